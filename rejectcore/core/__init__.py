@@ -1,0 +1,1 @@
+"""The mathematics: costs, curves and rules. It needs NumPy alone."""

@@ -1,0 +1,163 @@
+"""What each outcome costs, and all that follows from the costs alone."""
+
+from collections.abc import Iterable
+from dataclasses import astuple, dataclass, fields
+from functools import cached_property
+
+import numpy as np
+
+from rejectcore.core import inputs
+from rejectcore.core.errors import InputError
+from rejectcore.core.types import Flags, Floats
+
+# Two results this close, relative to their size, differ only by rounding.
+ROUNDING = 1e-12
+# Products of two costs must stay finite.
+_LARGEST_COST = 1e100
+
+COST_NAMES = {
+    "fp": "false positive cost",
+    "fn": "false negative cost",
+    "reject": "reject cost",
+    "tp": "true positive cost",
+    "tn": "true negative cost",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Costs:
+    """The cost of each outcome, in any one unit. A negative cost is a benefit.
+
+    `reviewer_miss` is the share of reviewed positives that the reviewer calls negative, and
+    `reviewer_false_alarm` the share of reviewed negatives called positive.
+
+    >>> Costs(fp=10, fn=10, reject=3).break_even
+    5.0
+    """
+
+    fp: float
+    fn: float
+    reject: float
+    tp: float = 0
+    tn: float = 0
+    reviewer_miss: float = 0
+    reviewer_false_alarm: float = 0
+
+    def __post_init__(self) -> None:
+        for field, name in COST_NAMES.items():
+            cost = inputs.finite_number(getattr(self, field), f"The {name}")
+            if abs(cost) > _LARGEST_COST:
+                raise InputError(f"The {name} is {cost:g}; give all costs in a larger unit.")
+            object.__setattr__(self, field, cost)
+        for field, name in (("reviewer_miss", "miss"), ("reviewer_false_alarm", "false alarm")):
+            rate = inputs.share(getattr(self, field), f"The reviewers' {name} rate", closed=True)
+            object.__setattr__(self, field, rate)
+        for wrong, right in (("fp", "tn"), ("fn", "tp")):
+            if getattr(self, wrong) <= getattr(self, right):
+                raise InputError(
+                    f"The {self._named(wrong)} must be above the {self._named(right)}; "
+                    "raise it, so that an error costs more than the right decision."
+                )
+        if self._batch.misordered[0]:
+            error, right = ("fn", "tn") if self.reject < self.tn else ("fp", "tp")
+            raise InputError(
+                f"With the {self._named('reject')} below the {self._named(right)}, and a review no "
+                f"cheaper than the {self._named(error)}, review would not lie between the two "
+                f"decisions; raise the reject cost to {getattr(self, right):.12g} or more."
+            )
+
+    def _named(self, field: str) -> str:
+        return f"{COST_NAMES[field]} ({getattr(self, field):.12g})"
+
+    @cached_property
+    def _batch(self) -> "CostBatch":
+        return CostBatch(*(np.array([getattr(self, field.name)]) for field in fields(self)))
+
+    @property
+    def break_even(self) -> float:
+        """The reject cost from which rejecting cannot pay, whatever the classifier."""
+        return float(self._batch.break_even[0])
+
+    @property
+    def rejecting_pays(self) -> bool:
+        """Whether a review is the cheapest choice for a doubtful enough case."""
+        return bool(self._batch.rejecting_pays[0])
+
+    def slopes(self, prior: float) -> tuple[float, float]:
+        """The paper's m1 and m2 (eq. 12): the lines that find `lower` and `upper` on the hull.
+
+        >>> Costs(fp=5, fn=9, reject=1).slopes(0.5)
+        (0.125, 4.0)
+        """
+        m1, m2, _ = self._batch.slopes(inputs.share(prior, "The prior"))
+        return float(m1[0]), float(m2[0])
+
+
+@dataclass(frozen=True)
+class CostBatch:
+    """Many valid cost matrices, one an element. `Costs` uses these formulas as a batch of one."""
+
+    fp: Floats
+    fn: Floats
+    reject: Floats
+    tp: Floats
+    tn: Floats
+    reviewer_miss: Floats | float = 0.0
+    reviewer_false_alarm: Floats | float = 0.0
+
+    @staticmethod
+    def of(costs: Costs) -> "CostBatch":
+        if isinstance(costs, Costs):
+            return costs._batch
+        raise InputError(
+            f"The costs are {inputs.shown(costs)}; give Costs(fp=..., fn=..., reject=...)."
+        )
+
+    @staticmethod
+    def stack(matrices: Iterable[Costs]) -> "CostBatch":
+        return CostBatch(*np.array([astuple(costs) for costs in matrices]).T)
+
+    @cached_property
+    def reject_positive(self) -> Floats:
+        """What rejecting a positive costs, the reviewer's misses included."""
+        return self.reject + self.reviewer_miss * (self.fn - self.tp)
+
+    @cached_property
+    def reject_negative(self) -> Floats:
+        return self.reject + self.reviewer_false_alarm * (self.fp - self.tn)
+
+    @cached_property
+    def table(self) -> Floats:
+        """Shape (matrices, 2, 3): true negative, positive × decided negative, reject, positive."""
+        cells = [self.tn, self.reject_negative, self.fp, self.fn, self.reject_positive, self.tp]
+        return np.array(cells).T.reshape(-1, 2, 3)
+
+    @property
+    def misordered(self) -> Flags:
+        """Where review would be cheapest at one end of the scores, with the decisions swapped."""
+        rp, rn = self.reject_positive, self.reject_negative
+        return ((rp >= self.fn) & (rn < self.tn)) | ((rn >= self.fp) & (rp < self.tp))
+
+    @cached_property
+    def break_even(self) -> Floats:
+        miss, alarm = self.fn - self.tp, self.fp - self.tn
+        reviewer_errors = (self.reviewer_miss + self.reviewer_false_alarm) * miss * alarm
+        return (self.fn * self.fp - self.tp * self.tn - reviewer_errors) / (miss + alarm)
+
+    @cached_property
+    def rejecting_pays(self) -> Flags:
+        # The paper's test, m1 < m2, holds only where a review is cheaper than both errors.
+        return (
+            (self.reject < self.break_even - ROUNDING * np.abs(self.break_even))
+            & (self.reject_positive < self.fn)
+            & (self.reject_negative < self.fp)
+        )
+
+    def slopes(self, prior: float) -> tuple[Floats, Floats, Floats]:
+        """m1, m2 and the slope without rejects. Where a denominator is 0 the line is vertical."""
+        rp, rn = self.reject_positive, self.reject_negative
+        rises = np.array([rn - self.tn, self.fp - rn, self.fp - self.tn]) * (1 - prior)
+        runs = np.array([self.fn - rp, rp - self.tp, self.fn - self.tp]) * prior
+        with np.errstate(over="ignore"):
+            m1, m2, single = np.divide(rises, runs, out=np.full_like(runs, np.inf), where=runs != 0)
+        return m1, m2, single

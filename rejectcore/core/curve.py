@@ -1,0 +1,262 @@
+"""The ROC curve: the two classes, each sorted once, and all else derived on demand."""
+
+import sys
+from dataclasses import dataclass
+from functools import cached_property
+from typing import get_args
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rejectcore.core import inputs
+from rejectcore.core.cuts import Grid, are_many
+from rejectcore.core.errors import InputError
+from rejectcore.core.hull import Hull, corners, cuts_near
+from rejectcore.core.sorted_class import SortedClass, take_rows
+from rejectcore.core.types import Direction, Flags, Floats, Integers, Scores
+
+_CHUNK = 1 << 20  # bounds the scratch memory of the AUC
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Curve:
+    """A ROC curve. Build one with `roc` or `roc_from_counts`, then ask it things."""
+
+    # For direction "lower" these hold the negated scores, so inside, higher is always positive.
+    _negatives: SortedClass
+    _positives: SortedClass
+    direction: Direction = "higher"
+
+    def __post_init__(self) -> None:
+        for name, side in (("negative", self._negatives), ("positive", self._positives)):
+            if len(side) == 0:
+                raise InputError(
+                    f"There is only one class, since no {name} case has a weight or count "
+                    "above 0; add cases of both classes."
+                )
+        if not 0 < self.prior < 1:
+            raise InputError("One class has next to none of the weight; check the weights.")
+        sides = (self._negatives, self._positives)
+        if any(side.values[-1] == np.inf for side in sides) and any(
+            side.position(sys.float_info.max) < side.position(np.inf) for side in sides
+        ):
+            raise InputError(
+                "No threshold fits between the largest finite score and the infinite ones; "
+                "clip the scores."
+            )
+
+    def __repr__(self) -> str:
+        return f"Curve(positives={self.positives}, negatives={self.negatives}, auc={self.auc:.4f})"
+
+    @property
+    def positives(self) -> int:
+        """The number of positive cases, unweighted."""
+        return self._positives.cases
+
+    @property
+    def negatives(self) -> int:
+        return self._negatives.cases
+
+    @property
+    def prior(self) -> float:
+        """The positives' share of the sample, weighted."""
+        return self._positives.weight / (self._positives.weight + self._negatives.weight)
+
+    @cached_property
+    def auc(self) -> float:
+        """P(a positive outranks a negative) + P(they tie) / 2."""
+        if len(self._positives) <= len(self._negatives):
+            twice_won, twice_all = _pairs_won(self._positives, self._negatives)
+            return twice_won / twice_all
+        twice_lost, twice_all = _pairs_won(self._negatives, self._positives)
+        return (twice_all - twice_lost) / twice_all
+
+    @property
+    def fpr(self) -> Floats:
+        return self._points[0]
+
+    @property
+    def tpr(self) -> Floats:
+        return self._points[1]
+
+    @property
+    def thresholds(self) -> Floats:
+        """As in scikit-learn: infinity, then every distinct score from the most positive."""
+        return self._points[2]
+
+    @cached_property
+    def hull(self) -> Hull:
+        return Hull(corners(self._negatives, self._positives), self._sign)
+
+    @property
+    def _sign(self) -> int:
+        return sign_of(self.direction)
+
+    @cached_property
+    def _grid(self) -> Grid:
+        return Grid(self._negatives, self._positives)
+
+    def _hull_for(self, slopes: Floats) -> Hull:
+        """A hull that is exact where these slopes touch it, which is quicker than all of it."""
+        if (
+            "hull" in vars(self)
+            or len(slopes) > 2
+            or not are_many(self._negatives, self._positives)
+        ):
+            return self.hull
+        return Hull(cuts_near(self._grid, slopes), self._sign)
+
+    @cached_property
+    def _points(self) -> tuple[Floats, Floats, Floats]:
+        scores, positives_below = _merged(self._negatives, self._positives)
+        negatives_below = np.arange(len(positives_below)) - positives_below
+        tied = scores[1:-1] == scores[:-2]
+        if tied.any():
+            cuts = np.flatnonzero(np.concatenate([[True], ~tied, [True]]))
+            scores, negatives_below = scores[cuts], negatives_below[cuts]
+            positives_below = positives_below[cuts]
+        points = (
+            _share_above(self._negatives, negatives_below),
+            _share_above(self._positives, positives_below),
+            scores[::-1] if self._sign == 1 else 0.0 - scores[::-1],
+        )
+        for array in points:
+            array.flags.writeable = False
+        return points
+
+
+def roc(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    pos_label: object = None,
+    sample_weight: ArrayLike | None = None,
+    direction: Direction = "higher",
+) -> Curve:
+    """The ROC curve of these labels and scores.
+
+    `pos_label` names the positive class, and all others are negative; 0/1, ±1 and booleans need
+    none. `direction="lower"` says that low scores point to the positive class. Rows of weight 0
+    are left out.
+
+    >>> roc([0, 0, 1, 1], [0.2, 0.5, 0.5, 0.8]).auc
+    0.875
+    """
+    sign = sign_of(direction)
+    scores = inputs.numbers(y_score, "scores")
+    is_positive = inputs.positive_flags(y_true, pos_label)
+    inputs.same_length(len(is_positive), scores, "scores")
+    weights = None if sample_weight is None else inputs.weights(sample_weight, len(scores))
+    if weights is not None:
+        inputs.require_scores(scores)
+    sides = [_sorted_class(scores, rows, weights, sign) for rows in (~is_positive, is_positive)]
+    # NaN sorts last, so the usual case needs no pass of its own to look for it.
+    if any(np.isnan(side.values[-1:]).any() for side in sides):
+        inputs.require_scores(scores)
+    return Curve(sides[0], sides[1], direction)
+
+
+def roc_from_counts(
+    scores: ArrayLike,
+    positives: ArrayLike,
+    negatives: ArrayLike,
+    *,
+    direction: Direction = "higher",
+) -> Curve:
+    """The ROC curve of a table with one row a score, as a `GROUP BY` returns it.
+
+    Unlike weights, counts are cases: intervals narrow as they grow.
+
+    >>> roc_from_counts([0.2, 0.5, 0.8], [0, 1, 1], [1, 1, 0]).auc
+    0.875
+    """
+    sign = sign_of(direction)
+    values = inputs.numbers(scores, "scores")
+    inputs.require_scores(values)
+    sides = []
+    for name, given in (("negative counts", negatives), ("positive counts", positives)):
+        counts = inputs.weights(given, len(values), name, "scores")
+        broken = np.flatnonzero(counts != np.floor(counts))
+        if broken.size:
+            raise InputError(
+                f"The {name} hold {counts[broken[0]]:g} in {inputs.row_name(int(broken[0]))}; "
+                "give whole numbers, or use weights."
+            )
+        sides.append(_sorted_class(values, counts > 0, counts, sign, counted=True))
+    return Curve(sides[0], sides[1], direction)
+
+
+def sign_of(direction: Direction) -> int:
+    """What scores are multiplied by, so that higher means positive."""
+    inputs.one_of(direction, "The direction", get_args(Direction))
+    return 1 if direction == "higher" else -1
+
+
+def prior_of(curve: Curve, prior: float | None) -> float:
+    """The given prior, checked, or else the sample's."""
+    if not isinstance(curve, Curve):
+        raise InputError(f"The curve is {inputs.shown(curve)}; build it with roc(labels, scores).")
+    return curve.prior if prior is None else inputs.share(prior, "The prior")
+
+
+def score_range(curve: Curve) -> tuple[float, float]:
+    """The lowest and the highest score, in the user's units."""
+    sides = (curve._negatives, curve._positives)
+    ends = [curve._sign * float(side.values[end]) for side in sides for end in (0, -1)]
+    return min(ends), max(ends)
+
+
+def _sorted_class(
+    scores: Scores, rows: Flags, weights: Floats | None, sign: int, *, counted: bool = False
+) -> SortedClass:
+    if weights is not None:
+        rows = rows & (weights > 0)
+        weights = take_rows(weights, rows)
+    values = take_rows(scores, rows)
+    if sign < 0:
+        np.negative(values, out=values)
+    return SortedClass.of_owned(values, weights, counted=counted)
+
+
+def twice_mass_beaten(scores: Scores, other: SortedClass) -> Integers:
+    """For each ascending score, twice the other class's mass below it, plus the mass it ties."""
+    below = other.position(scores)
+    twice = 2 * other.mass_below(below)
+    tied = np.flatnonzero(other.values.take(below, mode="clip") == scores)
+    through = other.position(scores[tied], "right")
+    twice[tied] += other.mass_below(through) - other.mass_below(below[tied])
+    return twice
+
+
+def _pairs_won(side: SortedClass, other: SortedClass) -> tuple[float, float]:
+    """Twice the mass of the pairs in which `side` ranks higher, and twice that of all pairs."""
+    won, pairs = 0, 0
+    for start in range(0, len(side), _CHUNK):
+        beaten = twice_mass_beaten(side.values[start : start + _CHUNK], other)
+        if side.running_mass is None:
+            won += int(beaten.sum())
+            pairs += 2 * other.mass * len(beaten)
+        else:
+            # Both sums round alike, so a perfect ranking gives exactly 1.
+            mass = np.diff(side.running_mass[start : start + _CHUNK + 1])
+            won += (beaten / (2 * other.mass) * mass).sum().item()
+            pairs += mass.astype(np.float64).sum().item()
+    return won, pairs
+
+
+def _merged(negatives: SortedClass, positives: SortedClass) -> tuple[Floats, Integers]:
+    """All scores in ascending order and then infinity, and the number of positives before each."""
+    rows = len(negatives) + len(positives)
+    places = negatives.position(positives.values) + np.arange(len(positives))
+    is_negative = np.ones(rows, np.bool_)
+    is_negative[places] = False
+    scores = np.empty(rows + 1)
+    scores[:-1][is_negative] = negatives.values
+    scores[places] = positives.values
+    scores[-1] = np.inf
+    run_lengths = np.diff(places, prepend=-1, append=rows)
+    return scores, np.repeat(np.arange(len(positives) + 1), run_lengths)
+
+
+def _share_above(side: SortedClass, rows_below: Integers) -> Floats:
+    return (side.mass - side.mass_below(rows_below[::-1])) / side.mass

@@ -1,0 +1,66 @@
+"""The ROC rule: the cheapest pair of thresholds on the data at hand."""
+
+import numpy as np
+
+from rejectcore.core import inputs
+from rejectcore.core.cap import cheapest_within_cap
+from rejectcore.core.costs import CostBatch, Costs
+from rejectcore.core.curve import Curve, prior_of
+from rejectcore.core.outcome import evaluate, within_cap
+from rejectcore.core.rule import Rule, from_oriented
+from rejectcore.core.types import Floats
+
+
+def roc_rule(
+    curve: Curve,
+    costs: Costs,
+    *,
+    prior: float | None = None,
+    max_reject_rate: float | None = None,
+) -> Rule:
+    """The thresholds where lines of slope m1 and m2 touch the hull (Tortorella 2005).
+
+    Of equally cheap rules it takes the one with the fewest rejects, then the fewest positives.
+    With `max_reject_rate` it is the cheapest pair that rejects at most that share, on or off
+    the hull.
+
+    >>> from rejectcore import roc
+    >>> roc_rule(roc([0, 0, 1, 1], [0.2, 0.5, 0.5, 0.8]), Costs(fp=5, fn=5, reject=1))
+    Rule(lower=0.4, upper=0.6, direction='higher')
+    """
+    prior = prior_of(curve, prior)
+    lower, upper = roc_thresholds(curve, CostBatch.of(costs), prior)
+    rule = from_oriented(lower[0], upper[0], curve.direction)
+    if max_reject_rate is None:
+        return rule
+    cap = inputs.share(max_reject_rate, "The cap on the reject rate", closed=True)
+    if within_cap(evaluate(rule, curve, costs, prior=prior).reject_rate, cap):
+        return rule
+    band = cheapest_within_cap(curve._grid, costs, prior, cap)
+    if band is None:
+        return no_reject_rule(curve, costs, prior=prior)
+    return from_oriented(*band, curve.direction)
+
+
+def no_reject_rule(curve: Curve, costs: Costs, *, prior: float | None = None) -> Rule:
+    """The cheapest single threshold, as a rule with `lower == upper`."""
+    (threshold,) = no_reject_thresholds(curve, CostBatch.of(costs), prior_of(curve, prior))
+    return from_oriented(threshold, threshold, curve.direction)
+
+
+def roc_thresholds(curve: Curve, costs: CostBatch, prior: float) -> tuple[Floats, Floats]:
+    """`roc_rule` for many cost matrices at once, as oriented thresholds."""
+    m1, m2, single = costs.slopes(prior)
+    # Where rejecting does not pay, both lines become the line without rejects.
+    m1, m2 = np.where(costs.rejecting_pays, [m1, m2], single)
+    hull = curve._hull_for(np.concatenate([m1, m2]))
+    lower = hull._touch(m1, highest=True)
+    # A negative m2 means that a review beats even a true positive.
+    upper = np.where(m2 < 0, np.inf, hull._touch(m2, highest=False))
+    return lower, np.maximum(lower, upper)
+
+
+def no_reject_thresholds(curve: Curve, costs: CostBatch, prior: float) -> Floats:
+    """`no_reject_rule` for many cost matrices at once, as oriented thresholds."""
+    *_, slopes = costs.slopes(prior)
+    return curve._hull_for(slopes)._touch(slopes, highest=True)
