@@ -1,0 +1,1 @@
+"""The results that both front ends show, in numbers and in words."""

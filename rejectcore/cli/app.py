@@ -1,0 +1,50 @@
+"""`rejectcore app`: the dashboard."""
+
+import errno
+import socket
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rejectcore.core.errors import InputError
+from rejectcore.locations import APP_FOLDER
+
+
+def app(
+    file: Annotated[
+        Path | None, typer.Argument(metavar="[FILE]", help="A score file to open at the start.")
+    ] = None,
+    port: Annotated[
+        int | None, typer.Option(min=1, max=65535, help="By default the first free one from 8501.")
+    ] = None,
+    host: Annotated[
+        str, typer.Option(help="The address to listen on. The dashboard has no login.")
+    ] = "127.0.0.1",
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Do not open a tab.")] = False,
+) -> None:
+    """Open the dashboard."""
+    if file is not None and not file.is_file():
+        raise InputError(f"There is no file {str(file)!r}; check the path.")
+    _require_free(host, port or 0)
+    from streamlit.web import cli as streamlit
+
+    arguments = ["run", str(APP_FOLDER / "app.py"), f"--server.address={host}"]
+    # As flags, these win over a user's own Streamlit settings.
+    arguments += ["--browser.gatherUsageStats=false", f"--browser.serverAddress={host}"]
+    arguments += [f"--server.port={port}"] if port else []
+    arguments += ["--server.headless=true"] if no_browser else []
+    arguments += ["--", str(file.resolve())] if file else []
+    streamlit.main(arguments, prog_name="rejectcore app")
+
+
+def _require_free(host: str, port: int) -> None:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        socket.create_server((host, port), family=family).close()
+    except OSError as error:
+        if error.errno in (errno.EADDRINUSE, errno.EACCES):
+            raise InputError(f"Port {port} is not free; choose another with --port.") from None
+        raise InputError(
+            f"This machine cannot listen on {host!r}; give one of its own addresses with --host."
+        ) from None

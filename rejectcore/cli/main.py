@@ -1,0 +1,50 @@
+"""The `rejectcore` command. Commands import their work when they run, so `--help` stays quick."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from rejectcore import __version__
+from rejectcore.cli import app
+from rejectcore.cli.output import notice
+from rejectcore.core.errors import InputError
+
+cli = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+cli.command()(app.app)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"rejectcore {__version__}")
+        raise typer.Exit
+
+
+@cli.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Find the two thresholds that split cases into negative, review and positive."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            # A user's label may not exist in the terminal's encoding.
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        cli(prog_name="rejectcore")
+    except InputError as error:
+        notice(f"Error: {error}")
+        sys.exit(2)
+    except OSError as error:
+        place = f" ({error.filename})" if error.filename else ""
+        notice(f"Error: {error.strerror or error}{place}; check the path and its permissions.")
+        sys.exit(2)

@@ -1,0 +1,1 @@
+"""Widgets and state. Nothing here computes."""

@@ -1,0 +1,1 @@
+"""A rule on its way to production: policy files, exports and checks."""

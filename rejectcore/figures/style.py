@@ -1,0 +1,111 @@
+"""One look for every figure: a colour a rule, a colour a zone, and text that stays text."""
+
+from html import escape
+from typing import Any
+
+from rejectcore.stats.fitting import RuleKind
+
+# A Plotly figure as plain data. Building `plotly.graph_objects` validates every property, which
+# takes longer than a slider can wait; the tests validate instead.
+Figure = dict[str, Any]
+Trace = dict[str, Any]
+
+# After Okabe and Ito, so that colour-blind readers can tell them apart. Each is legible on white
+# and on the dark theme, and rules differ in dash and marker too.
+NEGATIVE, REJECT, POSITIVE = "#2B86C5", "#E69F00", "#D55E00"
+ZONE_COLOURS = (NEGATIVE, REJECT, POSITIVE)
+RULE_COLOURS: dict[RuleKind, str] = {
+    "roc": "#009E73",
+    "chow": "#CC79A7",
+    "calibrated": "#7B61D9",
+    "no_reject": "#8A8F98",
+}
+RULE_MARKERS: dict[RuleKind, str] = {
+    "roc": "circle",
+    "chow": "diamond",
+    "calibrated": "triangle-up",
+    "no_reject": "square",
+}
+RULE_DASHES: dict[RuleKind, str] = {
+    "roc": "solid",
+    "chow": "dash",
+    "calibrated": "dashdot",
+    "no_reject": "dot",
+}
+# For things that are neither rules nor zones, such as models.
+SERIES_COLOURS = ("#2B86C5", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#7B61D9", "#56B4E9")
+INK = "#31333F"  # the dashboard's chart swaps this very colour for the theme's text colour
+MUTED = "#8A8F98"
+GRID = "rgba(138,143,152,0.18)"
+CLEAR = "rgba(0,0,0,0)"
+
+_AXIS = {
+    "gridcolor": GRID,
+    "linecolor": MUTED,
+    "zeroline": False,
+    "automargin": True,
+    "ticks": "",
+    "title": {"standoff": 8},
+}
+# Importing Streamlit replaces Plotly's default template, so every figure carries its own.
+_TEMPLATE = {
+    "layout": {
+        "font": {"family": "Source Sans, system-ui, sans-serif", "size": 14, "color": INK},
+        "colorway": SERIES_COLOURS,
+        "paper_bgcolor": CLEAR,
+        "plot_bgcolor": CLEAR,
+        "xaxis": _AXIS,
+        "yaxis": _AXIS,
+        "margin": {"l": 10, "r": 12, "t": 10, "b": 10},
+        "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "bgcolor": CLEAR},
+        "hovermode": "closest",
+        "hoverlabel": {"namelength": -1},
+    }
+}
+PLOTLY_CONFIG = {"displaylogo": False, "showSendToCloud": False, "responsive": True}
+
+
+def figure(traces: list[Trace], **layout: Any) -> Figure:
+    return {"data": traces, "layout": {"template": _TEMPLATE, **layout}}
+
+
+def axis(title: str, **more: Any) -> dict[str, Any]:
+    return {"title": {"text": title}, **more}
+
+
+def line(
+    x: Any, y: Any, name: str, colour: str, *, width: float = 2, dash: str = "solid", **more: Any
+) -> Trace:
+    stroke = {"color": colour, "width": width, "dash": dash}
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "x": x,
+        "y": y,
+        "name": name,
+        "line": stroke,
+        **more,
+    }
+
+
+def points(
+    x: Any, y: Any, name: str, colour: str, *, symbol: str = "circle", size: float = 11, **more: Any
+) -> Trace:
+    marker = {"color": colour, "symbol": symbol, "size": size}
+    trace = {"type": "scatter", "mode": "markers", "x": x, "y": y, "name": name, "marker": marker}
+    return {**trace, "cliponaxis": False, **more}
+
+
+def label(x: float, y: float, text: str, colour: str = INK, **more: Any) -> dict[str, Any]:
+    """An annotation without an arrow."""
+    return {"x": x, "y": y, "text": text, "showarrow": False, "font": {"color": colour}, **more}
+
+
+def faded(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def literal(text: str) -> str:
+    """Users' text for any place in a figure. Plotly would read tags, `%{…}` and `$…$` in it."""
+    return escape(text, quote=False).replace("%", "&#37;").replace("$", "&#36;")

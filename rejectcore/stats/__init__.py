@@ -1,0 +1,1 @@
+"""What is built on curves and rules: limits, calibration, inference and scenarios."""

@@ -1,0 +1,211 @@
+"""Calibration followed by Chow's rule, ending as two thresholds in the user's units."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import expit, logit
+
+from rejectcore.core.chow import chow_thresholds, scale_of
+from rejectcore.core.costs import CostBatch, Costs
+from rejectcore.core.curve import Curve, prior_of, score_range
+from rejectcore.core.decimals import threshold_between
+from rejectcore.core.rule import Rule, from_oriented
+from rejectcore.core.sorted_class import SortedClass
+from rejectcore.core.types import Floats, Scale
+
+Link = Literal["raw", "logit", "log"]
+
+_MOST_POINTS = 4096  # per class; beyond it, neighbouring scores are pooled
+_LOGIT_LIMIT = 36.0  # a float cannot tell a probability beyond this from 1
+# A threshold may move this far in log odds to become a short decimal.
+_SHORTENING = 0.002
+
+
+@dataclass(frozen=True)
+class _Feature:
+    """A rising function of the oriented score, on which the log odds are taken to be linear."""
+
+    link: Link
+    top: float = 1.0  # the score that means certainty, for the logit
+    sign: int = 1
+    limits: tuple[float, float] = (-math.inf, math.inf)  # where infinities are held
+
+    def of(self, oriented_scores: ArrayLike) -> Floats:
+        values: Floats = np.asarray(oriented_scores, np.float64)
+        if self.link == "logit":
+            values = self.sign * logit(np.clip(self.sign * values / self.top, 0, 1))
+        elif self.link == "log":
+            with np.errstate(divide="ignore"):
+                values = self.sign * np.log(np.maximum(self.sign * values, 0))
+        return np.clip(values, *self.limits)
+
+    def score_at(self, values: Floats) -> Floats:
+        """The lowest oriented score whose feature reaches each value."""
+        scores = values
+        if self.link == "logit":
+            scores = self.sign * self.top * expit(self.sign * values)
+        elif self.link == "log":
+            with np.errstate(over="ignore"):
+                scores = self.sign * np.exp(self.sign * values)
+        low, high = self.limits
+        return np.where(values <= low, -np.inf, np.where(values > high, np.inf, scores))
+
+
+@dataclass(frozen=True)
+class Calibrator:
+    """A non-decreasing logistic map from scores to probabilities at the sample's prior."""
+
+    feature: _Feature
+    centre: float
+    slope: float
+    intercept: float
+    prior: float
+    log_loss: float
+
+    def probabilities(self, scores: ArrayLike) -> Floats:
+        """From scores in the user's units."""
+        values = self.feature.of(self.feature.sign * np.asarray(scores, np.float64))
+        probabilities: Floats = expit(self.slope * (values - self.centre) + self.intercept)
+        return probabilities
+
+    def thresholds(self, costs: CostBatch, prior: float, nudge: float = 0.0) -> Floats:
+        """Chow's thresholds for many cost matrices, as oriented scores of shape (2, matrices)."""
+        ratios = np.array(chow_thresholds(costs, prior, scale="likelihood_ratio"))
+        with np.errstate(divide="ignore"):
+            needed = np.log(np.maximum(ratios, 0)) + logit(self.prior) - self.intercept + nudge
+        if self.slope == 0:
+            return np.where(needed <= 0, -np.inf, np.inf)
+        with np.errstate(over="ignore"):
+            return self.feature.score_at(self.centre + needed / self.slope)
+
+    def rule(self, costs: Costs, prior: float) -> Rule:
+        below, exact, above = (
+            self.thresholds(CostBatch.of(costs), prior, nudge)[:, 0]
+            for nudge in (-_SHORTENING, 0, _SHORTENING)
+        )
+        lower, upper = (
+            threshold_between(start, end) if -np.inf < start < end < np.inf else middle
+            for start, middle, end in zip(below, exact, above, strict=True)
+        )
+        direction: Literal["higher", "lower"] = "higher" if self.feature.sign == 1 else "lower"
+        return from_oriented(min(lower, upper), upper, direction)
+
+
+def fit_calibrator(curve: Curve, scale: Scale | None = None) -> Calibrator:
+    """Platt scaling on the raw score, its logit or its logarithm, whichever fits best.
+
+    The logit suits over- and under-confident probabilities, the raw score suits margins, forests
+    and clipped scores, and the logarithm suits concentrations and likelihood ratios. Each has two
+    parameters, so their likelihoods compare fairly.
+    """
+    return min(
+        (_fit(curve, each) for each in _features(curve, scale)), key=lambda fit: fit.log_loss
+    )
+
+
+def calibrated_rule(
+    curve: Curve, costs: Costs, *, prior: float | None = None, scale: Scale | None = None
+) -> Rule:
+    """Chow's rule after calibrating the scores on the curve's cases. It suits margins too."""
+    prior = prior_of(curve, prior)
+    return fit_calibrator(curve, scale).rule(costs, prior)
+
+
+def _features(curve: Curve, stated: Scale | None) -> list[_Feature]:
+    sign, (lowest, highest) = curve._sign, score_range(curve)
+    features = [_Feature("raw", sign=sign, limits=_finite_limits(curve, _Feature("raw")))]
+    top = 100.0 if scale_of(curve, stated) == "percent" else 1.0
+    if lowest >= 0 and highest <= top and stated != "likelihood_ratio":
+        features.append(_Feature("logit", top, sign, (-_LOGIT_LIMIT, _LOGIT_LIMIT)))
+    elif lowest >= 0:
+        limits = _finite_limits(curve, _Feature("log", sign=sign))
+        features.append(_Feature("log", sign=sign, limits=limits))
+    return features
+
+
+def _finite_limits(curve: Curve, feature: _Feature) -> tuple[float, float]:
+    """Holds infinite features at the most extreme finite ones, and leaves other ends open."""
+    edges = [-np.inf, 0.0, np.inf]
+    ends = []
+    for side in (curve._negatives, curve._positives):
+        beside = np.concatenate(
+            [side.position(edges) - 1, side.position(edges, "right"), [0, len(side)]]
+        )
+        ends.append(feature.of(side.values.take(beside, mode="clip")))
+    values = np.concatenate(ends)
+    finite = values[np.isfinite(values)]
+    low, high = (finite.min(), finite.max()) if finite.size else (0.0, 0.0)
+    return (
+        float(low - 1) if values.min() == -np.inf else -1e150,
+        float(high + 1) if values.max() == np.inf else 1e150,
+    )
+
+
+def _pooled(side: SortedClass, feature: _Feature) -> tuple[Floats, Floats]:
+    """Features with their shares of the class. A large class is read at its quantiles."""
+    if len(side) <= _MOST_POINTS:
+        shares = np.diff(side.mass_below(np.arange(len(side) + 1))) / side.mass
+        return feature.of(side.values), shares
+    # The pools shrink towards both tails, where few cases carry much of the likelihood.
+    spacing = (1 - np.cos(np.linspace(0, np.pi, _MOST_POINTS + 1))) / 2
+    middles = (spacing[:-1] + spacing[1:]) / 2 * side.mass
+    if side.running_mass is None:
+        rows = middles.astype(np.int64)
+    else:
+        rows = side.running_mass.searchsorted(middles.astype(np.int64), "right") - 1
+    return feature.of(side.values[rows]), np.diff(spacing)
+
+
+def _fit(curve: Curve, feature: _Feature) -> Calibrator:
+    sides, prior = (curve._negatives, curve._positives), curve.prior
+    (negatives, negative_shares), (positives, positive_shares) = (
+        _pooled(s, feature) for s in sides
+    )
+    values = np.concatenate([negatives, positives])
+    weights = np.concatenate([negative_shares * (1 - prior), positive_shares * prior])
+    # Platt's softened targets keep the slope finite when the classes do not overlap.
+    doubt = [1 / (side.effective_cases + 2) for side in sides]
+    shared = min(doubt[0] * (1 - prior), doubt[1] * prior)
+    targets = np.repeat(
+        [shared / (1 - prior), 1 - shared / prior], [len(negatives), len(positives)]
+    )
+
+    centre = float(np.median(values))
+    spread = float(np.abs(values - centre).max()) or 1.0
+    slope, intercept, loss = _logistic((values - centre) / spread, targets, weights)
+    return Calibrator(feature, centre, slope / spread, intercept, prior, loss)
+
+
+def _logistic(x: Floats, targets: Floats, weights: Floats) -> tuple[float, float, float]:
+    """Slope, intercept and log loss by damped Newton steps. A falling fit becomes a flat one."""
+    design = np.array([x, np.ones_like(x)])
+
+    def loss_at(coefficients: Floats) -> float:
+        z = coefficients @ design
+        return float(weights @ (np.logaddexp(0, z) - targets * z))
+
+    base_rate = weights @ targets
+    coefficients = np.array([0.0, logit(base_rate)])
+    loss = loss_at(coefficients)
+    # The loss is convex, so its slope at the flat fit tells the sign of the best slope.
+    rises = np.ptp(x) > 0 and weights @ (x * (targets - base_rate)) > 0
+    for _ in range(100 if rises else 0):
+        fitted = expit(coefficients @ design)
+        gradient = design @ (weights * (fitted - targets))
+        curvature = (design * (weights * fitted * (1 - fitted))) @ design.T
+        scales = np.sqrt(np.diag(curvature)) + 1e-300
+        step = (
+            np.linalg.solve(
+                curvature / np.outer(scales, scales) + 1e-12 * np.eye(2), gradient / scales
+            )
+            / scales
+        )
+        if gradient @ step < 1e-12 * loss:
+            break
+        while (candidate := loss_at(coefficients - step)) > loss and gradient @ step > 1e-15 * loss:
+            step = step / 2
+        coefficients, loss = coefficients - step, candidate
+    return max(float(coefficients[0]), 0.0), float(coefficients[1]), loss
