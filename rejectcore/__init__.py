@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from rejectcore.core.outcome import Outcome, evaluate
     from rejectcore.core.roc_rule import no_reject_rule, roc_rule
     from rejectcore.core.rule import Rule
+    from rejectcore.deploy.policy import Policy
     from rejectcore.stats.calibration import calibrated_rule
     from rejectcore.stats.guarantee import guaranteed_rule
     from rejectcore.stats.scenario import GaussianScenario
@@ -24,6 +25,7 @@ _HOMES = {
     "GaussianScenario": "stats.scenario",
     "InputError": "core.errors",
     "Outcome": "core.outcome",
+    "Policy": "deploy.policy",
     "Rule": "core.rule",
     "calibrated_rule": "stats.calibration",
     "chow_rule": "core.chow",
@@ -41,6 +43,7 @@ __all__ = [
     "GaussianScenario",
     "InputError",
     "Outcome",
+    "Policy",
     "Rule",
     "calibrated_rule",
     "chow_rule",
