@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from rejectcore.core.rule import Rule
     from rejectcore.deploy.policy import Policy
     from rejectcore.stats.calibration import calibrated_rule
+    from rejectcore.stats.crossval import compare_rules
     from rejectcore.stats.guarantee import guaranteed_rule
     from rejectcore.stats.scenario import GaussianScenario
 
@@ -29,6 +30,7 @@ _HOMES = {
     "Rule": "core.rule",
     "calibrated_rule": "stats.calibration",
     "chow_rule": "core.chow",
+    "compare_rules": "stats.crossval",
     "evaluate": "core.outcome",
     "guaranteed_rule": "stats.guarantee",
     "no_reject_rule": "core.roc_rule",
@@ -47,6 +49,7 @@ __all__ = [
     "Rule",
     "calibrated_rule",
     "chow_rule",
+    "compare_rules",
     "evaluate",
     "guaranteed_rule",
     "no_reject_rule",

@@ -1,0 +1,254 @@
+"""Splits cases into a part that fits a rule and a part that tests it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rejectcore.core import inputs
+from rejectcore.core.curve import Curve, sign_of
+from rejectcore.core.errors import InputError
+from rejectcore.core.sorted_class import SortedClass, take_rows
+from rejectcore.core.types import Direction, Flags, Floats, Integers, Scores
+
+FEWEST_CASES = 5  # of each class
+_FOLDS = 10
+_MOST_REPEATS = 10
+_CASES_OVER_REPEATS = 30_000  # repeats calm the luck of the split, which fades as cases grow
+_MOST_SPELLED_OUT = 200_000  # a larger class of counts is split without listing its cases
+_MOST_ROWS = 4_000_000  # a longer curve is pooled, so that no fold copies it
+_POOLS = 1 << 17  # a class
+
+
+class TooFewCases(InputError):
+    """There are not enough cases of a class to fit on some and test on others."""
+
+
+@dataclass(frozen=True, eq=False)
+class Cases:
+    """Checked cases row by row, for what a curve cannot tell: groups, a split, several models."""
+
+    is_positive: Flags
+    scores: tuple[Scores, ...]  # one array a model, without gaps
+    weights: Floats | None = None  # all above 0
+    groups: Integers | None = None
+    is_test: Flags | None = None
+    direction: Direction = "higher"
+
+    @cached_property
+    def curves(self) -> tuple[Curve, ...]:
+        return self.curves_of(np.ones(len(self.is_positive), np.bool_))
+
+    @cached_property
+    def members(self) -> Integers:
+        """Each row's unit of sampling, numbered from 0: its group, or else the row itself."""
+        if self.groups is None:
+            return np.arange(len(self.is_positive))
+        return np.unique(self.groups, return_inverse=True)[1]
+
+    def curves_of(self, chosen: Flags | Integers) -> tuple[Curve, ...]:
+        """Each model's curve on some of the rows, or with each row a given number of times."""
+        return tuple(
+            Curve(self._side(negatives, chosen), self._side(positives, chosen), self.direction)
+            for negatives, positives in self._sorted
+        )
+
+    @cached_property
+    def _sorted(self) -> list[list[tuple[Integers, Scores]]]:
+        """For each model and class, the rows from least to most positive, and their scores."""
+        classes = [np.flatnonzero(self.is_positive == label) for label in (False, True)]
+        models = []
+        for scores in self.scores:
+            oriented = scores * sign_of(self.direction)
+            orders = [rows[oriented[rows].argsort()] for rows in classes]
+            models.append([(order, oriented[order]) for order in orders])
+        return models
+
+    def _side(self, side: tuple[Integers, Scores], chosen: Flags | Integers) -> SortedClass:
+        order, values = side
+        times = chosen[order]
+        weights = None if self.weights is None else self.weights[order.repeat(times)]
+        return SortedClass.of_sorted(values.repeat(times), weights)
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    repeat: int
+    training: tuple[Curve, ...]  # one a model
+    test: Curve | Cases
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How the cases are held out. The user's own split is one fold."""
+
+    folds: int
+    repeats: int
+    seed: int
+    tested: tuple[int, int]  # negatives and positives
+    groups: int | None = None
+
+    @property
+    def is_split(self) -> bool:
+        return self.folds == 1
+
+
+def plan_for(source: Curve | Cases, seed: int) -> Plan:
+    seed = inputs.whole_number(seed, "The seed", least=0)
+    groups = None
+    if isinstance(source, Curve):
+        tested = (source.negatives, source.positives)
+        fewest = _fewest(tested, "")
+    else:
+        rows = np.ones(len(source.is_positive), np.bool_)
+        if source.is_test is not None:
+            _fewest(_class_sizes(source, ~source.is_test), " outside the test part")
+            rows = source.is_test
+        place = "" if source.is_test is None else " in the test part"
+        tested = _class_sizes(source, rows)
+        fewest = _fewest(tested, place)
+        if source.groups is not None:
+            groups = len(np.unique(source.groups[rows]))
+            negative, positive = (
+                len(np.unique(source.groups[rows & (source.is_positive == label)]))
+                for label in (False, True)
+            )
+            fewest = _fewest((negative, positive), place, "groups with a {} case")
+        if source.is_test is not None:
+            return Plan(1, 1, seed, tested, groups)
+    repeats = min(max(_CASES_OVER_REPEATS // sum(tested), 1), _MOST_REPEATS)
+    return Plan(min(fewest, _FOLDS), repeats, seed, tested, groups)
+
+
+def folds_of(source: Curve | Cases, plan: Plan) -> Iterator[Fold]:
+    """Stratified folds. A repeat tests every case once, and a group is never divided."""
+    generator = np.random.default_rng(plan.seed)
+    if isinstance(source, Curve):
+        sides = [_spelled_out(side) for side in pooled(source)]
+        for repeat in range(plan.repeats):
+            parts = [_parts(side, plan.folds, generator) for side in sides]
+            for negatives, positives in zip(*parts, strict=True):
+                training, test = (
+                    Curve(negatives[part], positives[part], source.direction) for part in (0, 1)
+                )
+                yield Fold(repeat, (training,), test)
+    elif source.is_test is not None:
+        yield _fold_of_rows(source, 0, source.is_test)
+    else:
+        for repeat in range(plan.repeats):
+            assigned = _deal_groups(source, plan.folds, generator)
+            for fold in range(plan.folds):
+                yield _fold_of_rows(source, repeat, assigned == fold)
+
+
+def _class_sizes(cases: Cases, rows: Flags) -> tuple[int, int]:
+    positives = int(np.count_nonzero(cases.is_positive & rows))
+    return int(np.count_nonzero(rows)) - positives, positives
+
+
+def _fewest(sizes: tuple[int, int], place: str, noun: str = "{} cases") -> int:
+    fewest, name = min((sizes[1], "positive"), (sizes[0], "negative"), key=lambda pair: pair[0])
+    if fewest < FEWEST_CASES:
+        raise TooFewCases(
+            f"Too few cases to hold any out: that needs {FEWEST_CASES} {noun.format(name)}{place}, "
+            f"and you have {fewest}; add more."
+        )
+    return fewest
+
+
+def is_weighted(curve: Curve) -> bool:
+    """Whether the curve has sampling weights, as opposed to none or counts."""
+    sides = (curve._negatives, curve._positives)
+    return any(side.running_mass is not None and not side.counted for side in sides)
+
+
+def pooled(
+    curve: Curve, most_rows: int = _MOST_ROWS, pools: int = _POOLS
+) -> tuple[SortedClass, SortedClass]:
+    """A very long curve as counts on a fine grid, which rounds each threshold up to that grid.
+
+    Sampling weights do not add up to counts, so such a curve stays as it is.
+    """
+    sides = (curve._negatives, curve._positives)
+    if sum(map(len, sides)) <= most_rows or is_weighted(curve):
+        return sides
+    grid = np.unique(np.concatenate([_quantiles(side, pools) for side in sides]))
+
+    def on_grid(side: SortedClass) -> SortedClass:
+        mass = np.diff(side.mass_below(side.position(grid)), append=side.mass)
+        counts = np.rint(mass * (side.cases / side.mass))
+        return SortedClass.of_sorted(grid[counts > 0], counts[counts > 0], counted=True)
+
+    return on_grid(sides[0]), on_grid(sides[1])
+
+
+def _quantiles(side: SortedClass, pools: int) -> Scores:
+    """Scores with at most 1 / pools of the class strictly between any two neighbours."""
+    marks = np.arange(0, side.mass, max(side.mass // pools, 1))
+    rows = (
+        marks if side.running_mass is None else side.running_mass.searchsorted(marks, "right") - 1
+    )
+    # Adding the next distinct score keeps a run of ties in a pool of its own.
+    following = side.position(side.values[rows], "right")
+    return side.values.take(np.concatenate([rows, following]), mode="clip")
+
+
+def _spelled_out(side: SortedClass) -> SortedClass:
+    if side.weights is None or not side.counted or side.cases > _MOST_SPELLED_OUT:
+        return side
+    return SortedClass.of_sorted(side.values.repeat(np.rint(side.weights).astype(np.int64)))
+
+
+def _parts(
+    side: SortedClass, folds: int, generator: np.random.Generator
+) -> Iterator[tuple[SortedClass, SortedClass]]:
+    """The training and the test part of each fold. Both are in order already."""
+    values, weights = side.values, side.weights
+    if side.counted and weights is not None:
+        if side.weight >= 2**62:
+            raise InputError("The counts are too large to be cases; give them as weights.")
+        counts = np.rint(weights).astype(np.int64)
+        untested = counts.copy()
+        for left in range(folds, 0, -1):
+            tested = generator.binomial(untested, 1 / left)
+            untested -= tested
+            yield _of_counts(values, counts - tested), _of_counts(values, tested)
+        return
+    assigned = np.resize(np.arange(folds, dtype=np.int8), len(side))
+    generator.shuffle(assigned)
+    for fold in range(folds):
+        yield _of_rows(side, assigned != fold), _of_rows(side, assigned == fold)
+
+
+def _of_counts(values: Scores, counts: Integers) -> SortedClass:
+    kept = counts > 0
+    return SortedClass.of_sorted(values[kept], counts[kept].astype(np.float64), counted=True)
+
+
+def _of_rows(side: SortedClass, rows: Flags) -> SortedClass:
+    weights = None if side.weights is None else take_rows(side.weights, rows)
+    return SortedClass.of_sorted(take_rows(side.values, rows), weights)
+
+
+def _deal_groups(cases: Cases, folds: int, generator: np.random.Generator) -> Integers:
+    """Each row's fold. Groups of like make-up are lined up, and dealt a round at a time."""
+    members = cases.members
+    sizes, positives = np.bincount(members), np.bincount(members, cases.is_positive)
+    shuffled = generator.permutation(len(sizes))
+    line = shuffled[np.lexsort((positives[shuffled], (positives == sizes)[shuffled]))]
+    rounds = np.tile(np.arange(folds), (-(-len(line) // folds), 1))
+    assigned = np.empty(len(line), np.int64)
+    assigned[line] = generator.permuted(rounds, axis=1).ravel()[: len(line)]
+    return assigned[members]
+
+
+def _fold_of_rows(cases: Cases, repeat: int, tested: Flags) -> Fold:
+    test = Cases(
+        cases.is_positive[tested],
+        tuple(scores[tested] for scores in cases.scores),
+        None if cases.weights is None else cases.weights[tested],
+        None if cases.groups is None else cases.groups[tested],
+        direction=cases.direction,
+    )
+    return Fold(repeat, cases.curves_of(~tested), test)

@@ -1,0 +1,194 @@
+"""Adds up what rules lose on held-out cases, and turns the sums into intervals.
+
+A *unit* is what was sampled: a case, or a group of them. Each repeat keeps the sums of products of
+the units' losses and weights, from which the variance of any cost or difference follows.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import stdtrit
+
+from rejectcore.core.curve import Curve, sign_of
+from rejectcore.core.sorted_class import SortedClass
+from rejectcore.core.types import Floats, Integers, Progress
+from rejectcore.stats.folds import Cases, Plan, folds_of
+
+LEVEL = 0.95
+# From each model's training curve to oriented thresholds, with shape (settings, rules, 2).
+Fit = Callable[[tuple[Curve, ...]], Floats]
+
+
+@dataclass(frozen=True, eq=False)
+class Estimates:
+    """One value a setting."""
+
+    value: Floats
+    variance: Floats
+    margin: Floats  # half the width of the interval
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    plan: Plan
+    tables: Floats  # (settings, class, zone): what each outcome costs
+    prior: float | None
+    zones: Floats  # (repeats, settings, rules, class, zone): weight
+    products: Floats  # (repeats, settings, class, rules + 1, class, rules + 1); last is the weight
+    weight_unit: float  # keeps squares of weights within range
+
+    @property
+    def counts(self) -> Floats:
+        """Weighted cases, shape (settings, rules, class, zone), averaged over the repeats."""
+        counts: Floats = self.zones.mean(axis=0) * self.weight_unit
+        return counts
+
+    @property
+    def class_shares(self) -> Floats:
+        if self.prior is not None:
+            return np.array([1 - self.prior, self.prior])
+        shares: Floats = self._class_weights / self._class_weights.sum()
+        return shares
+
+    @property
+    def effective_units(self) -> Floats:
+        """Kish's number of independent cases or groups in each class."""
+        squares = self.products[0, 0, [0, 1], -1, [0, 1], -1]
+        units: Floats = self._class_weights**2 / squares
+        return units
+
+    @property
+    def _class_weights(self) -> Floats:
+        weights: Floats = self.zones[0, 0, 0].sum(axis=-1)
+        return weights
+
+    def estimate(self, contrast: Floats) -> Estimates:
+        """A signed sum of the rules' costs: one rule's, or the difference of two.
+
+        Repeats reuse the cases, so the variance is that within one repeat, averaged. One more
+        error in each class is added, for the errors that are too rare to have been seen.
+        """
+        contrast = np.broadcast_to(contrast, self.zones.shape[1:3])
+        shares, weights = self.class_shares, self._class_weights
+        right = _right_decisions(self.tables) * contrast.sum(axis=1, keepdims=True)
+        regrets = _regrets(self.tables)
+        means = np.einsum("psrcz,scz,sr->psc", self.zones, regrets, contrast) / weights
+        values = (means + right) @ shares
+        # Without a given prior, the share of positives is itself an estimate.
+        centres = means if self.prior is not None else values[..., None] - right
+        terms = np.empty(self.products.shape[:4])
+        terms[..., :-1], terms[..., -1] = contrast[:, None], -centres
+        terms *= (shares / weights)[:, None]
+        spread = np.einsum("psci,pscidj,psdj->ps", terms, self.products, terms).mean(axis=0)
+        unseen = np.square(regrets[:, [0, 1], [2, 0]] * shares / self.effective_units).sum(axis=1)
+        variance = np.maximum(spread, 0) + unseen
+        freedom = (self.plan.groups or sum(self.plan.tested)) - 1
+        margin = stdtrit(freedom, (1 + LEVEL) / 2) * np.sqrt(variance)
+        return Estimates(values.mean(axis=0), variance, margin)
+
+
+def tally(
+    source: Curve | Cases,
+    plan: Plan,
+    fit: Fit,
+    tables: Floats,
+    prior: float | None,
+    *,
+    models: Sequence[int] | None = None,
+    progress: Progress | None = None,
+) -> Tally:
+    """Fits on each training part and counts on its test part. `models` gives each rule's model."""
+    unit = 2.0 ** math.frexp(_total_weight(source))[1]
+    regrets = _regrets(tables)
+    sums: dict[int, tuple[Floats, Floats]] = {}
+    for done, fold in enumerate(folds_of(source, plan), 1):
+        thresholds = fit(fold.training)
+        if isinstance(fold.test, Curve):
+            zones, products = _count_sorted(fold.test, thresholds, regrets, unit)
+        else:
+            owners = models or [0] * thresholds.shape[1]
+            zones, products = _count_rows(fold.test, thresholds, owners, regrets, unit)
+        before = sums.get(fold.repeat, (0.0, 0.0))
+        sums[fold.repeat] = (before[0] + zones, before[1] + products)
+        if progress:
+            progress(done / (plan.folds * plan.repeats))
+        del fold  # or two training parts would be held at once
+    zones, products = (np.array(part) for part in zip(*sums.values(), strict=True))
+    return Tally(plan, tables, prior, zones, products, unit)
+
+
+def _total_weight(source: Curve | Cases) -> float:
+    if isinstance(source, Curve):
+        return source._negatives.weight + source._positives.weight
+    return float(len(source.is_positive) if source.weights is None else source.weights.sum())
+
+
+def _right_decisions(tables: Floats) -> Floats:
+    return tables[:, [0, 1], [0, 2]]
+
+
+def _regrets(tables: Floats) -> Floats:
+    """Costs above the right decision's, whose squares lose no digits to a large offset."""
+    return tables - _right_decisions(tables)[..., None]
+
+
+def _count_sorted(
+    test: Curve, thresholds: Floats, regrets: Floats, unit: float
+) -> tuple[Floats, Floats]:
+    """A zone is a run of the sorted cases, so two rules agree and differ on overlaps of runs."""
+    settings, rules, _ = thresholds.shape
+    zones = np.empty((settings, rules, 2, 3))
+    products = np.zeros((settings, 2, rules + 1, 2, rules + 1))
+    for label, side in enumerate((test._negatives, test._positives)):
+        # The weight is the loss of one more rule, which loses 1 in every zone.
+        edges = np.zeros((settings, rules + 1, 4), np.int64)
+        edges[:, :-1, 1:3], edges[..., 3] = side.position_of_threshold(thresholds), len(side)
+        losses = np.ones((settings, rules + 1, 3))
+        losses[:, :-1] = regrets[:, None, label]
+        weight, squares = _sums_below(side, edges, unit)
+        zones[:, :, label] = np.diff(weight[:, :-1])
+        starts, ends = (
+            part.reshape(settings, -1) for part in (squares[..., :-1], squares[..., 1:])
+        )
+        overlaps = np.minimum(ends[:, :, None], ends[:, None]) - np.maximum(
+            starts[:, :, None], starts[:, None]
+        )
+        overlaps = np.maximum(overlaps, 0).reshape(settings, rules + 1, 3, rules + 1, 3)
+        products[:, label, :, label] = np.einsum("siy,siyjz,sjz->sij", losses, overlaps, losses)
+    return zones, products
+
+
+def _sums_below(side: SortedClass, rows: Integers, unit: float) -> tuple[Floats, Floats]:
+    """The weight of the cases below each row, and the sum of the squares of their weights."""
+    if side.weights is None:
+        return rows / unit, rows / unit**2
+    weights = side.weights / unit
+    total = np.append(0, weights.cumsum())[rows]
+    return total, total / unit if side.counted else np.append(0, (weights**2).cumsum())[rows]
+
+
+def _count_rows(
+    test: Cases, thresholds: Floats, models: Sequence[int], regrets: Floats, unit: float
+) -> tuple[Floats, Floats]:
+    settings, rules, _ = thresholds.shape
+    labels = test.is_positive.astype(np.int64)
+    weights = (np.ones(len(labels)) if test.weights is None else test.weights) / unit
+    slots, size = 2 * test.members + labels, 2 * (int(test.members.max()) + 1)
+    scores = [each.astype(np.float64) * sign_of(test.direction) for each in test.scores]
+    zones = np.empty((settings, rules, 2, 3))
+    products = np.empty((settings, 2, rules + 1, 2, rules + 1))
+    by_unit = np.empty((size, rules + 1))
+    by_unit[:, -1] = np.bincount(slots, weights, size)
+    for setting in range(settings):
+        for rule, model in enumerate(models):
+            cells = 3 * labels
+            for threshold in thresholds[setting, rule]:
+                if threshold < np.inf:
+                    cells += scores[model] >= threshold
+            zones[setting, rule] = np.bincount(cells, weights, 6).reshape(2, 3)
+            by_unit[:, rule] = np.bincount(slots, weights * regrets[setting].take(cells), size)
+        flat = by_unit.reshape(size // 2, -1)
+        products[setting] = (flat.T @ flat).reshape(products.shape[1:])
+    return zones, products
