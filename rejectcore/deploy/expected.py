@@ -1,11 +1,19 @@
 """What a rule did on the data that it came from, which is what to expect of it later."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from rejectcore.core.outcome import at_prior
+from rejectcore.analysis.settings import Settings
+from rejectcore.core.curve import Curve, prior_of
+from rejectcore.core.outcome import at_prior, rule_counts
+from rejectcore.core.rule import Rule
 from rejectcore.core.types import Floats
+from rejectcore.io.dataset import Dataset
+from rejectcore.stats.crossval import Cases, Fitter, TooFewCases, hold_out
+from rejectcore.stats.fitting import fit_rule
+from rejectcore.stats.guarantee import Targets, guaranteed_rule
 
 Row = tuple[float, float, float]
 
@@ -19,7 +27,6 @@ class ZoneCounts:
 
     @staticmethod
     def of(counts: Floats) -> "ZoneCounts":
-        # Twelve digits keep the file readable, and alike whatever the order of a sum.
         negatives, positives = (
             (_short(first), _short(second), _short(third)) for first, second, third in counts
         )
@@ -57,5 +64,70 @@ class Expected:
     held_out_cost: HeldOutCost | None = None  # absent also without costs
 
 
-def _short(count: float) -> float:
-    return float(count) if float(count).is_integer() else float(f"{count:.12g}")
+def expected_of(dataset: Dataset, settings: Settings, rule: Rule) -> Expected:
+    """`rule` on its own data, and its kind of rule on held-out cases."""
+    curve = dataset.curve
+    expected = Expected(
+        prior=prior_of(curve, settings.prior),
+        cases=(curve.negatives, curve.positives),
+        effective_cases=(
+            _short(curve._negatives.effective_cases),
+            _short(curve._positives.effective_cases),
+        ),
+        fitted=ZoneCounts.of(rule_counts(rule, curve)),
+    )
+    fitters = {"adopted": _refitter(dataset, settings, rule)}
+    try:
+        held = hold_out(_cases(dataset), fitters, settings.costs, settings.prior)["adopted"]
+    except TooFewCases:
+        return expected
+    assert held is not None
+    cost = HeldOutCost(_short(held.cost), _short(held.variance)) if settings.costs else None
+    return replace(expected, held_out=ZoneCounts.of(held.counts), held_out_cost=cost)
+
+
+def _cases(dataset: Dataset) -> Curve | Cases:
+    """Groups stay together. A split of the user's is not used, since every case is to count."""
+    rows = dataset.rows
+    if rows is None or rows.groups is None:
+        return dataset.curve
+    kept = slice(None) if rows.weights is None else rows.weights > 0
+    return Cases(
+        rows.is_positive[kept],
+        (next(iter(rows.scores.values()))[kept],),
+        None if rows.weights is None else rows.weights[kept],
+        rows.groups[kept],
+        direction=dataset.curve.direction,
+    )
+
+
+def _refitter(dataset: Dataset, settings: Settings, rule: Rule) -> Fitter:
+    kind = settings.kind
+    if kind == "current":
+        return lambda _: rule
+    if kind == "guaranteed":
+        assert settings.targets is not None
+        return _guarantor(dataset.curve, settings.targets)
+    return partial(fit_rule, kind, problem=settings.problem, scale=dataset.scale)
+
+
+def _guarantor(curve: Curve, targets: Targets) -> Fitter:
+    def guaranteed(cases: Curve) -> tuple[Rule, list[bool]]:
+        found = guaranteed_rule(cases, **asdict(targets))
+        return found.rule, [each.holds for each in (found.sensitivity, found.specificity) if each]
+
+    _, promised = guaranteed(curve)
+
+    def refit(fold: Curve) -> Rule:
+        rule, kept = guaranteed(fold)
+        if kept != promised:
+            # That fold's rule would lack a zone, and so say nothing about this one.
+            raise TooFewCases("Too few cases to meet the targets with some held out; add more.")
+        return rule
+
+    return refit
+
+
+def _short(number: float) -> float:
+    """Twelve digits keep the file readable, and alike whatever the order of a sum."""
+    return float(number) if float(number).is_integer() else float(f"{number:.12g}")

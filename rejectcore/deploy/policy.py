@@ -14,11 +14,10 @@ from rejectcore.core.chow import scale_of
 from rejectcore.core.costs import Costs
 from rejectcore.core.curve import Curve, prior_of
 from rejectcore.core.errors import InputError
-from rejectcore.core.outcome import rule_counts
 from rejectcore.core.rule import Rule
 from rejectcore.core.types import Scale
 from rejectcore.deploy.atomic import replacing
-from rejectcore.deploy.expected import Expected, ZoneCounts
+from rejectcore.deploy.expected import Expected, expected_of
 from rejectcore.io.dataset import Dataset
 from rejectcore.stats.fitting import RuleKind, fit_rule
 from rejectcore.stats.guarantee import Guarantee, Targets
@@ -147,25 +146,19 @@ class Policy:
 
 def policy_for(dataset: Dataset, settings: Settings, rule: Rule) -> Policy:
     """The policy for `rule`, which is the adopted one of these settings on this data."""
-    curve = dataset.curve
     return Policy(
         rule=rule,
         settings=replace(settings, rule=settings.kind),
         score_name=dataset.score_name,
         score_position=dataset.score_position,
-        scale=scale_of(curve, dataset.scale),
+        scale=scale_of(dataset.curve, dataset.scale),
         label_name=dataset.label_name,
         negative_name=dataset.negative_name,
         positive_name=dataset.positive_name,
         weight_name=dataset.weight_name,
         data_name=dataset.name,
         digest=dataset.digest,
-        expected=Expected(
-            prior=prior_of(curve, settings.prior),
-            cases=(curve.negatives, curve.positives),
-            effective_cases=(curve._negatives.effective_cases, curve._positives.effective_cases),
-            fitted=ZoneCounts.of(rule_counts(rule, curve)),
-        ),
+        expected=expected_of(dataset, settings, rule),
     )
 
 
