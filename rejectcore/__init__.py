@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from rejectcore.core.roc_rule import no_reject_rule, roc_rule
     from rejectcore.core.rule import Rule
     from rejectcore.deploy.policy import Policy
+    from rejectcore.estimator import RejectClassifier
     from rejectcore.stats.calibration import calibrated_rule
     from rejectcore.stats.crossval import compare_rules
     from rejectcore.stats.guarantee import guaranteed_rule
@@ -27,6 +28,7 @@ _HOMES = {
     "InputError": "core.errors",
     "Outcome": "core.outcome",
     "Policy": "deploy.policy",
+    "RejectClassifier": "estimator",
     "Rule": "core.rule",
     "calibrated_rule": "stats.calibration",
     "chow_rule": "core.chow",
@@ -46,6 +48,7 @@ __all__ = [
     "InputError",
     "Outcome",
     "Policy",
+    "RejectClassifier",
     "Rule",
     "calibrated_rule",
     "chow_rule",
