@@ -1,6 +1,7 @@
 """A rule as code that needs nothing installed: a Python function and a spreadsheet formula."""
 
 import re
+import sys
 
 from rejectcore.analysis.wording import exact
 from rejectcore.core import inputs
@@ -54,8 +55,11 @@ def spreadsheet_formula(
 
 
 def fits_a_spreadsheet(rule: Rule) -> bool:
-    """Whether the thresholds survive being cut to the 15 digits that a spreadsheet keeps."""
-    return all(float(f"{cut:.{_SPREADSHEET_DIGITS}g}") == cut for cut in (rule.lower, rule.upper))
+    """Whether a spreadsheet can hold the thresholds: it keeps 15 digits, and no subnormals."""
+    return all(
+        float(f"{cut:.{_SPREADSHEET_DIGITS}g}") == cut and not 0 < abs(cut) < sys.float_info.min
+        for cut in (rule.lower, rule.upper)
+    )
 
 
 def _quoted(text: str) -> str:

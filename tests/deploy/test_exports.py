@@ -62,3 +62,4 @@ def test_a_formula_needs_a_cell(cell):
 def test_long_thresholds_do_not_fit_a_spreadsheet():
     assert fits_a_spreadsheet(rc.Rule(0.123456789012345, np.inf))
     assert not fits_a_spreadsheet(rc.Rule(0.2, 1 / 3))
+    assert not fits_a_spreadsheet(rc.Rule(5e-324, 1))
