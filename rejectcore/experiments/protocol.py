@@ -1,0 +1,76 @@
+"""What the experiments share: the paper's random costs, its hold-out runs and the rules."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rejectcore.core.chow import chow_thresholds
+from rejectcore.core.costs import CostBatch
+from rejectcore.core.curve import Curve
+from rejectcore.core.errors import InputError
+from rejectcore.core.outcome import expected_cost, zone_rates
+from rejectcore.core.roc_rule import no_reject_thresholds, roc_thresholds
+from rejectcore.core.types import Flags, Floats, Integers
+from rejectcore.stats.calibration import fit_calibrator
+from rejectcore.stats.fitting import RuleKind
+
+RUNS = 12
+MATRICES = 1000
+
+# From 1, since NumPy ignores a trailing 0 in a seed and a scenario draws from [seed, draw].
+_STREAMS = {"costs": 1, "splits": 2, "weights": 3, "centres": 4, "noise": 5}
+_SPLIT_ATTEMPTS = 200
+
+
+def generator_for(purpose: str, seed: int, draw: int = 0) -> np.random.Generator:
+    """A stream of its own for each purpose, so that no result depends on the order of work."""
+    return np.random.default_rng([seed, draw, _STREAMS[purpose]])
+
+
+def random_costs(seed: int, draw: int = 0, count: int = MATRICES) -> CostBatch:
+    """The paper's cost model (section 4.3). Every matrix that it can give is valid."""
+    generator = generator_for("costs", seed, draw)
+    tp, tn = generator.uniform(-10, 0, (2, count))
+    fp, fn = generator.uniform(0, 50, (2, count))
+    return CostBatch(fp=fp, fn=fn, reject=generator.uniform(0, 30, count), tp=tp, tn=tn)
+
+
+def random_split(
+    is_positive: Flags, sizes: Sequence[int], generator: np.random.Generator
+) -> list[Integers]:
+    """The rows of each part, unstratified. A split that leaves a part one class is drawn again."""
+    for _ in range(_SPLIT_ATTEMPTS):
+        parts = np.split(generator.permutation(len(is_positive)), np.cumsum(sizes)[:-1])
+        if all(0 < is_positive[rows].sum() < len(rows) for rows in parts):
+            return parts
+    raise InputError(
+        f"Parts of {' and '.join(map(str, sizes))} cases cannot each hold both classes; "
+        "use more cases."
+    )
+
+
+def fitted_thresholds(rule: RuleKind, validation: Curve, costs: CostBatch) -> tuple[Floats, Floats]:
+    """`fit_rule` for every cost matrix at once, on scores that are probabilities."""
+    if rule == "chow":
+        return chow_thresholds(costs)
+    if rule == "roc":
+        return roc_thresholds(validation, costs, validation.prior)
+    if rule == "calibrated":
+        lower, upper = fit_calibrator(validation).thresholds(costs, validation.prior)
+        return np.minimum(lower, upper), upper
+    threshold = no_reject_thresholds(validation, costs, validation.prior)
+    return threshold, threshold
+
+
+def held_out_costs(rule: RuleKind, validation: Curve, test: Curve, costs: CostBatch) -> Floats:
+    """For each matrix, the cost per test case of thresholds taken from the validation cases."""
+    rates = zone_rates(test, *fitted_thresholds(rule, validation, costs))
+    return expected_cost(rates, costs, test.prior)
+
+
+def standard_error(values: Floats) -> Floats:
+    """Of the mean along the first axis; NaN where there is a single value."""
+    if len(values) < 2:
+        return np.full(values.shape[1:], np.nan)
+    error: Floats = values.std(axis=0, ddof=1) / np.sqrt(len(values))
+    return error

@@ -1,0 +1,70 @@
+"""Which rule wins where, and by how much."""
+
+from typing import Any
+
+from rejectcore.analysis.wording import RULE_NAMES, RULE_PHRASES
+from rejectcore.experiments.miscalibration import Miscalibration
+from rejectcore.experiments.winner_map import RULES, MapResult
+from rejectcore.figures import style
+from rejectcore.figures.paper import rule_series
+from rejectcore.figures.style import Figure
+
+_SHORT_NAMES = {"chow": "Chow", "roc": "ROC", "calibrated": "Cal."}
+_SIZE_AXIS = "Cases in the validation set"
+_CLEAR_OPACITY, _CLOSE_OPACITY = 0.6, 0.18
+
+
+def winner_figure(result: MapResult, distance: float) -> Figure:
+    """A cell has the cheapest rule's colour and name; it is pale and has ≈ if too close to call."""
+    cells: list[Any] = result.cells[result.cells["distance"] == distance].to_dict("records")
+    colours = [
+        style.faded(style.RULE_COLOURS[rule], opacity)
+        for rule in RULES
+        for opacity in (_CLEAR_OPACITY, _CLOSE_OPACITY)
+    ]
+    heatmap = {
+        "type": "heatmap",
+        "x": [f"{cell['size']:,}" for cell in cells],
+        "y": [Miscalibration(cell["kind"], cell["degree"]).name for cell in cells],
+        "z": [2 * RULES.index(cell["winner"]) + cell["too_close"] for cell in cells],
+        "text": ["≈ " * cell["too_close"] + _SHORT_NAMES[cell["winner"]] for cell in cells],
+        "texttemplate": "%{text}",
+        "textfont": {"color": style.INK, "size": 12},
+        "hovertext": [_hover_text(cell) for cell in cells],
+        "hovertemplate": "%{y}, %{x} cases<br>%{hovertext}<extra></extra>",
+        "zmin": 0,
+        "zmax": len(colours) - 1,
+        "colorscale": [[step / (len(colours) - 1), each] for step, each in enumerate(colours)],
+        "showscale": False,
+        "xgap": 2,
+        "ygap": 2,
+    }
+    plain = {"type": "category", "showgrid": False, "showline": False, "fixedrange": True}
+    return style.figure(
+        [heatmap],
+        xaxis=style.axis(_SIZE_AXIS, side="top", **plain),
+        yaxis={"autorange": "reversed", "dtick": 1, "tickfont": {"size": 13}, **plain},
+    )
+
+
+def _hover_text(cell: Any) -> str:
+    verdict = "Too close to call" if cell["too_close"] else f"{RULE_NAMES[cell['winner']]} wins"
+    costs = (f"{RULE_PHRASES[rule]} {cell[rule]:.3f}" for rule in RULES)
+    return "<br>".join([f"<b>{verdict}</b>", "Excess over the Bayes rule:", *costs])
+
+
+def excess_figure(result: MapResult, distance: float, fault: Miscalibration) -> Figure:
+    """One row of the map: each rule's excess cost as the validation set grows."""
+    costs = result.costs
+    row = costs[
+        (costs["distance"] == distance)
+        & (costs["kind"] == fault.kind)
+        & (costs["degree"] == fault.degree)
+    ]
+    sizes = row["size"].unique().tolist()
+    return style.figure(
+        [rule_series(row[row["rule"] == rule], rule, "size", "excess_cost") for rule in RULES],
+        xaxis=style.axis(_SIZE_AXIS, type="log", tickvals=sizes, tickformat=","),
+        yaxis=style.axis("Excess cost per case over the Bayes rule", rangemode="tozero"),
+        hovermode="x unified",
+    )
