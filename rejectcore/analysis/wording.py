@@ -2,21 +2,25 @@
 
 import math
 
+from rejectcore.analysis.settings import Kind
 from rejectcore.core.rule import Rule, oriented
-from rejectcore.stats.fitting import RuleKind
 
-RULE_NAMES: dict[RuleKind, str] = {
+RULE_NAMES: dict[Kind, str] = {
     "roc": "ROC rule",
     "chow": "Chow's rule",
     "calibrated": "Calibrated Chow",
     "no_reject": "No rejects",
+    "guaranteed": "Guaranteed rule",
+    "current": "Your thresholds",
 }
 # As they read inside a sentence.
-RULE_PHRASES: dict[RuleKind, str] = {
+RULE_PHRASES: dict[Kind, str] = {
     "roc": "the ROC rule",
     "chow": "Chow's rule",
     "calibrated": "calibrated Chow",
     "no_reject": "no rejects",
+    "guaranteed": "the guaranteed rule",
+    "current": "your thresholds",
 }
 
 
@@ -31,7 +35,7 @@ def exact(threshold: float) -> str:
 
 def brief(threshold: float) -> str:
     """A threshold that came from a formula, such as 1/3, marked where it is rounded."""
-    short = f"{threshold:.5g}"
+    short = f"{threshold:.4g}"
     return exact(threshold) if len(exact(threshold)) <= 8 else f"≈{short}"
 
 

@@ -66,6 +66,13 @@ class SortedClass:
     def mass_below(self, positions: Integers) -> Integers:
         return positions if self.running_mass is None else self.running_mass[positions]
 
+    def rows_at(self, levels: Floats) -> Integers:
+        """The row at each weighted quantile, from 0 to 1."""
+        rows = np.minimum((levels * self.mass).astype(np.int64), self.mass - 1)
+        return (
+            rows if self.running_mass is None else self.running_mass.searchsorted(rows, "right") - 1
+        )
+
     @cached_property
     def weights(self) -> Floats | None:
         """Each sorted score's weight."""

@@ -3,7 +3,7 @@
 from html import escape
 from typing import Any
 
-from rejectcore.stats.fitting import RuleKind
+from rejectcore.analysis.settings import Kind
 
 # A Plotly figure as plain data. Building `plotly.graph_objects` validates every property, which
 # takes longer than a slider can wait; the tests validate instead.
@@ -14,23 +14,29 @@ Trace = dict[str, Any]
 # and on the dark theme, and rules differ in dash and marker too.
 NEGATIVE, REJECT, POSITIVE = "#2B86C5", "#E69F00", "#D55E00"
 ZONE_COLOURS = (NEGATIVE, REJECT, POSITIVE)
-RULE_COLOURS: dict[RuleKind, str] = {
+RULE_COLOURS: dict[Kind, str] = {
     "roc": "#009E73",
     "chow": "#CC79A7",
     "calibrated": "#7B61D9",
     "no_reject": "#8A8F98",
+    "guaranteed": "#1BA3B5",
+    "current": "#A0703C",
 }
-RULE_MARKERS: dict[RuleKind, str] = {
+RULE_MARKERS: dict[Kind, str] = {
     "roc": "circle",
     "chow": "diamond",
     "calibrated": "triangle-up",
     "no_reject": "square",
+    "guaranteed": "star",
+    "current": "x",
 }
-RULE_DASHES: dict[RuleKind, str] = {
+RULE_DASHES: dict[Kind, str] = {
     "roc": "solid",
     "chow": "dash",
     "calibrated": "dashdot",
     "no_reject": "dot",
+    "guaranteed": "longdash",
+    "current": "longdashdot",
 }
 # For things that are neither rules nor zones, such as models.
 SERIES_COLOURS = ("#2B86C5", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#7B61D9", "#56B4E9")

@@ -151,11 +151,7 @@ def _pooled(side: SortedClass, feature: _Feature) -> tuple[Floats, Floats]:
         return feature.of(side.values), shares
     # The pools shrink towards both tails, where few cases carry much of the likelihood.
     spacing = (1 - np.cos(np.linspace(0, np.pi, _MOST_POINTS + 1))) / 2
-    middles = (spacing[:-1] + spacing[1:]) / 2 * side.mass
-    if side.running_mass is None:
-        rows = middles.astype(np.int64)
-    else:
-        rows = side.running_mass.searchsorted(middles.astype(np.int64), "right") - 1
+    rows = side.rows_at((spacing[:-1] + spacing[1:]) / 2)
     return feature.of(side.values[rows]), np.diff(spacing)
 
 

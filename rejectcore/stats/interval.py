@@ -10,3 +10,8 @@ class Interval:
     high: float
     level: float  # such as 0.95
     method: str
+
+    @property
+    def complement(self) -> "Interval":
+        """Of a share: the interval of 1 minus it."""
+        return Interval(1 - self.estimate, 1 - self.high, 1 - self.low, self.level, self.method)

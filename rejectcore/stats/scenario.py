@@ -44,12 +44,16 @@ class GaussianScenario:
         inputs.whole_number(self.seed, "The seed", least=0)
         inputs.one_of(self.noise, "The kind of noise", get_args(Noise))
 
-    def sample(self, draw: int = 0) -> tuple[Flags, Floats]:
-        """Labels and scores. Each `draw` is an independent sample, with a case of either class."""
+    def sample(self, draw: int = 0, *, per_class: int | None = None) -> tuple[Flags, Floats]:
+        """Labels and scores. Each `draw` is an independent sample, with a case of either class.
+
+        `per_class` draws that many of each class instead, which measures a rare class precisely.
+        """
         generator = np.random.default_rng([self.seed, draw])
-        positives = min(max(round(self.size * self.prior), 1), self.size - 1)
-        is_positive = generator.permutation(self.size) < positives
-        feature = generator.standard_normal(self.size) + self.distance * (is_positive - 0.5)
+        size = 2 * per_class if per_class else self.size
+        positives = per_class or min(max(round(size * self.prior), 1), size - 1)
+        is_positive = generator.permutation(size) < positives
+        feature = generator.standard_normal(size) + self.distance * (is_positive - 0.5)
         posterior = expit(self.distance * feature + logit(self.prior))
         return is_positive, add_noise(posterior, self.noise, self.level, generator)
 

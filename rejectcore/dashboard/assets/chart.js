@@ -1,0 +1,100 @@
+// A Plotly chart that is updated in place, so it neither flickers nor loses its zoom.
+const OFF_SCREEN_DELAY_MS = 300;
+const charts = new WeakMap();
+
+export default function ({ data, parentElement, setTriggerValue }) {
+  const plot = parentElement.querySelector(".rc-chart");
+  if (!charts.has(plot)) charts.set(plot, connect(plot));
+  const chart = charts.get(plot);
+  Object.assign(chart, { data, setTriggerValue });
+  plot.style.height = `${data.height}px`;
+  plot.setAttribute("aria-label", data.description);
+  chart.schedule();
+  return chart.disconnect;
+}
+
+function loadPlotly(path) {
+  window.rejectcorePlotly ??= new Promise((resolve, reject) => {
+    const script = document.createElement("script");
+    script.src = new URL(path, document.baseURI);
+    script.onload = () => resolve(window.Plotly);
+    script.onerror = reject;
+    document.head.append(script);
+  });
+  return window.rejectcorePlotly;
+}
+
+function connect(plot) {
+  let Plotly, drawn, timer, visible = true;
+  const chart = {};
+
+  const themed = () => {
+    const ink = getComputedStyle(plot).getPropertyValue("--st-text-color").trim();
+    return chart.data.figure.replaceAll(`"${chart.data.ink}"`, JSON.stringify(ink || chart.data.ink));
+  };
+  // Saved pictures are for slides and paper, so they take dark ink on white in any theme.
+  const download = (format) => ({
+    name: format,
+    title: `Download as ${format.toUpperCase()}`,
+    icon: format === "png" ? Plotly.Icons.camera : Plotly.Icons.disk,
+    click: () => {
+      const { data, layout } = JSON.parse(chart.data.figure);
+      for (const axis of ["xaxis", "yaxis"]) {
+        layout[axis] = { ...layout[axis], range: plot.layout[axis]?.range };
+      }
+      const size = { width: plot.clientWidth, height: plot.clientHeight, scale: format === "png" ? 3 : 1 };
+      const picture = { data, layout: { ...layout, paper_bgcolor: "white" } };
+      Plotly.downloadImage(picture, { format, filename: chart.data.name, ...size });
+    },
+  });
+
+  let config;
+  const draw = async () => {
+    Plotly ??= await loadPlotly(chart.data.plotly);
+    const figure = themed();
+    if (!plot.isConnected || !plot.clientWidth || figure === drawn) return;
+    const first = drawn === undefined;
+    drawn = figure;
+    config ??= {
+      ...chart.data.config,
+      responsive: false,
+      modeBarButtons: [[download("png"), download("svg")], ["zoom2d", "pan2d", "resetScale2d"]],
+    };
+    const { data, layout } = JSON.parse(figure);
+    const size = { width: plot.clientWidth, height: chart.data.height };
+    const modebar = { bgcolor: "rgba(0,0,0,0)", color: "#8A8F98", activecolor: "#8A8F98" };
+    await Plotly.react(plot, data, { ...layout, ...size, modebar, uirevision: chart.data.view }, config);
+    if (first && chart.data.pickable) {
+      plot.on("plotly_click", ({ points: [{ x, y, customdata }] }) =>
+        chart.setTriggerValue("pick", { x, y, customdata }),
+      );
+    }
+  };
+  // Charts out of view wait for a pause, which leaves the time to those being watched.
+  chart.schedule = () => {
+    clearTimeout(timer);
+    if (visible) draw();
+    else timer = setTimeout(draw, OFF_SCREEN_DELAY_MS);
+  };
+
+  const sight = new IntersectionObserver((entries) => {
+    visible = entries.at(-1).isIntersecting;
+    if (visible) chart.schedule();
+  });
+  const resize = new ResizeObserver(() => {
+    if (drawn === undefined) draw();
+    else if (plot.clientWidth && plot.layout.width !== plot.clientWidth) {
+      Plotly.relayout(plot, { width: plot.clientWidth });
+    }
+  });
+  sight.observe(plot);
+  resize.observe(plot);
+  chart.disconnect = () => {
+    clearTimeout(timer);
+    sight.disconnect();
+    resize.disconnect();
+    Plotly?.purge(plot);
+    charts.delete(plot);
+  };
+  return chart;
+}

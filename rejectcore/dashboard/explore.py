@@ -1,0 +1,121 @@
+"""The parts of the Explore page."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from rejectcore.analysis import answer, tables
+from rejectcore.analysis.result import Analysis
+from rejectcore.dashboard import glossary, live, state
+from rejectcore.dashboard.text import paragraphs, table_html
+from rejectcore.figures.roc import roc_figure
+from rejectcore.figures.scores import scores_figure
+from rejectcore.figures.what_if import reject_cost_figure, trade_off_figure
+from rejectcore.stats.what_if import cap_allowing
+
+
+def side_by_side(key: str) -> Sequence[DeltaGenerator]:
+    return st.container(key=f"pair-{key}").columns(2, gap="medium")
+
+
+def roc_chart(analysis: Analysis) -> None:
+    description = "The ROC curve with its hull, the iso-cost lines and each rule's two points"
+    live.chart(
+        roc_figure(analysis), key="roc", description=description, height=470, view=_view(analysis)
+    )
+    glossary.explain("roc", "auc", "hull")
+
+
+def rule_costs(analysis: Analysis) -> None:
+    """Every rule's cost; or, where targets stand in for costs, what each zone tells."""
+    if analysis.chosen.kind == "guaranteed":
+        note = "Measured on the fitting data. A likelihood ratio multiplies the odds of a positive."
+        st.html(table_html(tables.zones_table(analysis)) + paragraphs([note], "rc-note"))
+        return
+    table = table_html(tables.rules_table(analysis), analysis.chosen.kind)
+    st.html(table + paragraphs([answer.basis(analysis)], "rc-note"))
+
+
+def scores_chart(analysis: Analysis) -> None:
+    figure = scores_figure(analysis.dataset, analysis.chosen.rule)
+    description = "The scores of both classes, with the negative, review and positive zones"
+    live.chart(figure, key="scores", description=description, height=280, view=_view(analysis))
+    glossary.explain("reject")
+
+
+def outcomes(analysis: Analysis) -> None:
+    st.subheader("Where the cases go", anchor=False)
+    st.html(table_html(tables.outcomes_table(analysis)))
+    glossary.explain("outcomes")
+
+
+def reject_cost_chart(analysis: Analysis) -> None:
+    st.subheader("If a review cost more, or less", anchor=False)
+    figure = reject_cost_figure(analysis.reject_cost_sweep)
+    description = "Each rule's cost per case as the reject cost varies"
+    live.chart(figure, key="reject-cost", description=description, height=300, view=_view(analysis))
+
+
+def further_questions(analysis: Analysis) -> None:
+    """Each is worked out only while it is open."""
+    questions: dict[str, Callable[[Analysis], None]] = {
+        "How much review is enough?": _trade_off,
+        "What if my costs are off?": _cost_ranges,
+        "What does each zone tell me?": _zones,
+    }
+    for number, (question, show) in enumerate(questions.items()):
+        section = st.expander(question, key=f"question-{number}", on_change="rerun")
+        if section.open:
+            with section:
+                show(analysis)
+
+
+def _trade_off(analysis: Analysis) -> None:
+    def set_cap(point: dict[str, Any]) -> None:
+        state.update(max_reject_rate=cap_allowing(point["x"]))
+        st.session_state["section-max_reject_rate"] = True
+
+    st.caption(
+        "The cheapest rule at each share reviewed, on the fitting data. "
+        "Click a point to make it the cap."
+    )
+    left, right = side_by_side("trade-off")
+    for place, measure in ((left, "cost"), (right, "error_rate")):
+        with place:
+            live.chart(
+                trade_off_figure(analysis, measure),  # type: ignore[arg-type]
+                key=f"trade-off-{measure}",
+                description=f"The {measure.replace('_', ' ')} against the share reviewed",
+                height=320,
+                view=_view(analysis),
+                on_pick=set_cap,
+            )
+
+
+def _cost_ranges(analysis: Analysis) -> None:
+    table = tables.cost_ranges_table(analysis)
+    if table is None:
+        st.write(answer.NO_COST_RANGES)
+        return
+    note = (
+        "While one cost stays in its range and the others stay put, these thresholds cost within "
+        "1% of the best ones on this data. Both are measured above the cost of giving every case "
+        "its cheapest outcome."
+    )
+    st.html(table_html(table) + paragraphs([note], "rc-note"))
+
+
+def _zones(analysis: Analysis) -> None:
+    note = (
+        "NPV is the share of the negative zone that is truly negative, and PPV the share of the "
+        "positive zone that is truly positive. A likelihood ratio multiplies the odds of a "
+        "positive. All are measured on the fitting data, with the thresholds taken as given."
+    )
+    st.html(table_html(tables.zones_table(analysis)) + paragraphs([note], "rc-note"))
+
+
+def _view(analysis: Analysis) -> tuple[str, str]:
+    """A zoom lasts until the data changes."""
+    return analysis.dataset.name, analysis.dataset.score_name

@@ -1,0 +1,43 @@
+"""Terms in a sentence each, with the lesson that teaches them."""
+
+import streamlit as st
+
+from rejectcore.locations import APP_FOLDER
+
+# Each term's explanation, in Markdown, and the number of its lesson.
+TERMS: dict[str, tuple[str, int]] = {
+    "outcomes": ("A **false positive** is a false alarm, and a **false negative** a miss.", 1),
+    "roc": (
+        "The **ROC curve** shows, for every threshold, the share of positives caught against the "
+        "share of negatives flagged.",
+        3,
+    ),
+    "auc": ("**AUC** is the chance that a positive outscores a negative.", 5),
+    "hull": (
+        "Only thresholds on the **convex hull** can be cheapest; an **iso-cost line** joins points "
+        "of equal cost.",
+        7,
+    ),
+    "reject": (
+        "To **reject** a case is to send it to review. The **ROC rule** takes its thresholds from "
+        "the data; **Chow's rule** takes them from the costs, and trusts the probabilities.",
+        9,
+    ),
+    "calibration": (
+        "Scores are **calibrated** if, of the cases scored 0.3, three in ten are positive.",
+        10,
+    ),
+    "precision": ("**Precision** is the share of flagged cases that are truly positive.", 6),
+}
+
+
+def explain(*terms: str) -> None:
+    """Explains terms below the place where they first appear, and links to their lessons."""
+    with st.container(key=f"term-{'-'.join(terms)}", gap=None):
+        st.caption(" ".join(TERMS[term][0] for term in terms))
+        if not (APP_FOLDER / "pages" / "learn.py").exists():
+            return
+        with st.container(horizontal=True):
+            for lesson in dict.fromkeys(TERMS[term][1] for term in terms):
+                link = {"lesson": str(lesson)}
+                st.page_link("pages/learn.py", label=f"Lesson {lesson}", query_params=link)

@@ -1,0 +1,145 @@
+"""A slider that reports while it is held, and a chart that redraws in place.
+
+Streamlit's own slider waits for the release, and its chart remounts on every change.
+"""
+
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import plotly
+import streamlit as st
+from plotly.io.json import to_json_plotly
+from streamlit import runtime
+from streamlit.components import v1, v2
+
+from rejectcore.figures.style import INK, PLOTLY_CONFIG, Figure
+
+ASSETS = Path(__file__).parent / "assets"
+_LAST_MOVE = "last_move"
+
+
+def slider(
+    label: str,
+    stops: Sequence[float],
+    value: float,
+    on_change: Callable[[float], None],
+    *,
+    key: str,
+    help: str | None = None,
+) -> None:
+    """A slider over ascending `stops`, with a box that takes any number.
+
+    The caller owns the value: `on_change` receives each new one before the page reruns.
+    """
+    box_key, track_key = f"box-{key}", f"track-{key}"
+
+    def moved() -> None:
+        move = st.session_state[_LAST_MOVE] = st.session_state[track_key]["move"]
+        on_change(float(move["value"]))
+
+    def typed() -> None:
+        if st.session_state[box_key] is not None:
+            on_change(st.session_state[box_key])
+
+    if st.session_state.get(box_key) != value:
+        st.session_state[box_key] = float(value)
+    with st.container(key=f"slider-{key}"):
+        st.number_input(
+            label, key=box_key, on_change=typed, format="%g", step=_step(stops), help=help
+        )
+        data = {
+            "label": label,
+            "value": value,
+            "stops": list(stops),
+            "position": _nearest(stops, value),
+        }
+        _components()["slider"](key=track_key, data=data, on_move_change=moved)
+
+
+def chart(
+    figure: Figure,
+    *,
+    key: str,
+    description: str,
+    height: int = 380,
+    view: object = None,
+    on_pick: Callable[[dict[str, Any]], None] | None = None,
+) -> None:
+    """Draws a figure. Its zoom lasts until `view` changes; `description` is for screen readers.
+
+    `on_pick` receives the `x`, `y` and `customdata` of a clicked point before the page reruns.
+    """
+
+    def picked() -> None:
+        if on_pick and (point := st.session_state[f"chart-{key}"].get("pick")):
+            on_pick(point)
+
+    components = _components()
+    data = {
+        "figure": to_json_plotly(figure, engine="json"),
+        "name": key,
+        "description": description,
+        "height": height,
+        "view": f"view {view}",
+        "pickable": on_pick is not None,
+        "ink": INK,
+        "config": PLOTLY_CONFIG,
+        "plotly": components["plotly"],
+    }
+    components["chart"](key=f"chart-{key}", data=data, height=height, on_pick_change=picked)
+
+
+def is_dragging() -> bool:
+    """Whether this run was started by a slider that is still held. Slow work can wait for it."""
+    return bool(st.session_state.get(_LAST_MOVE, {}).get("held"))
+
+
+def finish_run() -> None:
+    """Lets the sliders send their next value."""
+    move = st.session_state.get(_LAST_MOVE, {})
+    _components()["drawn"](key="drawn", data={"move": move.get("id")})
+    st.session_state[_LAST_MOVE] = {"id": move.get("id")}
+
+
+def _components() -> dict[str, Any]:
+    return _register(runtime.get_instance())
+
+
+@lru_cache(maxsize=1)
+def _register(_server: object) -> dict[str, Any]:
+    """Components belong to a server, and tests start several in one process."""
+
+    def asset(name: str) -> str:
+        return (ASSETS / name).read_text(encoding="utf-8")
+
+    # This serves the installed package's plotly.min.js, so no CDN and no copy is needed.
+    folder = v1.declare_component("plotly", path=Path(plotly.__file__).parent / "package_data")
+    return {
+        "plotly": f"component/{folder.name}/plotly.min.js",
+        "drawn": v2.component("rejectcore_drawn", js=asset("drawn.js")),
+        "slider": v2.component(
+            "rejectcore_slider",
+            html='<input type="range" min="0" step="1">',
+            css=asset("slider.css"),
+            js=asset("slider.js"),
+        ),
+        "chart": v2.component(
+            "rejectcore_chart",
+            html='<div class="rc-chart" role="figure"></div>',
+            js=asset("chart.js"),
+            isolate_styles=False,  # Plotly puts its styles in the page's head
+        ),
+    }
+
+
+def _nearest(stops: Sequence[float], value: float) -> int:
+    after = min(bisect_left(stops, value), len(stops) - 1)
+    return min(max(after - 1, 0), after, key=lambda index: abs(stops[index] - value))
+
+
+def _step(stops: Sequence[float]) -> float:
+    """What an arrow key adds in the number box."""
+    return 1.0 if stops[-1] - stops[0] > 10 else 0.01

@@ -1,0 +1,150 @@
+"""What surrounds every page: the navigation, the sidebar, and the one place that shows errors."""
+
+import gc
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+
+import streamlit as st
+from streamlit.navigation.page import StreamlitPage
+
+from rejectcore.analysis.result import Analysis, Simulation, analyse
+from rejectcore.analysis.settings import Settings
+from rejectcore.core.chow import why_no_chow
+from rejectcore.core.errors import InputError
+from rejectcore.dashboard import data_controls, live, state, text, upload
+from rejectcore.dashboard.cost_controls import cost_controls
+from rejectcore.dashboard.limit_controls import limit_controls
+from rejectcore.io.dataset import Dataset
+from rejectcore.locations import APP_FOLDER
+
+_PAGES_WITH_DATA = ("Explore", "Validate", "Deploy")
+_PAGES = (*_PAGES_WITH_DATA, "Learn", "Paper")
+_NO_SIDEBAR = '[data-testid="stSidebar"], [data-testid="stExpandSidebarButton"] {display: none}'
+
+
+@dataclass(frozen=True, eq=False)
+class Workspace:
+    """The data and the settings that the user has chosen."""
+
+    dataset: Dataset
+    settings: Settings
+    simulation: Simulation | None
+
+    @cached_property
+    def analysis(self) -> Analysis:
+        return analyse(self.dataset, self.settings, self.simulation)
+
+
+class _NoDataYet(Exception):
+    """The page has nothing to show, and the reason is on screen already."""
+
+
+# Set only while `run` is running a page.
+_inputs: ContextVar[Workspace | Exception] = ContextVar("inputs")
+
+
+def run() -> None:
+    """Draws the frame, and the chosen page inside it."""
+    _freeze_imports()
+    page = _navigation()
+    st.set_page_config(
+        page_title=f"{page.title} · rejectcore", layout="wide", initial_sidebar_state=340
+    )
+    st.logo(str(live.ASSETS / "logo.svg"))
+    has_data = page.title in _PAGES_WITH_DATA
+    st.html(f"<style>{_styles()}{'' if has_data else _NO_SIDEBAR}</style>")
+    # One container whatever it holds, so that the page's charts keep their place and their zoom.
+    with st.container(key="notices"):
+        for complaint in state.read_url():
+            st.warning(text.literal(complaint))
+        inputs = _sidebar() if has_data else _hidden_sidebar()
+    if not live.is_dragging():  # or a drag would fill the browser's history
+        state.write_url()
+
+    token = _inputs.set(inputs)
+    try:
+        page.run()
+    except InputError as error:
+        text.error(error)
+    except _NoDataYet:
+        pass
+    finally:
+        _inputs.reset(token)
+    with st.sidebar:
+        live.finish_run()
+
+
+def open_page() -> Workspace:
+    """The first call of a page that shows the user's data.
+
+    Any `InputError` that a page lets through is shown as a sentence, so pages need not catch it.
+    """
+    enter_page()
+    inputs = _inputs.get()
+    if isinstance(inputs, Exception):
+        raise inputs
+    return inputs
+
+
+def enter_page() -> None:
+    """The first call of a page that needs no data."""
+    # On a fresh server, Streamlit runs a linked page without app.py until navigation is declared.
+    if _inputs.get(None) is None:
+        _navigation()
+        st.rerun()
+
+
+def _navigation() -> StreamlitPage:
+    files = {title: APP_FOLDER / "pages" / f"{title.lower()}.py" for title in _PAGES}
+    pages = [
+        st.Page(file, title=title, default=title == "Explore")
+        for title, file in files.items()
+        if file.exists()
+    ]
+    return st.navigation(pages, position="top")
+
+
+def _sidebar() -> Workspace | Exception:
+    with st.sidebar:
+        data_place = st.container()
+    with data_place:
+        data_controls.choose_source()
+    dataset, simulation, problem = None, None, Exception()
+    try:
+        dataset, simulation = data_controls.load()
+        problem = _NoDataYet()
+    except InputError as error:
+        problem = error
+    with st.sidebar:
+        with st.container():
+            cost_controls(dataset)
+        limit_controls(dataset)
+    if dataset is None:
+        return problem
+    try:
+        settings = state.settings(dataset)
+    except InputError as error:
+        return error
+    if settings.rule == "chow" and why_no_chow(dataset.curve, dataset.scale):
+        st.warning("Chow's rule does not apply to these scores, so the ROC rule is in use.")
+        settings = replace(settings, rule="roc")
+    return Workspace(dataset, settings, simulation)
+
+
+def _hidden_sidebar() -> Exception:
+    # An uploader that is not drawn forgets its file.
+    with st.sidebar:
+        upload.upload_controls()
+    return _NoDataYet()
+
+
+@cache
+def _styles() -> str:
+    return (live.ASSETS / "page.css").read_text(encoding="utf-8")
+
+
+@cache
+def _freeze_imports() -> None:
+    """Streamlit collects garbage after every run; this spares it the libraries' objects."""
+    gc.freeze()

@@ -1,0 +1,54 @@
+"""Users' text stays text. Every column name, label and file name goes through here."""
+
+import re
+from collections.abc import Iterable
+from html import escape
+
+import streamlit as st
+
+from rejectcore.analysis.settings import Kind
+from rejectcore.analysis.tables import Table
+from rejectcore.figures.style import RULE_COLOURS
+
+# Streamlit finds links, emoji and arrows after it has resolved backslashes, so these need breaking.
+_ACTIVE = re.compile(
+    r"(?<=:)(?=\S)|(?<=www)(?=\.)|(?<=\S)(?=@)|(?<=[-<>~])(?=[->=])", re.IGNORECASE
+)
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+_WORD_JOINER = "\u2060"
+
+
+def literal(text: str) -> str:
+    """For any place where Streamlit reads Markdown: alerts, captions, labels, radio options.
+
+    Select boxes, `st.text`, `st.code` and `st.dataframe` are safe as they are.
+    """
+    return _PUNCTUATION.sub(r"\\\g<0>", _ACTIVE.sub(_WORD_JOINER, " ".join(text.split())))
+
+
+def error(problem: Exception | str) -> None:
+    st.error(literal(str(problem)), icon=":material/error:")
+
+
+def paragraphs(sentences: Iterable[str], style: str = "") -> str:
+    """As HTML. The styles are "rc-note" and "rc-caution"."""
+    return "".join(f'<p class="{style}">{escape(sentence)}</p>' for sentence in sentences)
+
+
+def table_html(table: Table, chosen: Kind | None = None) -> str:
+    """A table as HTML, each rule's row with its colour."""
+    header = "".join(f'<th scope="col">{escape(cell)}</th>' for cell in table.header)
+    rows = []
+    for (name, *cells), kind in zip(
+        table.rows, table.kinds or [None] * len(table.rows), strict=True
+    ):
+        dot = (
+            f'<span class="rc-dot" style="background:{RULE_COLOURS[kind]}"></span>' if kind else ""
+        )
+        data = "".join(f"<td>{escape(cell)}</td>" for cell in cells)
+        style = "rc-chosen" if kind and kind == chosen else ""
+        rows.append(f'<tr class="{style}"><th scope="row">{dot}{escape(name)}</th>{data}</tr>')
+    return (
+        f'<div class="rc-table"><table><thead><tr>{header}</tr></thead>'
+        f"<tbody>{''.join(rows)}</tbody></table></div>"
+    )

@@ -1,0 +1,87 @@
+"""Widgets that show a setting and write it back. The setting, not the widget, owns the value."""
+
+from collections.abc import Callable, Mapping, Sequence
+from decimal import Decimal
+from typing import Any
+
+import streamlit as st
+
+from rejectcore.dashboard import live, state
+
+_FINE = (1, 1.2, 1.5, 2, 2.5, 3, 3.5, 4, 4.5, 5, 6, 7, 8, 9)
+_COARSE = (1, 2, 3, 5)
+
+
+def ladder(first_power: int, last_power: int, rungs: Sequence[float] = _FINE) -> list[float]:
+    """Round numbers from 10**first to 10**last, about evenly spaced on a log scale."""
+    powers = range(first_power, last_power)
+    return [*(float(f"{rung}e{power}") for power in powers for rung in rungs), 10.0**last_power]
+
+
+def steps(start: float, end: float, step: float) -> list[float]:
+    return [round(start + step * index, 10) for index in range(round((end - start) / step) + 1)]
+
+
+COST_STOPS = [0.0, *ladder(-2, 0, _COARSE)[:-1], *ladder(0, 5)]
+_GAINS = [*ladder(-1, 0, _COARSE)[:-1], *range(1, 10), *ladder(1, 5, _COARSE)]
+SIGNED_COST_STOPS = [*(-gain for gain in reversed(_GAINS)), 0.0, *_GAINS]
+_RARE = ladder(-4, -2, (1, 1.5, 2, 3, 4, 5, 7))[:-1]
+PRIOR_STOPS = [*_RARE, *steps(0.01, 0.1, 0.01), *steps(0.12, 0.9, 0.02), 0.95, 0.98, 0.99, 0.999]
+
+
+def slider(
+    label: str, name: str, stops: Sequence[float], *, help: str | None = None, unset: float = 0.0
+) -> None:
+    """A live slider. It shows `unset` while the setting is None."""
+    value = unset if state.get(name) is None else state.get(name)
+    live.slider(label, stops, value, lambda new: state.update(**{name: new}), key=name, help=help)
+
+
+def percent_box(label: str, name: str, *, blank: float | None = None, **options: Any) -> None:
+    """A share, typed as a percentage. Clearing the box sets it to `blank`."""
+    bound(
+        st.number_input,
+        label,
+        name,
+        show=lambda share: None if share is None else as_percent(share),
+        read=lambda percent: blank if percent is None else as_share(percent),
+        value=None,
+        format="%g",
+        step=1.0,
+        **options,
+    )
+
+
+def choice(label: str, name: str, options: Mapping[Any, str], **more: Any) -> None:
+    bound(st.selectbox, label, name, options=list(options), format_func=options.get, **more)
+
+
+def bound(
+    widget: Callable[..., Any],
+    label: str,
+    name: str,
+    *,
+    show: Callable[[Any], Any] = lambda value: value,
+    read: Callable[[Any], Any] = lambda value: value,
+    then: Callable[[], None] = lambda: None,
+    **options: Any,
+) -> None:
+    key = f"widget-{name}"
+
+    def changed() -> None:
+        state.update(**{name: read(st.session_state[key])})
+        then()
+
+    # Writing only on a difference leaves alone what the user is typing.
+    shown = show(state.get(name))
+    if key not in st.session_state or st.session_state[key] != shown:
+        st.session_state[key] = shown
+    widget(label, key=key, on_change=changed, **options)
+
+
+def as_percent(share: float) -> float:
+    return float(Decimal(repr(share)).scaleb(2))  # 0.07 * 100 is not 7
+
+
+def as_share(percent: float) -> float:
+    return float(Decimal(repr(percent)).scaleb(-2))

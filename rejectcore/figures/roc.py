@@ -1,0 +1,110 @@
+"""The ROC plane: a curve, its hull, the cost lines and the points where rules sit."""
+
+import math
+from typing import Any
+
+from rejectcore.analysis.result import Analysis, Result
+from rejectcore.analysis.wording import RULE_NAMES, amount, brief
+from rejectcore.core.curve import Curve
+from rejectcore.figures import style
+from rejectcore.figures.style import Figure, Trace
+from rejectcore.stats.outlines import cost_line, curve_outline
+
+_RATES = "FPR %{x:.3f}, TPR %{y:.3f}"
+
+
+def roc_plane(traces: list[Trace], **layout: Any) -> Figure:
+    """The unit square with its diagonal of chance, under these traces."""
+    chance = style.line([0, 1], [0, 1], "Chance", style.GRID, showlegend=False, hoverinfo="skip")
+    limits = {"range": [-0.02, 1.02]}
+    return style.figure(
+        [chance, *traces],
+        **{
+            "xaxis": style.axis("False positive rate", **limits),
+            "yaxis": style.axis("True positive rate", **limits),
+            "legend": {"orientation": "v", "x": 0.99, "xanchor": "right", "y": 0.03},
+            **layout,
+        },
+    )
+
+
+def curve_trace(curve: Curve, name: str = "ROC curve", colour: str = style.INK) -> Trace:
+    outline = curve_outline(curve)
+    return style.line(
+        outline.fpr,
+        outline.tpr,
+        name,
+        colour,
+        text=outline.threshold_texts,
+        hovertemplate=f"Threshold %{{text}}<br>{_RATES}<extra></extra>",
+    )
+
+
+def hull_trace(curve: Curve) -> Trace:
+    outline = curve_outline(curve)
+    return style.line(
+        outline.hull_fpr, outline.hull_tpr, "Convex hull", style.MUTED, width=1.5, hoverinfo="skip"
+    )
+
+
+def rule_points(result: Result, direction: str = "higher") -> Trace:
+    """Where a rule's two thresholds sit on the curve that it was fitted to."""
+    fpr, tpr = result.roc_points
+    thresholds = [result.rule.lower, result.rule.upper][:: 1 if direction == "higher" else -1]
+    name = RULE_NAMES[result.kind]
+    return style.points(
+        fpr,
+        tpr,
+        name,
+        style.RULE_COLOURS[result.kind],
+        symbol=style.RULE_MARKERS[result.kind],
+        size=14 if result.kind == "roc" else 10,
+        text=[brief(threshold) for threshold in thresholds],
+        hovertemplate=f"Threshold %{{text}}<br>{_RATES}<extra>{name}</extra>",
+    )
+
+
+def roc_figure(analysis: Analysis) -> Figure:
+    curve = analysis.dataset.curve
+    traces = [hull_trace(curve), curve_trace(curve, f"ROC curve, AUC {curve.auc:.3f}")]
+    if analysis.simulation:
+        scenario = analysis.simulation.scenario
+        name = f"Ideal curve, AUC {scenario.ideal_auc:.3f}"
+        fpr, tpr = scenario.ideal_curve()
+        traces.append(style.line(fpr, tpr, name, style.MUTED, dash="dot", hoverinfo="skip"))
+
+    labels = []
+    lines = analysis.cost_lines if analysis.chosen.kind != "guaranteed" else []
+    for index, (name, slope, fpr_at, tpr_at) in enumerate(lines):
+        x, y = cost_line(slope, fpr_at, tpr_at)
+        colour = style.RULE_COLOURS["roc"]
+        more = {"showlegend": index == 0, "legendgroup": "lines", "hoverinfo": "skip"}
+        traces.append(style.line(x, y, "Iso-cost line", colour, width=1.5, dash="dash", **more))
+        labels.append(_slope_label(f"{name} = {amount(slope)}", fpr_at, tpr_at, index, len(lines)))
+
+    for kind, result in analysis.results.items():
+        shown = kind != "no_reject" and (lines or kind in ("guaranteed", "current"))
+        if shown or result is analysis.chosen:
+            traces.append(rule_points(result, curve.direction))
+    return roc_plane(traces, annotations=labels)
+
+
+def _slope_label(text: str, fpr: float, tpr: float, index: int, lines: int) -> dict[str, Any]:
+    """Inside the curve, where there is room: m1 hangs below its point and m2 lies to the right."""
+    hangs = index == 0 and lines == 2 and tpr > 0.3
+    angle = math.radians(100 if fpr > 0.7 else 10 if hangs and fpr < 0.25 else 55 if hangs else 35)
+    if tpr < 0.15:
+        angle = math.radians(-25)
+    return style.label(
+        fpr,
+        tpr,
+        f"<b>{text}</b>",
+        style.RULE_COLOURS["roc"],
+        showarrow=True,
+        arrowhead=0,
+        arrowwidth=1,
+        arrowcolor=style.RULE_COLOURS["roc"],
+        standoff=8,
+        ax=70 * math.cos(angle) - 30 * (fpr > 0.9),
+        ay=(55 if hangs else 75) * math.sin(angle),
+    )

@@ -1,0 +1,105 @@
+"""Each zone's share, predictive value and likelihood ratio, as a clinical paper reports them."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtri
+
+from rejectcore.core.curve import Curve, prior_of
+from rejectcore.core.outcome import rule_rates
+from rejectcore.core.rule import Rule
+from rejectcore.stats.interval import Interval
+
+
+@dataclass(frozen=True)
+class ZoneStatistics:
+    share: Interval  # of all cases
+    positive_share: Interval  # of the zone's cases: the PPV, or 1 − NPV
+    likelihood_ratio: Interval
+
+
+def zone_statistics(
+    rule: Rule, curve: Curve, prior: float | None = None, level: float = 0.95
+) -> list[ZoneStatistics | None]:
+    """For the negative, the reject and the positive zone; None for one without cases.
+
+    The intervals take the thresholds as given. A stated prior, or one set by weights, is taken as
+    known, and sampling weights count by their effective number of cases.
+    """
+    sides = (curve._negatives, curve._positives)
+    plain_sample = prior is None and all(side.weights is None or side.counted for side in sides)
+    prior = prior_of(curve, prior)
+    negatives, positives = (side.effective_cases for side in sides)
+    zones: list[ZoneStatistics | None] = []
+    for of_negatives, of_positives in rule_rates(rule, curve).T.tolist():
+        share = (1 - prior) * of_negatives + prior * of_positives
+        if share == 0:
+            zones.append(None)
+            continue
+        ratio = koopman(of_positives, positives, of_negatives, negatives, level)
+        if plain_sample:
+            cases = negatives + positives
+            shares = wilson(share, cases, level)
+            predictive = wilson(prior * of_positives / share, share * cases, level)
+        else:
+            shares = _mixed(
+                wilson(of_negatives, negatives, level),
+                wilson(of_positives, positives, level),
+                prior,
+            )
+            ends = (_posterior(each, prior) for each in (ratio.estimate, ratio.low, ratio.high))
+            predictive = Interval(next(ends), next(ends), next(ends), level, ratio.method)
+        zones.append(ZoneStatistics(shares, predictive, ratio))
+    return zones
+
+
+def wilson(share: float, cases: float, level: float = 0.95) -> Interval:
+    """Wilson's score interval for a proportion."""
+    pull = ndtri((1 + level) / 2) ** 2 / cases
+    centre = (share + pull / 2) / (1 + pull)
+    reach = math.sqrt(pull * max(share * (1 - share), 0) + pull**2 / 4) / (1 + pull)
+    low, high = (0.0 if share <= 0 else centre - reach), (1.0 if share >= 1 else centre + reach)
+    return Interval(share, float(low), float(high), level, "Wilson")
+
+
+def koopman(top: float, top_cases: float, base: float, base_cases: float, level: float) -> Interval:
+    """Koopman's (1984) score interval for the ratio of two proportions. Either may be 0."""
+    critical, cases = ndtri((1 + level) / 2) ** 2, top_cases + base_cases
+    events = top * top_cases + base * base_cases
+
+    def fits(ratio: float) -> bool:
+        # The most likely proportions with this ratio solve a quadratic.
+        linear = ratio * (top_cases + base * base_cases) + top * top_cases + base_cases
+        root = math.sqrt(max(linear**2 - 4 * ratio * cases * events, 0))
+        likely_base = 2 * events / (linear + root)
+        likely_top = ratio * likely_base
+        variance = likely_top * (1 - likely_top) / top_cases
+        variance += ratio**2 * likely_base * (1 - likely_base) / base_cases
+        return bool((top - ratio * base) ** 2 <= critical * variance)
+
+    def edge(inside: float, outside: float) -> float:
+        for _ in range(60):
+            middle = math.sqrt(inside * outside)
+            inside, outside = (middle, outside) if fits(middle) else (inside, middle)
+        return inside
+
+    estimate = top / base if base else math.inf
+    start = float(np.clip(estimate, 1e-30, 1e30))
+    low, high = edge(start, 1e-30) if top else 0.0, edge(start, 1e30) if base else math.inf
+    return Interval(estimate, low, high, level, "Koopman")
+
+
+def _mixed(negative: Interval, positive: Interval, prior: float) -> Interval:
+    """A weighted sum of two independent proportions (Zou and Donner's MOVER)."""
+    parts = ((1 - prior, negative), (prior, positive))
+    estimate = sum(weight * part.estimate for weight, part in parts)
+    down = math.hypot(*(weight * (part.estimate - part.low) for weight, part in parts))
+    up = math.hypot(*(weight * (part.high - part.estimate) for weight, part in parts))
+    return Interval(
+        estimate, max(estimate - down, 0), min(estimate + up, 1), positive.level, "MOVER"
+    )
+
+
+def _posterior(ratio: float, prior: float) -> float:
+    return 1.0 if ratio == math.inf else ratio * prior / (ratio * prior + 1 - prior)

@@ -1,0 +1,50 @@
+"""Writes data/credit_scores.csv: out-of-fold scores of three models on the German credit data.
+
+Usage: python scripts/make_examples.py [FOLDER]
+
+FOLDER holds the data files that `rejectcore reproduce real` reads; without it they are downloaded.
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import StratifiedKFold, cross_val_predict
+from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+
+from rejectcore.experiments.uci import load_all
+from rejectcore.locations import DATA_FOLDER
+
+MODELS = {
+    "logistic": (LogisticRegression(C=0.1), "predict_proba"),
+    "naive_bayes": (GaussianNB(), "predict_proba"),
+    "svm_margin": (SVC(), "decision_function"),
+}
+
+
+def main(folder: Path | None) -> None:
+    (credit,) = (cases for cases in load_all(folder) if cases.source.name.lower() == "german")
+    folds = StratifiedKFold(10, shuffle=True, random_state=0)
+    columns = [credit.is_positive]
+    for model, method in MODELS.values():
+        pipeline = make_pipeline(StandardScaler(), model)
+        scores = cross_val_predict(
+            pipeline, credit.features, credit.is_positive, cv=folds, method=method
+        )
+        columns.append(scores[:, 1] if scores.ndim == 2 else scores)
+    np.savetxt(
+        DATA_FOLDER / "credit_scores.csv",
+        np.column_stack(columns),
+        fmt="%.8g",
+        delimiter=",",
+        header=",".join(["bad_risk", *MODELS]),
+        comments="",
+    )
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]) if len(sys.argv) > 1 else None)

@@ -1,0 +1,96 @@
+"""Starts the dashboard and Chromium, and works the page as a user would."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+
+from playwright.sync_api import sync_playwright
+
+# Chromium looks up its maker's hosts at every start unless it is told not to.
+_QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--disable-gpu",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        path = shutil.which("chromium") or shutil.which("chromium-browser")
+        browser = playwright.chromium.launch(executable_path=path, args=_QUIET)
+        try:
+            yield browser
+        finally:
+            browser.close()
+
+
+class Address(str):
+    """A server's URL, which also knows its process."""
+
+    pid: int
+
+
+@contextmanager
+def serve(
+    *arguments, command=(sys.executable, "-m", "rejectcore", "app", "--no-browser", "--port")
+):
+    """Runs a fresh server on a free port, from a folder outside the checkout."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    with tempfile.TemporaryDirectory() as folder:
+        process = subprocess.Popen(
+            [*command, str(port), *map(os.fspath, arguments)], cwd=folder, stdout=subprocess.DEVNULL
+        )
+        try:
+            _await_port(port, process)
+            address = Address(f"http://127.0.0.1:{port}")
+            address.pid = process.pid
+            yield address
+        finally:
+            process.kill()
+            process.wait()
+
+
+def _await_port(port, process):
+    for _ in range(900):
+        assert process.poll() is None, "the server stopped"
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)) == 0:
+                return
+        time.sleep(0.1)
+    raise TimeoutError("the server did not start")
+
+
+def settle(page):
+    """Waits until the page has run and every chart is drawn."""
+    page.wait_for_selector(".st-key-drawn", state="attached")
+    page.wait_for_timeout(300)
+    page.wait_for_selector('[data-testid="stApp"][data-test-script-state="notRunning"]')
+    page.wait_for_function(
+        "[...document.querySelectorAll('.rc-chart')].every(c => c.data || !c.clientWidth)"
+    )
+
+
+def type_number(page, label, value):
+    box = page.get_by_role("spinbutton", name=label, exact=True)
+    box.fill(str(value))
+    box.press("Enter")
+    settle(page)
+
+
+def upload(page, path):
+    page.get_by_test_id("stSidebar").locator("input[type=file]").set_input_files(path)
+
+
+def chart(page, key):
+    """The element of `live.chart(key=...)`. In the browser it has `.data` and `.layout`."""
+    return page.locator(f".st-key-chart-{key} .rc-chart")
