@@ -1,0 +1,68 @@
+"""Between Arrow and NumPy. PyArrow's own conversions import pandas, which is slow to load."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from rejectcore.core.types import Flags
+
+Cells = Any  # a pyarrow.Array, which has no type stubs
+
+
+def values_of(cells: Cells) -> NDArray[Any]:
+    """A read-only view of an array of numbers. What stands at a null is arbitrary."""
+    kind = "f" if pa.types.is_floating(cells.type) else "i"
+    kind = "u" if pa.types.is_unsigned_integer(cells.type) else kind
+    dtype = np.dtype(f"{kind}{cells.type.byte_width}")
+    if len(cells) == 0:
+        return np.empty(0, dtype)
+    return np.frombuffer(cells.buffers()[1], dtype, len(cells), cells.offset * dtype.itemsize)
+
+
+def flags_of(cells: Cells) -> Flags:
+    """Booleans, with nulls as false."""
+    flags: Flags = values_of(pc.cast(cells, pa.uint8())) != 0
+    return flags & flags_of(cells.is_valid()) if cells.null_count else flags
+
+
+def from_numpy(values: NDArray[Any]) -> Cells:
+    if values.dtype == np.bool_:
+        data = np.packbits(values, bitorder="little")
+    else:
+        data = np.ascontiguousarray(values)
+    kind = pa.from_numpy_dtype(values.dtype)
+    return pa.Array.from_buffers(kind, len(values), [None, pa.py_buffer(data)])
+
+
+def from_texts(texts: Sequence[str]) -> Cells:
+    encoded = [text.encode(errors="replace") for text in texts]
+    offsets = np.zeros(len(encoded) + 1, np.int64)
+    np.cumsum(np.fromiter(map(len, encoded), np.int64, len(encoded)), out=offsets[1:])
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    return pa.Array.from_buffers(pa.large_string(), len(encoded), buffers)
+
+
+def is_text(cells: Cells) -> bool:
+    return bool(pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type))
+
+
+def plain(cells: Cells) -> Cells:
+    """Integers, floats and text as they are, and any other type as the nearest of these."""
+    if pa.types.is_dictionary(cells.type):
+        cells = cells.dictionary_decode()
+    if pa.types.is_float16(cells.type):
+        return pc.cast(cells, pa.float32())
+    if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type) or is_text(cells):
+        return cells
+    try:
+        return pc.cast(cells, pa.string())
+    except pa.ArrowException:
+        return from_texts(["" if cell is None else str(cell) for cell in cells.to_pylist()])
+
+
+def texts_of(cells: Cells) -> list[str]:
+    return [cell or "" for cell in pc.cast(plain(cells), pa.large_string()).to_pylist()]

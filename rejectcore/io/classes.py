@@ -1,0 +1,105 @@
+"""A column of labels as classes. `Yes`, `yes ` and `YES` are one, and so are `1` and `1.0`."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from rejectcore.core.errors import InputError
+from rejectcore.core.inputs import listed, shown
+from rejectcore.io import limits, names
+from rejectcore.io.arrays import Cells, plain, texts_of, values_of
+from rejectcore.io.numbers import DOUBTFUL_GAPS, GAPS, bare
+from rejectcore.io.table import Table
+
+MISSING = -1
+_WHOLE = re.compile(r"([-+]?)0*([0-9]+?)(?:[.,]0*)?(?:e\+?0+)?")
+_SYNONYMS = ({"1", "true", "yes"}, {"0", "false", "no"})
+
+
+@dataclass(frozen=True, eq=False)
+class Classes:
+    codes: NDArray[np.signedinteger[Any]]  # each row's place in `keys`, or MISSING
+    keys: tuple[str, ...]  # folded, in the order in which they first come
+    names: tuple[str, ...]  # as first written
+
+    def match(self, name: str) -> int | None:
+        key = class_key(name)
+        if key in self.keys:
+            return self.keys.index(key)
+        # What was saved as True in one file may be 1 in the next.
+        if len(self.keys) <= 2 and all(any(k in s for s in _SYNONYMS) for k in self.keys):
+            for code, other in enumerate(self.keys):
+                if any({key, other} <= synonyms for synonyms in _SYNONYMS):
+                    return code
+        return None
+
+    def find(self, name: str) -> int:
+        code = self.match(name)
+        if code is None:
+            raise InputError(f"No label is {shown(name)}; choose among {listed(self.names)}.")
+        return code
+
+
+def class_key(text: str) -> str:
+    """
+    >>> class_key(" YES "), class_key("+1.0"), class_key("−1,00"), class_key("1.0e+00")
+    ('yes', '1', '-1', '1')
+    """
+    key = names.folded(bare(text)).replace("−", "-")
+    if len(key) < 60 and (whole := _WHOLE.fullmatch(key)):
+        return ("-" if whole[1] == "-" and whole[2] != "0" else "") + whole[2]
+    return key
+
+
+def real_classes(keys: Iterable[str]) -> list[str]:
+    """The distinct keys that are no gaps. `None` is a class only if it is one of two."""
+    given = [key for key in dict.fromkeys(keys) if key not in GAPS]
+    certain = [key for key in given if key not in DOUBTFUL_GAPS]
+    return given if len(given) == 2 and certain and "." not in given else certain
+
+
+def read_classes(
+    table: Table, column: int, on_rows: Callable[[int], None] = lambda rows: None
+) -> Classes:
+    found: dict[str, int] = {}
+    written: list[str] = []
+    codes = np.empty(table.rows, np.int8)
+    start = 0
+    for cells in table.batches(column):
+        indices, texts = encoded(cells, most=20 * limits.CLASSES)
+        keys = [class_key(text) for text in texts]
+        for key, text in zip(keys, texts, strict=True):
+            if key not in found:
+                found[key] = len(found)
+                written.append(key if key.lstrip("-").isdecimal() else bare(text))
+        if len(found) > limits.CLASSES or not texts:
+            raise InputError(
+                f"{table.describe(column)} has more than {limits.CLASSES:,} different values, so "
+                "it holds no classes; choose the column with the true labels."
+            )
+        if len(found) > np.iinfo(codes.dtype).max:
+            codes = codes.astype(np.int16)
+        lookup = np.array([found[key] for key in keys], codes.dtype)
+        lookup.take(indices, out=codes[start : start + len(cells)], mode="clip")
+        start += len(cells)
+        on_rows(start)
+    kept = real_classes(found)
+    if len(kept) < len(found):
+        places = {key: code for code, key in enumerate(kept)}
+        codes = np.array([places.get(key, MISSING) for key in found], codes.dtype)[codes]
+    return Classes(codes, tuple(kept), tuple(written[found[key]] for key in kept))
+
+
+def encoded(cells: Cells, *, most: int) -> tuple[NDArray[Any], list[str]]:
+    """Each cell's place among the distinct ones, and those as text, unless there are too many."""
+    if not pa.types.is_boolean(cells.type):
+        cells = plain(cells)
+    coded = pc.dictionary_encode(cells, null_encoding="encode")
+    texts = texts_of(coded.dictionary) if len(coded.dictionary) <= most else []
+    return values_of(coded.indices), texts

@@ -1,0 +1,97 @@
+"""The chosen columns as arrays, each checked for its role. Errors name the line."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rejectcore.core.errors import InputError
+from rejectcore.core.inputs import listed
+from rejectcore.core.types import Flags, Floats, Integers, Scores
+from rejectcore.io import names
+from rejectcore.io.arrays import flags_of, from_texts, plain, values_of
+from rejectcore.io.classes import MISSING, read_classes
+from rejectcore.io.numbers import GAPS
+from rejectcore.io.table import Table
+
+
+def read_numbers(
+    table: Table, column: int, on_rows: Callable[[int], None] = lambda rows: None
+) -> Scores:
+    """NaN stands for a gap."""
+    numbers: Scores = np.empty(0)
+    start = 0
+    for batch in table.number_batches(column):
+        if start == 0:
+            numbers = np.empty(table.rows, batch.dtype)
+        numbers[start : start + len(batch)] = batch
+        start += len(batch)
+        on_rows(start)
+    return numbers
+
+
+def read_weights(table: Table, column: int, used: Flags) -> Floats:
+    weights = read_numbers(table, column).astype(np.float64, copy=False)
+    is_valid = (weights >= 0) & (weights < np.inf)
+    _require(table, column, weights, is_valid | ~used, "give each case a weight from 0 up")
+    return weights
+
+
+def read_counts(table: Table, column: int) -> Floats:
+    """A gap is a count of 0, as a pivot table leaves it."""
+    counts = read_numbers(table, column).astype(np.float64, copy=False)
+    counts[np.isnan(counts)] = 0
+    is_valid = (counts >= 0) & (counts < np.inf) & (counts == np.floor(counts))
+    _require(table, column, counts, is_valid, "give counts as whole numbers from 0 up")
+    return counts
+
+
+def read_groups(table: Table, column: int, used: Flags) -> Integers:
+    """One code a group. Unlike labels, identifiers are compared letter for letter."""
+    texts = [pc.cast(plain(cells), pa.large_string()) for cells in table.batches(column)]
+    coded = pc.dictionary_encode(
+        pc.utf8_trim_whitespace(pa.concat_arrays(texts)), null_encoding="encode"
+    )
+    # NA may well be North America, or somebody's initials.
+    gaps = pc.is_in(pc.utf8_lower(coded.dictionary), value_set=from_texts(sorted(GAPS - {"na"})))
+    codes = values_of(coded.indices).astype(np.int64)
+    is_gap = (flags_of(gaps) | flags_of(coded.dictionary.is_null()))[codes]
+    _require_given(table, column, is_gap & used, "give each case its group")
+    return codes
+
+
+def read_split(table: Table, column: int, used: Flags) -> tuple[Flags, Flags]:
+    """Which rows are the test part, and which only trained the model and so belong to neither."""
+    parts = read_classes(table, column)
+    _require_given(table, column, (parts.codes == MISSING) & used, "give each case its part")
+
+    def among(known: frozenset[str]) -> list[int]:
+        return [code for code, key in enumerate(parts.keys) if "".join(names.words(key)) in known]
+
+    test, validation = among(names.TEST_PARTS), among(names.VALIDATION_PARTS)
+    training = among(names.TRAINING_PARTS)
+    flagged = names.usual_positive(parts.keys)
+    if flagged and names.TEST_PARTS.intersection(names.words(table.titles[column])):
+        test = [parts.keys.index(flagged)]
+    if not test and len(training) == len(validation) == 1:
+        test, validation = validation, []
+    left_out = training if validation else []
+    if len(test) != 1 or len(parts.keys) - len(left_out) != 2:
+        raise InputError(
+            f"The parts in {table.describe(column)} are {listed(parts.names) or 'missing'}; call "
+            "the rows that fit the rule 'validation' and those that judge it 'test'."
+        )
+    return parts.codes == test[0], np.isin(parts.codes, left_out)
+
+
+def _require(table: Table, column: int, values: Floats, is_valid: Flags, fix: str) -> None:
+    if not is_valid.all():
+        row = int(is_valid.argmin())
+        found = "has no value" if np.isnan(values[row]) else f"holds {values[row]:.15g}"
+        raise InputError(f"{table.place(column, row)} {found}; {fix}.")
+
+
+def _require_given(table: Table, column: int, is_gap: Flags, fix: str) -> None:
+    if is_gap.any():
+        raise InputError(f"{table.place(column, int(is_gap.argmax()))} has no value; {fix}.")

@@ -1,0 +1,111 @@
+"""Delimited text and ARFF as a table. Arrow parses; the `csv` module takes over on odd rows."""
+
+import csv
+import io
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv as arrow_csv
+
+from rejectcore.io import limits
+from rejectcore.io.arrays import flags_of, from_numpy, values_of
+from rejectcore.io.dialect import Dialect, dialect_of, is_aside, no_rows, records, squeezed
+from rejectcore.io.table import Columns, Table, pick
+
+_BLOCK_BYTES = 4 * limits.LINE_BYTES
+
+
+def read_delimited(name: str, text: bytes, encoding: str) -> Table:
+    """`text` is what `to_utf8` has returned."""
+    dialect = dialect_of(text, encoding)
+    limits.check_columns(len(dialect.names))
+
+    def cases() -> Iterator[tuple[int, list[str]]]:
+        return records(io.TextIOWrapper(io.BytesIO(text), "utf-8", newline="\n"), dialect)
+
+    columns = _parsed_by_arrow(text, dialect)
+    if columns is None:
+        columns = Columns.of_rows((cells for _, cells in cases()), len(dialect.names))
+    count = len(columns)
+    if count == 0:
+        raise no_rows()
+
+    def locate(rows: Sequence[int]) -> list[int]:
+        if text.count(b"\n") + (not text.endswith(b"\n")) == dialect.skipped_lines + count:
+            return [dialect.skipped_lines + row + 1 for row in rows]
+        return pick((line for line, _ in cases()), rows)
+
+    return Table(
+        name=name,
+        titles=dialect.names,
+        rows=count,
+        batches=columns.batches,
+        take=columns.take,
+        marks=dialect.marks,
+        locate=locate,
+        notices=_doubts(dialect),
+    )
+
+
+def _doubts(dialect: Dialect) -> tuple[str, ...]:
+    """Says so wherever a line that might have been a case was taken for something else."""
+    if dialect.header_line is None and dialect.skipped_lines:
+        return (f"The file has no header; its cases start on line {dialect.skipped_lines + 1:,}.",)
+    if all(map(str.isdecimal, dialect.names)):
+        return (f"Line {dialect.header_line} was read as a header that numbers the columns.",)
+    return ()
+
+
+def _parsed_by_arrow(text: bytes, dialect: Dialect) -> Columns | None:
+    """Every cell as text, or None if some row needs mending or an error message."""
+    text = squeezed(text, dialect.separator)
+    lines = io.BytesIO(text)
+    for _ in range(dialect.skipped_lines):
+        lines.readline()
+    start = lines.tell()
+    quote = dialect.quote.encode()
+    has_quotes = text.find(quote, start) >= 0
+    if has_quotes and (
+        text.count(quote, start) % 2 or (dialect.delimiter + " ").encode() + quote in text
+    ):
+        return None
+
+    def on_wrong_width(row: Any) -> str:
+        cells = next(csv.reader([row.text], delimiter=dialect.delimiter), [])
+        return "skip" if dialect.quote not in row.text and is_aside(cells) else "error"
+
+    keys = [str(at) for at in range(len(dialect.names))]
+    try:
+        table = arrow_csv.read_csv(
+            pa.BufferReader(pa.py_buffer(text)[start:]),
+            arrow_csv.ReadOptions(column_names=keys, block_size=_BLOCK_BYTES),
+            arrow_csv.ParseOptions(
+                delimiter=dialect.delimiter,
+                quote_char=has_quotes and dialect.quote,
+                escape_char=dialect.is_arff and "\\",
+                newlines_in_values=has_quotes,
+                invalid_row_handler=on_wrong_width,
+            ),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(keys, pa.string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    # Arrow lets a quote that is never closed swallow the rest of the file.
+    if has_quotes and len(table) and "\n" in table.columns[-1][-1].as_py():
+        return None
+    batches = [_only_cases(batch, dialect) for batch in table.to_batches()]
+    return Columns(pa.Table.from_batches(batches, table.schema).columns)
+
+
+def _only_cases(batch: Any, dialect: Dialect) -> Any:
+    """Without blank rows and comments, exactly as `records` leaves them out."""
+    is_blank = np.ones(len(batch), np.bool_)
+    for cells in batch.columns:
+        is_blank &= values_of(pc.binary_length(pc.utf8_trim_whitespace(cells))) == 0
+        if not is_blank.any():
+            break
+    skipped = is_blank | flags_of(pc.starts_with(batch.column(0), dialect.comment))
+    return batch.filter(from_numpy(~skipped)) if skipped.any() else batch

@@ -1,0 +1,255 @@
+"""How a delimited text file is written, and its rows with their line numbers."""
+
+import csv
+import io
+import itertools
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from rejectcore.core.errors import InputError
+from rejectcore.core.inputs import shown
+from rejectcore.io import limits, names
+from rejectcore.io.encoding import check_line_lengths, detect_encoding, to_utf8
+from rejectcore.io.layout import Layout, find_layout, is_filler
+from rejectcore.io.numbers import Mark, bare, decimal_marks, is_gap
+
+HEAD_BYTES = 4_000_000  # as much of a file as detection looks at
+SPACES = " "  # any run of spaces and tabs
+WIDE_SPACES = "  "  # two or more, where names and labels hold single ones
+
+_SEPARATORS = ("\t", ";", "|", ",", SPACES, WIDE_SPACES)  # the first wins a tie
+_HEAD_ROWS = 300
+_HEAD_CELLS = 50_000
+_ATTRIBUTE = re.compile(r"""\s*@attribute\s+("[^"]*"|'[^']*'|\S+)""", re.IGNORECASE)
+
+csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dialect:
+    encoding: str
+    separator: str
+    quote: str = '"'
+    names: tuple[str, ...]  # one a column, and empty where it has none
+    marks: tuple[Mark, ...]  # each column's decimal mark
+    header_line: int | None  # from 1; in ARFF, the line of @data
+    skipped_lines: int  # all that stand before the first case: titles, comments and the header
+    has_row_names: bool = False  # as R writes them: the header is one cell short
+    is_arff: bool = False
+
+    @property
+    def delimiter(self) -> str:
+        """The one character between cells, once `squeezed` has closed up runs of spaces."""
+        return _delimiter(self.separator)
+
+    @property
+    def comment(self) -> str:
+        """What starts a line that is a comment even if it has the table's width."""
+        return "%" if self.is_arff else "# "
+
+
+def detect_dialect(head: bytes) -> Dialect:
+    """The dialect of a file, from all of it or from more than its first `HEAD_BYTES`."""
+    encoding = detect_encoding(head)
+    if len(head) > HEAD_BYTES:
+        head = head[:HEAD_BYTES].decode(encoding, "ignore").encode()
+        return dialect_of(to_utf8(head, "utf-8"), encoding, is_cut=True)
+    return dialect_of(to_utf8(head, encoding), encoding)
+
+
+def dialect_of(text: bytes, encoding: str, *, is_cut: bool = False) -> Dialect:
+    """The same, for what `to_utf8` has returned."""
+    check_line_lengths(text)
+    if is_cut or len(text) > HEAD_BYTES:
+        text = text[: text.rfind(b"\n", 0, HEAD_BYTES)]
+    if re.search(rb"(?im)^[ \t]?@attribute\s", text) and re.search(rb"(?im)^[ \t]?@relation", text):
+        return _arff(text.decode().split("\n"), encoding)
+    stated = re.match(rb'(?i)"?sep=([\t -~])"?[,;]*\n', text)
+    if stated:
+        text = text[stated.end() - 1 :]
+    candidates = []
+    for separator in [stated[1].decode()] if stated else _SEPARATORS:
+        lines, rows = _first_rows(text, separator)
+        if layout := find_layout(rows):
+            candidates.append((_merit(layout), separator, layout, lines, rows))
+    if not candidates:
+        raise _no_table(text)
+    _, separator, layout, lines, rows = max(candidates, key=lambda candidate: candidate[0])
+    width = len(layout.names)
+    cases = [row for row in rows[layout.start :] if len(row) == width]
+    return Dialect(
+        encoding=encoding,
+        separator=separator,
+        names=layout.names,
+        marks=decimal_marks([[row[at] for row in cases] for at in range(width)], separator),
+        header_line=None if layout.header is None else lines[layout.header],
+        skipped_lines=lines[layout.start] - 1,
+        has_row_names=layout.has_row_names,
+    )
+
+
+def squeezed(text: bytes, separator: str) -> bytes:
+    """Whole lines, with each run of spaces that separates cells closed up to one delimiter."""
+    if separator == SPACES:
+        text = re.sub(rb"  +", b" ", text.replace(b"\t", b" "))
+    elif separator == WIDE_SPACES:
+        text = re.sub(rb"[ \t]{2,}", b"\t", text)
+    else:
+        return text
+    gap = _delimiter(separator).encode()
+    return text.replace(gap + b"\n", b"\n").replace(b"\n" + gap, b"\n").strip(gap)
+
+
+def records(lines: Iterable[str], dialect: Dialect) -> Iterator[tuple[int, list[str]]]:
+    """Each case's line number and cells, one a column, from all of a file's lines.
+
+    Lines are numbered from 1. A row of the wrong width and an unclosed quote are errors.
+    """
+    width = len(dialect.names)
+    named = max((at + 1 for at, name in enumerate(dialect.names) if name), default=width)
+    body = itertools.islice(lines, dialect.skipped_lines, None)
+    if dialect.separator in (SPACES, WIDE_SPACES):
+        body = (squeezed(line.encode(), dialect.separator).decode() for line in body)  # type: ignore[assignment]
+    is_exhausted = False
+
+    def watched() -> Iterator[str]:
+        nonlocal is_exhausted
+        yield from body
+        is_exhausted = True
+
+    reader = _reader(watched(), dialect.separator, dialect.quote, escapes=dialect.is_arff)
+    line = dialect.skipped_lines + 1
+    try:
+        for cells in reader:
+            if is_exhausted:
+                raise _unclosed(line, cells[-1])
+            if len(cells) == width:
+                if any(map(str.strip, cells)) and not cells[0].startswith(dialect.comment):
+                    yield line, cells
+            elif not is_aside(cells):
+                if len(cells) < named or any(map(str.strip, cells[width:])):
+                    raise _wrong_width(line, cells, named, dialect, is_last=not any(body))
+                yield line, (cells + [""] * width)[:width]
+            line = dialect.skipped_lines + reader.line_num + 1
+    except csv.Error:
+        raise _unclosed(line, "") from None
+
+
+def is_aside(cells: list[str]) -> bool:
+    """Whether a row of the wrong width is no case at all."""
+    return is_filler(cells) or (cells[0].startswith(("#", "%")) and not is_gap(cells[0]))
+
+
+def _delimiter(separator: str) -> str:
+    return "\t" if separator == WIDE_SPACES else separator
+
+
+def _reader(
+    lines: Iterable[str], separator: str, quote: str = '"', *, escapes: bool = False
+) -> Any:
+    return csv.reader(
+        lines,
+        delimiter=_delimiter(separator),
+        quotechar=None if quote == separator else quote,
+        escapechar="\\" if escapes else None,
+        skipinitialspace=separator != SPACES,
+    )
+
+
+def _first_rows(text: bytes, separator: str) -> tuple[list[int], list[list[str]]]:
+    """The first rows that are not blank, and the line on which each starts, and then the next."""
+    lines = (squeezed(line, separator).decode() for line in io.BytesIO(text))
+    reader = _reader(lines, separator)
+    starts, rows, cells, comments = [1], [], 0, 0
+    try:
+        for row in reader:
+            if any(map(str.strip, row)):
+                if separator not in (SPACES, WIDE_SPACES):
+                    limits.check_columns(len(row))
+                elif row[0] == "#" and len(row) > 1:
+                    row[:2] = [f"# {row[1]}"]
+                rows.append(row)
+                starts.append(0)
+                cells += len(row)
+                comments += is_filler(row)
+            starts[-1] = reader.line_num + 1
+            if len(rows) - comments >= _HEAD_ROWS or (cells > _HEAD_CELLS and len(rows) > 10):
+                break
+    except csv.Error:
+        pass  # `records` names the line, if this separator is the right one
+    return starts, rows
+
+
+def _merit(layout: Layout) -> tuple[bool, bool, bool, float, bool]:
+    is_headed = layout.header is not None
+    return (
+        layout.regularity >= 0.5,
+        is_headed and not layout.has_row_names,
+        is_headed,
+        round(layout.regularity, 1),
+        len(layout.names) > 1,
+    )
+
+
+def _arff(lines: list[str], encoding: str) -> Dialect:
+    start = next((at + 1 for at, line in enumerate(lines) if names.folded(line) == "@data"), 0)
+    if not start:
+        raise InputError("The ARFF file is cut off before its @data line; save it again.")
+    titles = tuple(bare(found[1]) for found in map(_ATTRIBUTE.match, lines[:start]) if found)
+    if not titles:
+        raise InputError("The ARFF file names no attribute before its @data line; save it again.")
+    limits.check_columns(len(titles))
+    body = "\n".join(line for line in lines[start : start + _HEAD_ROWS] if not line.startswith("%"))
+    if body.lstrip().startswith("{"):
+        raise InputError("The file is sparse ARFF; save it as plain ARFF or as CSV.")
+    return Dialect(
+        encoding=encoding,
+        separator="\t" if "\t" in body and "," not in body else ",",
+        quote='"' if body.count('"') > body.count("'") else "'",
+        names=titles,
+        marks=tuple("." for _ in titles),
+        header_line=start,
+        skipped_lines=start,
+        is_arff=True,
+    )
+
+
+def no_rows() -> InputError:
+    return InputError("The file has a header but no rows; give one with a row for each case.")
+
+
+def _no_table(text: bytes) -> InputError:
+    lines = [line for line in text.decode().split("\n", 2000)[:2000] if not is_filler([line])]
+    if not lines:
+        return InputError("The file has only comments and blank lines; give one with rows.")
+    if len(lines) == 1:
+        return no_rows()
+    return InputError(
+        f"No column holds numbers, as in the row {shown(lines[1])}; give a table with a label and "
+        "a score in each row, separated by commas, semicolons, tabs, pipes or spaces."
+    )
+
+
+def _unclosed(line: int, cell: str) -> InputError:
+    start = f" before {shown(cell.strip())}" if cell.strip() else ""
+    return InputError(
+        f"The quote that opens on line {line:,}{start} is never closed; "
+        "close it, or copy the file again if it was cut off."
+    )
+
+
+def _wrong_width(
+    line: int, cells: list[str], width: int, dialect: Dialect, *, is_last: bool
+) -> InputError:
+    if len(cells) > width:
+        fix = "remove the extra cells, or put quotes around a cell that holds the separator"
+    elif is_last:
+        fix = "the file may be cut off, so copy it again or remove that line"
+    else:
+        fix = "complete or remove that line"
+    return InputError(
+        f"Line {line:,} has {len(cells):,} cell{'s' * (len(cells) != 1)} where the table has "
+        f"{width:,}: {shown(dialect.delimiter.join(cells))}; {fix}."
+    )

@@ -1,0 +1,251 @@
+"""JSON and JSON Lines as a table. Numbers keep their digits, and nested fields become columns."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.json as arrow_json
+
+from rejectcore.core.errors import InputError
+from rejectcore.core.inputs import shown
+from rejectcore.io import limits
+from rejectcore.io.arrays import values_of
+from rejectcore.io.numbers import Mark, decimal_marks
+from rejectcore.io.table import Columns, Locate, Table, pick
+
+_HEAD_RECORDS = 300
+_LONGEST_LIST = 20  # a longer one is no set of class probabilities, and is passed over
+_ARROW_BYTES = 2**31 - 100
+_SPACE = re.compile(r"[ \t\n]*")
+
+
+class _Number(str):
+    """A JSON number as it was written."""
+
+    __slots__ = ()
+
+
+_DECODER = json.JSONDecoder(parse_float=_Number, parse_int=_Number, parse_constant=_Number)
+
+
+def is_json(text: bytes) -> bool:
+    return bool(re.match(rb'\s*(\{\s*["}]|\[\s*([\[{\]]|$)|\{\s*$)', text[:1000]))
+
+
+def read_json(name: str, data: bytes) -> Table:
+    """`data` is what `to_utf8` has returned."""
+    text = data.decode()
+    head = [record for _, record in islice(_records(text), _HEAD_RECORDS)]
+    if len(head) == 1 and (inner := _unwrapped(head[0])) is not None:
+        titles, columns = _tabulated(inner)
+        return _table(name, titles, columns, inner, lambda rows: [at + 1 for at in rows], "record")
+    titles, columns = _parsed_by_arrow(data, head) or _tabulated(
+        record for _, record in _records(text)
+    )
+
+    def locate(rows: Sequence[int]) -> list[int]:
+        text = data.decode()
+        starts = pick((start for start, _ in _records(text)), rows)
+        return [text.count("\n", 0, start) + 1 for start in starts]
+
+    if data.count(b"\n") < len(columns) - 1:  # lines would not tell the records apart
+        return _table(name, titles, columns, head, lambda rows: [at + 1 for at in rows], "record")
+    return _table(name, titles, columns, head, locate, "line")
+
+
+def _table(
+    name: str, titles: list[str], columns: Columns, head: list[Any], locate: Locate, unit: str
+) -> Table:
+    rows = [_flat(record) for record in head[:_HEAD_RECORDS]]
+    cells = [[row.get(title, "") for row in rows] for title in titles]
+    marks: list[Mark] = [
+        None if any(isinstance(cell, _Number) for cell in column) else mark
+        for column, mark in zip(cells, decimal_marks(cells), strict=True)
+    ]
+    return Table(
+        name=name,
+        titles=tuple(titles),
+        rows=len(columns),
+        batches=columns.batches,
+        take=columns.take,
+        marks=tuple(marks),
+        locate=locate,
+        unit=unit,
+    )
+
+
+def _records(text: str) -> Iterator[tuple[int, Any]]:
+    """The items of one list, or values one after another, each with its offset."""
+
+    def skip(at: int) -> int:
+        return _SPACE.match(text, at).end()  # type: ignore[union-attr]
+
+    at = skip(0)
+    in_list = text.startswith("[", at)
+    try:
+        at = skip(at + in_list)
+        while not text.startswith("]", at) if in_list else at < len(text):
+            record, end = _DECODER.raw_decode(text, at)
+            yield at, record
+            at = skip(end)
+            if text.startswith(",", at):
+                at = skip(at + 1)
+        if in_list and skip(at + 1) < len(text):
+            raise json.JSONDecodeError("", text, skip(at + 1))
+    except RecursionError:
+        raise _too_deep() from None
+    except json.JSONDecodeError as error:
+        at = min(error.pos, len(text.rstrip()))
+        near = text[max(text.rfind("\n", 0, at) + 1, at - 30) : at + 20].split("\n")[0]
+        line = text.count("\n", 0, at) + 1
+        raise InputError(
+            f"The JSON is cut off or broken on line {line:,}, at {shown(near)}; "
+            "correct it, or write the file again."
+        ) from None
+
+
+def _unwrapped(document: Any, depth: int = 0) -> list[Any] | None:
+    """The records inside one object: under a key, or column by column as pandas writes them."""
+    if not isinstance(document, dict) or depth > limits.JSON_DEPTH:
+        return None
+    titles, rows = document.get("columns"), document.get("data")
+    if isinstance(titles, list) and isinstance(rows, list) and _all_of(list, rows):
+        for number, row in enumerate(rows, 1):
+            if len(row) != len(titles):
+                raise InputError(
+                    f"Record {number:,} has {len(row):,} values for {len(titles):,} columns; "
+                    "complete or remove it."
+                )
+        return [dict(zip(map(str, titles), row, strict=True)) for row in rows]
+    lists = {key: value for key, value in document.items() if isinstance(value, list)}
+    tables = [key for key, value in lists.items() if _all_of(dict, value)]
+    if len(tables) > 1:
+        raise InputError(
+            f"The JSON holds several lists of records, such as {shown(tables[0])} and "
+            f"{shown(tables[1])}; save one of them alone."
+        )
+    if tables:
+        return list(lists[tables[0]])
+    if len(lists) > 1:
+        (first, cells), *others = lists.items()
+        for key, other in others:
+            if len(other) != len(cells):
+                raise InputError(
+                    f"{shown(first)} has {len(cells):,} values and {shown(key)} has "
+                    f"{len(other):,}; give one of each for every case."
+                )
+        return [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]
+    objects = [value for value in document.values() if isinstance(value, dict)]
+    for inner in objects:
+        if any(isinstance(value, list | dict) for value in inner.values()) and (
+            found := _unwrapped(inner, depth + 1)
+        ):
+            return found
+    if len(objects) < 2 or len(objects) < len(document):
+        return None
+    if all(map(str.isdecimal, document)) and not all(map(str.isdecimal, objects[0])):
+        return objects
+    keys = dict.fromkeys(key for column in objects for key in column)
+    limits.check_cells(len(keys), len(objects))
+    return [{title: column.get(key) for title, column in document.items()} for key in keys]
+
+
+def _all_of(kind: type, values: list[Any]) -> bool:
+    return bool(values) and all(isinstance(value, kind) for value in values)
+
+
+def _flat(value: Any, prefix: str = "", depth: int = 1) -> dict[str, str]:
+    if depth > limits.JSON_DEPTH:
+        raise _too_deep()
+    if not isinstance(value, dict | list):
+        raise InputError(
+            f"The JSON holds {shown(value)} where a record should be; "
+            'give records such as {"label": 1, "score": 0.9}.'
+        )
+    cells: dict[str, str] = {}
+    for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+        title = f"{prefix}{key}"
+        if isinstance(item, str):
+            cells[title] = item
+        elif item is None or isinstance(item, bool):
+            cells[title] = "" if item is None else str(item).lower()
+        elif isinstance(item, dict) or len(item) <= _LONGEST_LIST:
+            cells |= _flat(item, f"{title}.", depth + 1)
+    return cells
+
+
+def _tabulated(records: Iterable[Any]) -> tuple[list[str], Columns]:
+    titles: dict[str, None] = {}
+    parts = []
+    count = given = 0
+    remaining = iter(records)
+    while rows := [_flat(record) for record in islice(remaining, 20_000)]:
+        titles |= dict.fromkeys(title for row in rows for title in row)
+        count, given = count + len(rows), given + sum(map(len, rows))
+        limits.check_columns(len(titles))
+        if count * len(titles) > 2 * given:
+            limits.check_cells(count, len(titles))
+        cells = ([row.get(title, "") for title in titles] for row in rows)
+        parts.append((len(rows), Columns.of_rows(cells, len(titles)).arrays))
+    if not titles:
+        raise InputError("The JSON holds no records; give one with a label and a score a case.")
+    columns = [
+        pa.chunked_array(
+            [
+                chunk
+                for length, arrays in parts
+                for chunk in (
+                    arrays[at].chunks if at < len(arrays) else [pa.nulls(length, pa.large_string())]
+                )
+            ]
+        )
+        for at in range(len(titles))
+    ]
+    return list(titles), Columns(columns)
+
+
+def _parsed_by_arrow(data: bytes, head: list[Any]) -> tuple[list[str], Columns] | None:
+    """Many times quicker, for records that are flat and all like the first few."""
+    kinds = {_Number: pa.float64(), str: pa.string(), bool: pa.bool_()}
+    if len(head) < _HEAD_RECORDS or not _all_of(dict, head) or len(data) > _ARROW_BYTES:
+        return None
+    fields = {
+        key: type(item) for record in head for key, item in record.items() if item is not None
+    }
+    if not 0 < len(fields) <= 100 or not kinds.keys() >= set(fields.values()):
+        return None
+    in_list = data[:1000].lstrip().startswith(b"[")
+    try:
+        schema = pa.schema([(key, kinds[kind]) for key, kind in fields.items()])
+        table = arrow_json.read_json(
+            pa.BufferReader(b'{"all":%b}' % data if in_list else data),
+            arrow_json.ReadOptions(block_size=len(data) + 10 if in_list else 1 << 22),
+            arrow_json.ParseOptions(
+                pa.schema([("all", pa.list_(pa.struct(schema)))]) if in_list else schema,
+                newlines_in_values=in_list,
+                unexpected_field_behavior="error",
+            ),
+        )
+    except (pa.ArrowException, UnicodeError):
+        return None
+    arrays = table.columns
+    if in_list:
+        arrays = [pa.chunked_array([cells]) for cells in arrays[0].chunk(0).flatten().flatten()]
+    for column in arrays:
+        # Only the text can tell whether a float this large has lost digits.
+        if column.type == pa.float64() and any(
+            (np.abs(values_of(chunk.drop_null())) >= 2**53).any() for chunk in column.chunks
+        ):
+            return None
+    return list(fields), Columns(arrays)
+
+
+def _too_deep() -> InputError:
+    return InputError(
+        f"The JSON is nested more than {limits.JSON_DEPTH} levels deep, which is the limit; "
+        "give flat records with a label and a score."
+    )

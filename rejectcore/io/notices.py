@@ -1,0 +1,118 @@
+"""What the reader says about a file: its reading, the rows it left out, and its hints."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from rejectcore.core.curve import Curve, score_range
+from rejectcore.core.errors import InputError
+from rejectcore.core.inputs import listed, shown
+from rejectcore.core.types import Flags
+from rejectcore.io.choices import Choices
+from rejectcore.io.proposal import Proposal
+from rejectcore.io.table import Table
+
+_NAMED_ROWS = 5
+_LOW_AUC = 0.45
+_ROWS_TO_DOUBT_PERFECTION = 100
+
+
+@dataclass
+class Gaps:
+    """The rows that lack a score or a label, gathered a batch at a time."""
+
+    table: Table
+    strict: bool
+    count: int = 0
+    first: list[int] = field(default_factory=list)
+    lacking: set[str] = field(default_factory=set)
+
+    def add(self, start: int, **missing: Flags) -> Flags:
+        """Notes the gaps in the rows from `start`, by what is missing, and returns them all."""
+        either: Flags = np.logical_or.reduce(list(missing.values()))
+        rows = np.flatnonzero(either)
+        if rows.size and self.strict:
+            what = next(what for what, flags in missing.items() if flags[rows[0]])
+            where = self._places([start + int(rows[0])])
+            raise InputError(
+                f"The {what} is missing {'on' if self.table.unit == 'line' else 'in'} {where}; "
+                "fill it in, or let such rows be left out (without --strict)."
+            )
+        self.count += rows.size
+        self.first += (start + rows[: _NAMED_ROWS - len(self.first)]).tolist()
+        self.lacking.update(what for what, flags in missing.items() if flags.any())
+        return either
+
+    def notices(self, verb: str = "Left out") -> list[str]:
+        if not self.count:
+            return []
+        rows = f"{self.count:,} row{'s' * (self.count > 1)}"
+        lacking = " or ".join(sorted(self.lacking, reverse=True))
+        places = self._places(self.first, self.count - len(self.first))
+        return [f"{verb} {rows} with a missing {lacking}: {places}."]
+
+    def _places(self, rows: list[int], more: int = 0) -> str:
+        *others, last = [*map(str, self.table.locate(rows)), *[f"{more:,} more"] * (more > 0)]
+        numbers = f"{', '.join(others)} and {last}" if others else last
+        return f"{self.table.unit}{'s' * bool(others)} {numbers}"
+
+
+def reading(table: Table, found: Proposal, choices: Choices) -> str:
+    """One sentence that states every choice."""
+    scores = [table.describe(column) for column in found.scores]
+    parts = [f"scores from {', '.join(scores)}"]
+    if choices.scale == "percent":
+        parts[0] += " as percentages"
+    if choices.direction == "lower":
+        parts[0] += " (lower is more positive)"
+    if found.counts is not None:
+        positives, negatives = map(table.describe, found.counts)
+        parts.append(f"counts of positives from {positives} and of negatives from {negatives}")
+    for role in ("weight", "group", "split", "label"):
+        if (column := getattr(found, role)) is not None:
+            parts.append(
+                f"{'parts' if role == 'split' else role + 's'} from {table.describe(column)}"
+            )
+    if found.classes is not None and found.positive is not None:
+        others = list(found.classes.names)
+        parts.append(f"with {shown(others.pop(found.positive))} as positive")
+        if others:
+            parts[-1] += f" and {listed(others)} as negative"
+    sheet = f"in the sheet {shown(table.sheet)}, " if len(table.sheets) > 1 else ""
+    sentence = sheet + ", ".join(parts)
+    return f"{sentence[0].upper()}{sentence[1:]}."
+
+
+def hints(table: Table, found: Proposal, choices: Choices, curve: Curve) -> list[str]:
+    """What may be wrong. Nothing is ever changed on a hint."""
+    said = []
+    if curve.auc < _LOW_AUC:
+        other = "lower" if choices.direction == "higher" else "higher"
+        said.append(
+            f"The AUC is {curve.auc:.3f}, so the scores rank the classes backwards. If {other} "
+            f"scores point to the positive class, set the direction to {other} "
+            f"(--direction {other}); otherwise check which class is positive."
+        )
+    low, high = score_range(curve)
+    if choices.scale is None and low >= 0 and 1 < high <= 100:
+        said.append(
+            "The scores lie between 0 and 100. If they are probabilities in percent, set the "
+            "scale to percent (--scale percent), which Chow's rule needs."
+        )
+    if choices.scale == "percent" and low >= 0 and high <= 1:
+        said.append(
+            "The scale is percent, yet no score is above 1. A cell such as 87% is already read "
+            "as 0.87, and needs no scale."
+        )
+    if found.unused_weight is not None:
+        said.append(
+            f"{table.describe(found.unused_weight)} looks like weights, and is not used. To use "
+            "it, choose it as the weight (--weight)."
+        )
+    is_perfect = curve.auc == 1 and curve.positives + curve.negatives >= _ROWS_TO_DOUBT_PERFECTION
+    if is_perfect and found.label is not None and choices.label is None:
+        said.append(
+            f"The scores separate the classes perfectly. Check that {table.describe(found.label)} "
+            "holds the true labels, and not the model's own predictions."
+        )
+    return said

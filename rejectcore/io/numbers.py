@@ -1,0 +1,193 @@
+"""Cells to numbers, exactly. Each cell is read on its own, so batches of any size agree."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from decimal import Decimal
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rejectcore.core.errors import InputError
+from rejectcore.core.inputs import shown
+from rejectcore.core.types import Floats, Scores
+from rejectcore.io.arrays import Cells, flags_of, from_numpy, from_texts, is_text, plain, values_of
+
+# A column's decimal mark. None stands for "not known": both are read, where they leave no doubt.
+Mark = Literal[".", ","] | None
+# Starts a sentence about the cell in a row, counted from 0: "On line 7, the column 'score'".
+Place = Callable[[int], str]
+
+GAPS = frozenset({"", "na", "nan", "-nan", "null", "?", "#n/a", "n/a", "<na>", "#nv", "\\n"})
+# These may name a class, as in None and Fraud, but never a number.
+DOUBTFUL_GAPS = frozenset({"none", "missing", ".", "-", "–", "—"})
+
+_PADDING = " \t\n\r\u00a0\u202f\u2009\u200b\ufeff\"'"
+_GAP_CELLS = from_texts(sorted(GAPS | DOUBTFUL_GAPS))
+_SPACERS = " '’\u00a0\u202f\u2009"  # between thousands
+_EXACT_INTEGERS = 2**53
+
+
+def _pattern(mark: str, other: str) -> str:
+    whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{other}{_SPACERS}][0-9]{{3}})+)"
+    digits = rf"(?:{whole}(?:[{mark}][0-9]*)?|[{mark}][0-9]+)"
+    return rf"^[-+−–]?(?:{digits}(?:[eE][-+−]?[0-9]+|[{_SPACERS}]?%)?|(?i:inf|infinity)|∞)$"
+
+
+_WRITTEN_WITH = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+_WITH_POINT, _WITH_COMMA = (re.compile(pattern) for pattern in _WRITTEN_WITH.values())
+
+
+def bare(text: str) -> str:
+    """A cell without the spaces and quotes around it."""
+    return text.strip(_PADDING)
+
+
+def is_gap(text: str) -> bool:
+    folded = bare(text).lower()
+    return folded in GAPS or folded in DOUBTFUL_GAPS
+
+
+def is_number(text: str) -> bool:
+    cell = bare(text)
+    return bool(_WITH_POINT.match(cell) or _WITH_COMMA.match(cell))
+
+
+def decimal_marks(columns: Sequence[Sequence[str]], separator: str = "") -> tuple[Mark, ...]:
+    """Each column's mark: the one that its own cells show, or else the one that the others do."""
+    own = [_mark_shown(column) for column in columns]
+    seen = {mark for mark in own if mark}
+    shared: Mark = next(iter(seen)) if len(seen) == 1 else None
+    if not seen and separator == ";":
+        return tuple("," if any("," in cell for cell in column) else None for column in columns)
+    # A column of whole numbers may yet turn out to have either mark.
+    return tuple(
+        mark or (shared if any("," in cell or "." in cell for cell in column) else None)
+        for mark, column in zip(own, columns, strict=True)
+    )
+
+
+def _mark_shown(cells: Iterable[str]) -> Mark:
+    votes: Counter[Mark] = Counter()
+    for cell in map(bare, cells):
+        point, comma = bool(_WITH_POINT.match(cell)), bool(_WITH_COMMA.match(cell))
+        if point != comma:
+            votes["." if point else ","] += 1
+    return votes.most_common(1)[0][0] if votes else None
+
+
+def to_numbers(cells: Cells, mark: Mark, place: Place) -> Scores:
+    """An Arrow array as floats, with NaN for gaps. The result may be a read-only view.
+
+    float32 stays float32. Text, and whole numbers that a float cannot hold, are errors.
+    """
+    if pa.types.is_boolean(cells.type):
+        cells = pc.cast(cells, pa.int8())
+    cells = plain(cells)
+    if is_text(cells):
+        return _parsed(cells, mark, place)
+    values = values_of(cells)
+    numbers = values if values.dtype.kind == "f" else values.astype(np.float64)
+    if cells.null_count:
+        numbers = np.where(flags_of(cells.is_valid()), numbers, np.nan)
+    if values.dtype.kind != "f":
+        _require_exact(numbers, cells, cells, place)
+    return numbers
+
+
+def _parsed(cells: Cells, mark: Mark, place: Place) -> Floats:
+    if not cells.null_count and (quick := _cast(cells, mark)) is not None:
+        _require_exact(quick, cells, cells, place)
+        return quick
+    trimmed = pc.utf8_trim(cells, _PADDING)
+    gaps = pc.is_in(pc.ascii_lower(trimmed), value_set=_GAP_CELLS.cast(cells.type))
+    rows = np.flatnonzero(~flags_of(gaps) & flags_of(cells.is_valid()))
+    given = written = trimmed.take(from_numpy(rows))
+
+    def place_given(row: int) -> str:
+        return place(int(rows[row]))
+
+    values = _cast(given, mark)
+    if values is None:
+        written = _standardised(given, mark, place_given)
+        values = values_of(pc.cast(written, pa.float64()))
+    _require_exact(values, written, given, place_given)
+    numbers = np.full(len(cells), np.nan)
+    numbers[rows] = values
+    return numbers
+
+
+def _cast(cells: Cells, mark: Mark) -> Floats | None:
+    """Arrow's own exact parser, if that is all that these cells need."""
+    if mark == ",":
+        if flags_of(pc.match_substring(cells, ".")).any():
+            return None
+        cells = pc.replace_substring(cells, ",", ".")
+    try:
+        pc.cast(cells[:64], pa.float64())  # failing is slow, so fail on a few
+        return values_of(pc.cast(cells, pa.float64()))
+    except pa.ArrowInvalid:
+        return None
+
+
+def _standardised(cells: Cells, mark: Mark, place: Place) -> Cells:
+    """The same numbers as Arrow reads them: 1.234,5 % becomes 1234.5e-2."""
+
+    def written_with(sign: str) -> np.ndarray[tuple[int, ...], np.dtype[np.bool_]]:
+        return flags_of(pc.match_substring_regex(cells, _WRITTEN_WITH[sign]))
+
+    if mark:
+        readable = written_with(mark)
+        with_comma = np.full(len(cells), mark == ",")
+    else:
+        point, comma = written_with("."), written_with(",")
+        has_comma = flags_of(pc.match_substring(cells, ","))
+        readable = np.where(has_comma, point != comma, point | comma)
+        with_comma = comma & ~point
+    if not readable.all():
+        row = int(readable.argmin())
+        text = cells[row].as_py()
+        raise InputError(f"{place(row)} holds {shown(text)}, {_objection(text, mark)}.")
+    cells = pc.if_else(
+        from_numpy(with_comma),
+        pc.replace_substring(pc.replace_substring(cells, ".", ""), ",", "."),
+        pc.replace_substring(cells, ",", ""),
+    )
+    cells = pc.replace_substring_regex(cells, f"[{_SPACERS}]", "")
+    # Moving the exponent is exact, where dividing by 100 would round twice.
+    for old, new in (("−", "-"), ("–", "-"), ("∞", "inf"), ("%", "e-2")):
+        cells = pc.replace_substring(cells, old, new)
+    return cells
+
+
+def _objection(text: str, mark: Mark) -> str:
+    if not is_number(text):
+        return "which is not a number; correct it, or empty the cell to leave the row out"
+    if mark is None:
+        return (
+            "where the comma may mark decimals or thousands; "
+            "save the numbers with a decimal point and no thousands separator"
+        )
+    usual = "point" if mark == "." else "comma"
+    return f"but its other numbers have a decimal {usual}; use one mark throughout"
+
+
+def _require_exact(numbers: Scores, written: Cells, original: Cells, place: Place) -> None:
+    """Refuses what a float would merge with its neighbours: huge integers, and overflow."""
+    rows = np.flatnonzero(np.abs(numbers) >= _EXACT_INTEGERS)
+    if rows.size == 0:
+        return
+    for row, cell in zip(rows.tolist(), written.take(from_numpy(rows)).to_pylist(), strict=True):
+        text, number = str(cell).replace(",", "."), float(numbers[row])
+        is_whole = re.fullmatch(r"[-+]?[0-9]+(\.0*)?", text)
+        if (
+            Decimal(text) != Decimal(number)
+            if is_whole
+            else np.isinf(number) and "e" in text.lower()
+        ):
+            raise InputError(
+                f"{place(row)} holds {shown(original[row].as_py())}, a number too large to keep "
+                "exactly; subtract a constant from all of them, or use their ranks."
+            )

@@ -1,0 +1,287 @@
+"""The one reader behind the dashboard and every command."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rejectcore.core.curve import Curve, roc, roc_from_counts, sign_of
+from rejectcore.core.errors import InputError
+from rejectcore.core.inputs import listed, shown
+from rejectcore.core.sorted_class import SortedClass, take_rows
+from rejectcore.core.types import Flags, Floats, Progress, Scores
+from rejectcore.io import columns, names, notices
+from rejectcore.io.choices import AmbiguousFile, Choices
+from rejectcore.io.classes import MISSING
+from rejectcore.io.dataset import Dataset, Rows
+from rejectcore.io.delimited import read_delimited
+from rejectcore.io.encoding import detect_encoding, to_utf8
+from rejectcore.io.json_records import is_json, read_json
+from rejectcore.io.notices import Gaps
+from rejectcore.io.proposal import Proposal, choose_positive, propose
+from rejectcore.io.source import Source, load
+from rejectcore.io.table import Table
+
+# Past this many rows, scores go straight into the curve unless something needs them row by row.
+MOST_ROWS_KEPT = 20_000_000
+
+OnRows = Callable[[int], None]
+
+
+@dataclass(frozen=True, eq=False)
+class ScoredCases:
+    """Every row of a file whose labels may be absent, or known only for some cases."""
+
+    name: str
+    score_name: str
+    scores: Scores  # NaN where there is none
+    is_labelled: Flags
+    is_positive: Flags  # false where there is no label
+    label_name: str | None
+    weights: Floats | None
+    reading: str
+    notices: tuple[str, ...]
+
+
+def read_dataset(
+    source: Source, choices: Choices | None = None, *, progress: Progress | None = None
+) -> Dataset:
+    """Labelled scores from a path, from `"-"` for standard input, or from `NamedBytes`.
+
+    Raises `AmbiguousFile` where the file leaves a choice open.
+    """
+    choices = choices or Choices()
+    table = read_table(source, choices.sheet)
+    found = propose(table, choices, on_rows=_stage(progress, table, 0.0, 0.25))
+    return dataset_of(table, found, choices, progress=progress)
+
+
+def read_table(source: Source, sheet: str | None = None) -> Table:
+    """The first step of `read_dataset`, which need not be repeated when a column is changed."""
+    content = load(source)
+    name, data = content.name, content.data
+    if content.kind == "workbook" and isinstance(data, bytes):
+        from rejectcore.io.workbook import read_workbook
+
+        return read_workbook(name, data, sheet)
+    if sheet is not None:
+        raise InputError(f"The file is no workbook, so it has no sheet {shown(sheet)}; omit it.")
+    if content.kind == "text" and isinstance(data, bytes):
+        encoding = detect_encoding(data)
+        text = to_utf8(data, encoding)
+        del content, data
+        return read_json(name, text) if is_json(text) else read_delimited(name, text, encoding)
+    from rejectcore.io.parquet import read_parquet
+
+    return read_parquet(name, data)
+
+
+def dataset_of(
+    table: Table, found: Proposal, choices: Choices, *, progress: Progress | None = None
+) -> Dataset:
+    """The last step of `read_dataset`."""
+    if found.questions:
+        if found.scores and found.label is not None and table.rows <= MOST_ROWS_KEPT:
+            columns.read_numbers(table, found.scores[0])  # a broken row may be the third class
+        raise AmbiguousFile(*found.questions)
+    gaps = Gaps(table, choices.strict)
+    on_rows = _stage(progress, table, 0.25, 0.75)
+    needs_rows = len(found.scores) > 1 or (found.weight, found.group, found.split) != (None,) * 3
+    rows, said = None, list(table.notices)
+    if found.counts is not None:
+        curve = _counted(table, found.scores, found.counts, choices, gaps)
+    elif table.rows > MOST_ROWS_KEPT and not needs_rows:
+        curve = _streamed(table, found, choices, gaps, on_rows)
+    else:
+        rows = _rows(table, found, gaps, on_rows, said)
+        scores = next(iter(rows.scores.values()))
+        curve = roc(
+            rows.is_positive, scores, sample_weight=rows.weights, direction=choices.direction
+        )
+    if progress:
+        progress(0.95)
+    score = found.scores[0]
+    dataset = Dataset(
+        table.name,
+        curve,
+        rows,
+        score_name=table.names[score],
+        score_position=None if table.is_named(score) else score + 1,
+        weight_name=None if found.weight is None else table.names[found.weight],
+        scale=choices.scale,
+        dropped_rows=gaps.count,
+        reading=notices.reading(table, found, choices),
+        notices=(*gaps.notices(), *said, *notices.hints(table, found, choices, curve)),
+    )
+    if progress:
+        progress(1.0)
+    if found.label is None or found.classes is None or found.positive is None:
+        return dataset
+    others = list(found.classes.names)
+    positive = others.pop(found.positive)
+    return replace(
+        dataset,
+        label_name=table.names[found.label],
+        positive_name=positive,
+        negative_name=others[0] if len(others) == 1 else f"not {positive}",
+    )
+
+
+def read_scores(
+    source: Source | Table,
+    choices: Choices | None = None,
+    *,
+    usual_label: str | None = None,
+    progress: Progress | None = None,
+) -> ScoredCases:
+    """Scores, with whatever labels there are: none, some, or those of one class only.
+
+    Unless one is chosen, the label column is the one called `usual_label`, or else the only one
+    whose name says so, such as `label` or `y_true`.
+    """
+    choices = choices or Choices()
+    table = source if isinstance(source, Table) else read_table(source, choices.sheet)
+    if choices.label is None:
+        choices = replace(choices, label=_named_label(table, usual_label))
+    found = propose(table, choices, needs_label=False)
+    if found.questions:
+        raise AmbiguousFile(*found.questions)
+    if found.counts is not None:
+        raise InputError("This needs a row for each case; give the file that was counted.")
+    scores = columns.read_numbers(table, found.scores[0], _stage(progress, table, 0.0, 1.0))
+    gaps = Gaps(table, choices.strict)
+    is_scored = ~gaps.add(0, score=np.isnan(scores))
+    is_labelled = is_positive = np.zeros(table.rows, np.bool_)
+    if found.label is not None and found.classes is not None and found.classes.keys:
+        found.positive = _positive_so_far(table, found, choices.positive)
+        is_labelled = found.classes.codes != MISSING
+        if found.positive is not None:
+            is_positive = found.classes.codes == found.positive
+    weights = None if found.weight is None else columns.read_weights(table, found.weight, is_scored)
+    return ScoredCases(
+        table.name,
+        table.names[found.scores[0]],
+        scores,
+        is_labelled,
+        is_positive,
+        None if found.label is None else table.names[found.label],
+        weights,
+        notices.reading(table, found, choices),
+        (*gaps.notices("Found"), *table.notices),
+    )
+
+
+def _named_label(table: Table, usual: str | None) -> int | None:
+    ranks = [
+        4 if usual and names.folded(title) == names.folded(usual) else names.label_rank(title)
+        for title in table.titles
+    ]
+    best = max(ranks)
+    return ranks.index(best) + 1 if best >= 2 and ranks.count(best) == 1 else None
+
+
+def _positive_so_far(table: Table, found: Proposal, given: str | None) -> int | None:
+    """None if the only class so far is the negative one."""
+    assert found.classes is not None
+    classes = found.classes
+    if len(classes.keys) > 1:
+        if (code := choose_positive(table, found, classes, given)) is None:
+            raise AmbiguousFile(*found.questions)
+        return code
+    code = classes.match("1" if given is None else given)
+    if code is None and given is None and classes.match("0") is None and classes.keys != ("-1",):
+        raise InputError(
+            f"Every label is {listed(classes.names)}; name the positive class (--positive)."
+        )
+    return code
+
+
+def _stage(progress: Progress | None, table: Table, start: float, end: float) -> OnRows:
+    def on_rows(done: int) -> None:
+        if progress:
+            progress(start + (end - start) * done / table.rows)
+
+    return on_rows
+
+
+def _counted(
+    table: Table, chosen: list[int], counts: tuple[int, int], choices: Choices, gaps: Gaps
+) -> Curve:
+    if len(chosen) > 1:
+        raise InputError("A file of counts cannot pair several scores; choose one score column.")
+    scores = columns.read_numbers(table, chosen[0])
+    used = ~gaps.add(0, score=np.isnan(scores))
+    positives, negatives = (columns.read_counts(table, column)[used] for column in counts)
+    _require_both(table, chosen[0], int(positives.any()), int(negatives.any()), gaps)
+    return roc_from_counts(scores[used], positives, negatives, direction=choices.direction)
+
+
+def _rows(table: Table, found: Proposal, gaps: Gaps, on_rows: OnRows, said: list[str]) -> Rows:
+    assert found.classes is not None
+    main, *others = found.scores
+    scores = {main: columns.read_numbers(table, main, on_rows)}
+    scores |= {column: columns.read_numbers(table, column) for column in others}
+    used = ~gaps.add(0, score=np.isnan(scores[main]), label=found.classes.codes == MISSING)
+    weights = groups = is_test = None
+    if found.weight is not None:
+        weights = columns.read_weights(table, found.weight, used)
+        used &= weights > 0
+    if found.split is not None:
+        is_test, is_training = columns.read_split(table, found.split, used)
+        if count := np.count_nonzero(is_training & used):
+            said.append(f"Left out the training part, {count:,} of the rows.")
+        used &= ~is_training
+    if found.group is not None:
+        groups = np.unique(
+            columns.read_groups(table, found.group, used)[used], return_inverse=True
+        )[1]
+    kept = slice(None) if used.all() else used
+    is_positive = (found.classes.codes == found.positive)[kept]
+    positives = int(np.count_nonzero(is_positive))
+    _require_both(table, main, positives, len(is_positive) - positives, gaps)
+    return Rows(
+        is_positive,
+        {table.names[column]: values[kept] for column, values in scores.items()},
+        None if weights is None else weights[kept],
+        groups,
+        None if is_test is None else is_test[kept],
+    )
+
+
+def _streamed(
+    table: Table, found: Proposal, choices: Choices, gaps: Gaps, on_rows: OnRows
+) -> Curve:
+    """Holds each score once: negatives fill one array from its start, positives from its end."""
+    assert found.classes is not None
+    values: Scores = np.empty(0)
+    start, low, high = 0, 0, table.rows
+    for scores in table.number_batches(found.scores[0]):
+        if start == 0:
+            values = np.empty(table.rows, scores.dtype)
+        codes = found.classes.codes[start : start + len(scores)]
+        used = ~gaps.add(start, score=np.isnan(scores), label=codes == MISSING)
+        is_positive = codes == found.positive
+        negatives = take_rows(scores, used & ~is_positive)
+        positives = take_rows(scores, used & is_positive)
+        values[low : low + len(negatives)] = negatives
+        values[high - len(positives) : high] = positives
+        start, low, high = start + len(scores), low + len(negatives), high - len(positives)
+        on_rows(start)
+    _require_both(table, found.scores[0], table.rows - high, low, gaps)
+    sides = [values[:low], values[high:]]
+    if sign_of(choices.direction) < 0:
+        sides = [np.negative(side, out=side) for side in sides]
+    return Curve(SortedClass.of_owned(sides[0]), SortedClass.of_owned(sides[1]), choices.direction)
+
+
+def _require_both(table: Table, score: int, positives: int, negatives: int, gaps: Gaps) -> None:
+    if gaps.count == table.rows:
+        raise InputError(
+            f"No row has both a label and a score in {table.describe(score)}; "
+            "choose other columns, or fill them in."
+        )
+    if not positives or not negatives:
+        raise InputError(
+            f"There is only one class, since no {'negative' if positives else 'positive'} case "
+            "has a score and a weight or count above 0; add cases of both classes."
+        )

@@ -1,0 +1,184 @@
+"""One sheet of an xlsx workbook as a table."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import islice
+
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from rejectcore.core.errors import InputError
+from rejectcore.core.inputs import listed, shown
+from rejectcore.io import limits, names
+from rejectcore.io.choices import AmbiguousFile, Question
+from rejectcore.io.delimited import read_delimited
+from rejectcore.io.dialect import no_rows
+from rejectcore.io.layout import find_layout, is_filler
+from rejectcore.io.numbers import decimal_marks
+from rejectcore.io.table import Columns, Table
+
+_HEAD_ROWS = 300
+_BLOCK = 1 << 22
+_DAMAGE = (
+    CalamineError,
+    zipfile.BadZipFile,
+    zlib.error,
+    OSError,
+    EOFError,
+    ValueError,
+    RuntimeError,
+)
+_FILLED_CELL = re.compile(rb"""[<:]c\s[^<>]*?\br=["']([A-Za-z]{1,7})(\d{1,10})["'][^<>/]*>""")
+_ROW = re.compile(rb"""[<:]row\s[^<>]*?\br=["'](\d{1,10})["'][^<>/]*>\s*<(?:\w+:)?c(?!\s+r=)""")
+
+
+def read_workbook(name: str, data: bytes, sheet: str | None) -> Table:
+    with _damage_reported():
+        _check_archive(data)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+        titles = tuple(each.name for each in sheets)
+        if sheet is None:
+            visible = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
+            sheet = _only_table(book, visible)
+        else:
+            sheet = _find(sheet, titles)
+        table = _read_sheet(name, book.get_sheet_by_name(sheet))
+    return replace(table, unit="row", sheet=sheet, sheets=titles)
+
+
+def _find(sheet: str, titles: tuple[str, ...]) -> str:
+    for title in sorted(titles, key=lambda title: title != sheet):
+        if names.folded(title) == names.folded(sheet):
+            return title
+    if sheet in [str(position) for position in range(1, len(titles) + 1)]:
+        return titles[int(sheet) - 1]
+    raise InputError(f"There is no sheet {shown(sheet)}; choose {listed(titles, 'or')}.")
+
+
+def _only_table(book: CalamineWorkbook, titles: list[str]) -> str:
+    if len(titles) == 1:
+        return titles[0]
+    filled, tables = [], []
+    for title in titles:
+        head = [row for _, row in islice(_rows(book.get_sheet_by_name(title)), _HEAD_ROWS)]
+        layout = find_layout(head)
+        filled += [title] * bool(head)
+        if layout and len(layout.names) > 1 and len(head) - layout.start > 1:
+            tables.append(title)
+    options = tables or filled
+    if not options:
+        raise InputError("The workbook is empty; give one with a label and a score in each row.")
+    if len(options) > 1:
+        raise AmbiguousFile(Question("sheet", "Which sheet holds the scores?", tuple(options)))
+    return options[0]
+
+
+def _read_sheet(name: str, sheet: CalamineSheet) -> Table:
+    head = list(islice(_rows(sheet), _HEAD_ROWS))
+    if not head:
+        raise InputError(f"The sheet {shown(sheet.name)} is empty; choose one with the scores.")
+    layout = find_layout([row for _, row in head])
+    if sheet.width == 1 and layout is None:
+        # A CSV file that was opened with the wrong separator has its lines in one column.
+        lines = {number: row[0] for number, row in _rows(sheet)}
+        text = "\n".join(lines.get(number, "") for number in range(1, max(lines) + 1))
+        return read_delimited(name, text.encode(), "utf-8")
+    if layout is None and len(head) > 1:
+        raise InputError(
+            f"No column of the sheet {shown(sheet.name)} holds numbers; choose one with the scores."
+        )
+    if layout is None or layout.start == len(head):
+        raise no_rows()
+    numbers: list[int] = []
+
+    def cases() -> Iterator[list[str]]:
+        for number, row in islice(_rows(sheet), layout.start, None):
+            if not is_filler(row):
+                numbers.append(number)
+                yield row
+
+    columns = Columns.of_rows(cases(), len(layout.names))
+    # A sheet's own numbers are written out with a point, so only text can show a comma.
+    texts = list(zip(*(row for _, row in head[layout.start :]), strict=True))
+    marks = [
+        None if any("." in cell and "," not in cell for cell in cells) else mark
+        for cells, mark in zip(texts, decimal_marks(texts), strict=True)
+    ]
+    return Table(
+        name=name,
+        titles=layout.names,
+        rows=len(columns),
+        batches=columns.batches,
+        take=columns.take,
+        marks=tuple(marks),
+        locate=lambda rows: [numbers[row] for row in rows],
+    )
+
+
+def _rows(sheet: CalamineSheet) -> Iterator[tuple[int, list[str]]]:
+    """The rows that are not blank, each with its number."""
+    if sheet.start is None:
+        return
+    for number, row in enumerate(sheet.iter_rows(), 1):
+        cells = [_text(cell) for cell in row[-sheet.width :]]
+        if any(map(str.strip, cells)):
+            yield number, cells
+
+
+def _text(cell: object) -> str:
+    return repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+
+
+def _check_archive(data: bytes) -> None:
+    """Calamine holds a sheet as a full grid, so its size has to be known beforehand."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        members = archive.infolist()
+        if any(member.flag_bits & 1 for member in members):
+            raise InputError("The file is encrypted; save a copy without its password.")
+        if "xl/workbook.xml" not in archive.namelist():
+            raise InputError(
+                "The file is a zip archive or a document, but no xlsx workbook; "
+                "unpack it, or save the scores as xlsx or CSV."
+            )
+        limits.check_unpacked(sum(member.file_size for member in members), len(data))
+        for member in members:
+            rows, columns, rest = 0, 0, b""
+            with archive.open(member) as stream:  # which fails if the stated size is false
+                while block := stream.read(_BLOCK):
+                    text, rest = rest + block, block[-1000:]
+                    cells = _FILLED_CELL.findall(text)
+                    numbers = [number for _, number in cells] + _ROW.findall(text)
+                    rows = max([rows, *map(int, numbers)])
+                    columns = max([columns, *map(_position, {letters for letters, _ in cells})])
+            limits.check_cells(rows, columns)
+
+
+def _position(letters: bytes) -> int:
+    """
+    >>> _position(b"AB")
+    28
+    """
+    return sum((letter - 64) * 26**power for power, letter in enumerate(letters.upper()[::-1]))
+
+
+@contextmanager
+def _damage_reported() -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except BaseException as error:  # a panic in calamine's Rust is no Exception
+        if not isinstance(error, _DAMAGE) and type(error).__name__ != "PanicException":
+            raise
+        raise InputError("The workbook is cut off or damaged; save or copy it again.") from None
