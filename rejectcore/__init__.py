@@ -15,8 +15,10 @@ if TYPE_CHECKING:
     from rejectcore.core.rule import Rule
     from rejectcore.deploy.policy import Policy
     from rejectcore.estimator import RejectClassifier
+    from rejectcore.stats.bootstrap import bootstrap
     from rejectcore.stats.calibration import calibrated_rule
     from rejectcore.stats.crossval import compare_rules
+    from rejectcore.stats.delong import auc_interval, compare_auc
     from rejectcore.stats.guarantee import guaranteed_rule
     from rejectcore.stats.scenario import GaussianScenario
 
@@ -30,8 +32,11 @@ _HOMES = {
     "Policy": "deploy.policy",
     "RejectClassifier": "estimator",
     "Rule": "core.rule",
+    "auc_interval": "stats.delong",
+    "bootstrap": "stats.bootstrap",
     "calibrated_rule": "stats.calibration",
     "chow_rule": "core.chow",
+    "compare_auc": "stats.delong",
     "compare_rules": "stats.crossval",
     "evaluate": "core.outcome",
     "guaranteed_rule": "stats.guarantee",
@@ -50,8 +55,11 @@ __all__ = [
     "Policy",
     "RejectClassifier",
     "Rule",
+    "auc_interval",
+    "bootstrap",
     "calibrated_rule",
     "chow_rule",
+    "compare_auc",
     "compare_rules",
     "evaluate",
     "guaranteed_rule",

@@ -12,11 +12,10 @@ from rejectcore.core.chow import why_no_chow
 from rejectcore.core.costs import CostBatch, Costs
 from rejectcore.core.curve import Curve, roc
 from rejectcore.core.errors import InputError
-from rejectcore.core.outcome import at_prior
 from rejectcore.core.rule import Rule, oriented
 from rejectcore.core.types import Direction, Flags, Floats, Integers, Progress, Scale
 from rejectcore.stats.fitting import RULE_KINDS, Problem, RuleKind, fit_rule
-from rejectcore.stats.folds import Cases, Plan, TooFewCases, plan_for
+from rejectcore.stats.folds import Cases, TooFewCases, plan_for
 from rejectcore.stats.interval import Interval
 from rejectcore.stats.tally import LEVEL, Tally, tally
 
@@ -78,19 +77,15 @@ class Comparison(Mapping[str, HeldOut | None]):
         return Interval(value, value - margin, value + margin, LEVEL, "paired held-out losses")
 
     @property
-    def _plan(self) -> Plan:
-        return self._tally.plan
-
-    @property
     def _tested(self) -> dict[str, HeldOut]:
         return {name: result for name, result in self._results.items() if result is not None}
 
     def _result(self, name: str) -> HeldOut:
         found = self._tally.estimate(self._picks[name])
         cost, margin = float(found.value[0]), float(found.margin[0])
-        counts = self._tally.counts[0, self._picks[name].argmax()]
-        table = at_prior(counts / counts.sum(axis=1, keepdims=True), self._tally.class_shares[1])
-        reject_rate, variance = float(table[:, 1].sum()), float(found.variance[0])
+        rule = self._picks[name].argmax()
+        reject_rate, counts = float(self._tally.reject_rates[0, rule]), self._tally.counts[0, rule]
+        variance = float(found.variance[0])
         return HeldOut(cost, cost - margin, cost + margin, reject_rate, variance, counts)
 
 

@@ -5,7 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from rejectcore.core.curve import Curve, prior_of
+from rejectcore.core.cuts import Cuts
 from rejectcore.core.types import Floats
+
+_CHUNK = 1 << 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +32,19 @@ def precision_recall(curve: Curve, *, prior: float | None = None) -> PrecisionRe
     prior = prior_of(curve, prior)
     recall = curve.tpr[1:]
     precision = precision_at(curve.fpr[1:], recall, prior)
-    average = float(np.diff(curve.tpr) @ precision)
+    average = average_precision(curve, prior)
     return PrecisionRecall(recall, precision, curve.thresholds[1:], prior, average)
+
+
+def average_precision(curve: Curve, prior: float) -> float:
+    """The mean precision at the positives' scores, which needs none of the curve's points."""
+    positives, total = curve._positives, 0.0
+    for start in range(0, len(positives), _CHUNK):
+        scores = positives.values[start : start + _CHUNK]
+        cuts = Cuts.below(curve._negatives, positives, scores)[:-1]
+        mass = np.diff(positives.mass_below(np.arange(start, start + len(scores) + 1)))
+        total += float((precision_at(cuts.fpr, cuts.tpr, prior) * mass).sum())
+    return total / positives.mass
 
 
 def precision_at(fpr: Floats, tpr: Floats, prior: float) -> Floats:

@@ -46,7 +46,13 @@ class Tally:
         return counts
 
     @property
-    def class_shares(self) -> Floats:
+    def reject_rates(self) -> Floats:
+        """At the prior, with shape (settings, rules)."""
+        rates: Floats = self.zones[..., 1].mean(axis=0) / self._class_weights @ self._class_shares
+        return rates
+
+    @property
+    def _class_shares(self) -> Floats:
         if self.prior is not None:
             return np.array([1 - self.prior, self.prior])
         shares: Floats = self._class_weights / self._class_weights.sum()
@@ -71,7 +77,7 @@ class Tally:
         error in each class is added, for the errors that are too rare to have been seen.
         """
         contrast = np.broadcast_to(contrast, self.zones.shape[1:3])
-        shares, weights = self.class_shares, self._class_weights
+        shares, weights = self._class_shares, self._class_weights
         right = _right_decisions(self.tables) * contrast.sum(axis=1, keepdims=True)
         regrets = _regrets(self.tables)
         means = np.einsum("psrcz,scz,sr->psc", self.zones, regrets, contrast) / weights

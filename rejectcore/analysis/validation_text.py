@@ -1,0 +1,270 @@
+"""A validation in plain words and tables. Each front end escapes them its own way."""
+
+from collections.abc import Iterable
+from itertools import combinations
+
+from rejectcore.analysis.answer import money, prior_is_unanswered
+from rejectcore.analysis.result import Analysis
+from rejectcore.analysis.settings import Kind
+from rejectcore.analysis.tables import Table
+from rejectcore.analysis.validation import Validation
+from rejectcore.analysis.wording import (
+    RULE_NAMES,
+    RULE_PHRASES,
+    amount,
+    brief,
+    counted,
+    exact,
+    percent,
+)
+from rejectcore.core.outcome import within_cap
+from rejectcore.stats.bootstrap import Bootstrap
+from rejectcore.stats.fitting import RuleKind
+from rejectcore.stats.interval import Interval
+from rejectcore.stats.reliability import Reliability
+from rejectcore.stats.verdict import FEWEST_FOR_A_VERDICT, Verdict
+
+# "Use no rejects" would not read as the name of a rule.
+PHRASES: dict[Kind, str] = {**RULE_PHRASES, "no_reject": "the no-reject rule"}
+
+
+def verdict_sentence(analysis: Analysis, validation: Validation) -> str:
+    """Which rule to use and by how much it wins, or why that cannot be told."""
+    verdict = validation.verdict
+    if verdict is None:
+        return _targets(validation)
+    if verdict.use is None:
+        return _too_few(validation)
+    use = PHRASES[verdict.use]
+    if verdict.close:
+        rivals = joined(PHRASES[kind] for kind in (verdict.cheapest, *verdict.close))
+        return f"It is too close to call between {rivals}; use {use}, {_tie_break(verdict)}."
+    within = " within the cap" if verdict.excluded else ""
+    if not verdict.beaten:
+        return f"Use {use}: on held-out cases every other rule{within} decides just as it does."
+    lead = validation.comparison.difference(verdict.beaten[0], verdict.use)
+    return (
+        f"Use {use}: on held-out cases it saves {money(analysis, lead.estimate)} a case "
+        f"{_interval(lead)} over {PHRASES[verdict.beaten[0]]}, the next best{within}."
+    )
+
+
+def _tie_break(verdict: Verdict) -> str:
+    if verdict.use != verdict.cheapest:
+        return "whose thresholds depend less on the sample than the ROC rule's"
+    if verdict.use == "chow":
+        return "which came out cheapest and needs no fitting"
+    return "which came out cheapest"
+
+
+def _too_few(validation: Validation) -> str:
+    label = int(validation.effective_cases[1] <= validation.effective_cases[0])
+    noun, plan = ("negative", "positive")[label], validation.plan
+    cases, worth = plan.tested[label], validation.effective_cases[label]
+    have = f"the test part has {cases:,}" if plan.is_split else f"you have {cases:,}"
+    if round(worth, 6) < cases:
+        cause = "groups" if plan.groups else "weights"
+        have += f", which the {cause} make worth {int(worth)} independent ones"
+    return (
+        f"There are too few cases to choose a rule: that needs "
+        f"{counted(FEWEST_FOR_A_VERDICT, noun)}, and {have}."
+    )
+
+
+def _targets(validation: Validation) -> str:
+    if validation.folds_fall_short:
+        return (
+            "The guaranteed rule cannot be tested on held-out cases: without them, too few "
+            "remain to promise the targets."
+        )
+    if not validation.targets:
+        return "There are too few cases to promise any target, so there is no threshold to test."
+    found = ", ".join(
+        f"a {check.measure} of {percent(check.held_out.estimate)} (target {percent(check.target)})"
+        for check in validation.targets
+    )
+    reviewed = percent(validation.held_out["guaranteed"].reject_rate)
+    return f"On held-out cases the guaranteed rule has {found} and sends {reviewed} to review."
+
+
+def notes(analysis: Analysis, validation: Validation) -> list[str]:
+    """What belongs right after the verdict: the cap, what review is worth, other rules."""
+    sentences = [*_cap(analysis, validation), *_gains(analysis, validation)]
+    if validation.verdict is not None and analysis.guarantee is not None:
+        sentences.append(_targets(validation))
+    if analysis.guarantee is not None and validation.plan.groups:
+        sentences.append(
+            "The guarantee assumes independent cases, which rows of one group are not."
+        )
+    if validation.verdict is not None and analysis.why_no_chow:
+        sentences.append(analysis.why_no_chow)
+    if prior_is_unanswered(analysis):
+        sentences.append(
+            "The prior was changed, but Chow's thresholds have not shifted; if the probabilities "
+            f"were made for the sample, set the score prior to {analysis.dataset.curve.prior:.6g}."
+        )
+    return sentences
+
+
+def _cap(analysis: Analysis, validation: Validation) -> list[str]:
+    verdict, settings = validation.verdict, analysis.settings
+    if verdict is None or settings.max_reject_rate is None:
+        return []
+    cap, held_out, sentences = settings.max_reject_rate, validation.held_out, []
+    if verdict.excluded:
+        names = joined(
+            f"{PHRASES[kind]} ({percent(held_out[kind].reject_rate)} in review)"
+            for kind in verdict.excluded
+        )
+        fault = f"exceeding the cap of {percent(cap)}"
+        if settings.cap_confidence is not None:
+            fault = (
+                f"not staying within the cap of {percent(cap)} with "
+                f"{percent(settings.cap_confidence)} confidence"
+            )
+        sentences.append(f"Left out of the verdict for {fault}: {names}.")
+    if not within_cap(held_out["roc"].reject_rate, cap):
+        cure = "give the cap a" if settings.cap_confidence is None else "raise the cap's"
+        sentences.append(
+            f"The ROC rule keeps the cap of {percent(cap)} on the cases it is fitted to, but "
+            f"reviews {percent(held_out['roc'].reject_rate)} of held-out ones; {cure} confidence "
+            "to make it hold."
+        )
+    return sentences
+
+
+def _gains(analysis: Analysis, validation: Validation) -> list[str]:
+    verdict = validation.verdict
+    if verdict is None or verdict.use is None:
+        return []
+    sentences, volume = [], analysis.settings.volume
+    others: list[Kind] = ["current"] if "current" in validation.rules else []
+    # The verdict itself states a clear lead over the next best rule.
+    stated = verdict.beaten[:1] if verdict.is_clear and volume is None else ()
+    if "no_reject" not in (verdict.use, *verdict.alike, *stated):
+        others.insert(0, "no_reject")
+    for other in others:
+        gain = validation.comparison.difference(other, verdict.use)
+        sentence = (
+            f"Against {PHRASES[other]}, {PHRASES[verdict.use]} saves "
+            f"{money(analysis, gain.estimate)} a case {_interval(gain)}"
+        )
+        if volume is not None:
+            sentence += f", or {money(analysis, gain.estimate * volume.cases)} a {volume.period}"
+        sentences.append(sentence + ".")
+    return sentences
+
+
+def method_sentence(validation: Validation) -> str:
+    plan = validation.plan
+    cases = counted(sum(plan.tested), "case")
+    if plan.groups:
+        cases += f" in {counted(plan.groups, 'group')}"
+    if plan.is_split:
+        return (
+            f"Tested on your test part, {cases}, after fitting on the other rows. "
+            "The thresholds shown are refitted on all rows."
+        )
+    times = f", repeated {plan.repeats} times" if plan.repeats > 1 else ""
+    return (
+        f"Stratified {plan.folds}-fold cross-validation of {cases}{times}, with seed {plan.seed}. "
+        "The thresholds shown are fitted on all of them."
+    )
+
+
+def held_out_table(validation: Validation) -> Table:
+    """Each rule's thresholds, and its reject rate and cost on held-out cases."""
+    verdict, rows = validation.verdict, []
+    for kind, held in validation.held_out.items():
+        rule, show = validation.rules[kind], brief if kind == "chow" else exact
+        thresholds = " and ".join(show(each) for each in sorted({rule.lower, rule.upper}))
+        over = verdict is not None and kind in verdict.excluded
+        rows.append([RULE_NAMES[kind], thresholds, percent(held.reject_rate) + " (over)" * over])
+        if verdict is not None:
+            rows[-1] += [amount(held.cost), f"{amount(held.low)} to {amount(held.high)}"]
+    header = ["Rule", "Thresholds", "Reviewed", "Held-out cost", "95% interval"]
+    return Table(header if verdict else header[:3], rows, list(validation.rules))
+
+
+def differences(validation: Validation) -> list[tuple[Kind, Kind, Interval]]:
+    """Each pair once, as the cheaper rule, the dearer one, and what the cheaper one saves."""
+    held_out = validation.held_out if validation.verdict else {}
+    ranked = sorted(held_out, key=lambda kind: held_out[kind].cost)
+    return [(a, b, validation.comparison.difference(b, a)) for a, b in combinations(ranked, 2)]
+
+
+def differences_table(validation: Validation) -> Table:
+    rows = [
+        [
+            f"{RULE_NAMES[cheaper]} over {PHRASES[dearer]}",
+            amount(saving.estimate),
+            f"{amount(saving.low)} to {amount(saving.high)}",
+        ]
+        for cheaper, dearer, saving in differences(validation)
+    ]
+    return Table(["Paired differences", "Saving per case", "95% interval"], rows)
+
+
+def targets_table(validation: Validation) -> Table:
+    rows = [
+        [
+            check.measure.capitalize(),
+            percent(check.target),
+            percent(check.held_out.estimate),
+            f"{percent(check.held_out.low)} to {percent(check.held_out.high)}",
+        ]
+        for check in validation.targets
+    ]
+    return Table(["Guaranteed rule", "Target", "Held out", "95% interval"], rows)
+
+
+def calibration_sentences(
+    analysis: Analysis, validation: Validation, found: Reliability
+) -> list[str]:
+    cost, repair = validation.miscalibration_cost, validation.repair
+    if cost is None or repair is None or found.brier is None:
+        return [
+            "These scores are not probabilities, so they have no Brier score and no cost of "
+            "miscalibration. Calibrated Chow first turns them into probabilities."
+        ]
+    against = f"Chow's rule against {PHRASES[repair]}, held out"
+    size = f"{money(analysis, cost.estimate)} a case {_interval(cost)}"
+    return [
+        f"At these costs, miscalibration costs {size}: that is {against}."
+        if cost.low > 0
+        else f"At these costs, miscalibration shows no clear cost: {size} for {against}.",
+        f"The Brier score is {amount(found.brier)}, where 0 is perfect and giving every case the "
+        f"prior scores {amount(found.brier_of_prior)}.",
+    ]
+
+
+def steadiness_sentences(kind: RuleKind, spread: Bootstrap) -> list[str]:
+    def ends(interval: Interval) -> str:
+        low, high = (brief(end).replace("inf", "∞") for end in (interval.low, interval.high))
+        return f"at {low}" if interval.low == interval.high else f"from {low} to {high}"
+
+    refits = f"In 95% of {spread.replicates:,} refits on resampled cases, {PHRASES[kind]} put its"
+    if kind == "no_reject":
+        return [f"{refits} threshold {ends(spread.lower)}."]
+    rate, empty = spread.reject_rate, spread.empty_band
+    return [
+        f"{refits} lower threshold {ends(spread.lower)}, its upper threshold "
+        f"{ends(spread.upper)}, and {percent(rate.low)} to {percent(rate.high)} of cases in "
+        "review.",
+        f"The review band was empty in {percent(empty)} of the refits."
+        if empty
+        else "The review band was never empty.",
+    ]
+
+
+def joined(words: Iterable[str]) -> str:
+    """
+    >>> joined("abc"), joined("a")
+    ('a, b and c', 'a')
+    """
+    *others, last = words
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def _interval(interval: Interval) -> str:
+    return f"(95% interval {amount(interval.low, 2)} to {amount(interval.high, 2)})"

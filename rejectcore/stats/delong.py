@@ -1,0 +1,205 @@
+"""The uncertainty of an AUC, and of the difference of two (DeLong et al. 1988).
+
+A case's *placement* is the share of the other class that it is ranked correctly against, with
+ties as halves. The AUC is the mean placement of either class, and its variance follows from theirs.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import ndtr, ndtri
+
+from rejectcore.core import inputs
+from rejectcore.core.curve import Curve, prior_of, sign_of, twice_mass_beaten
+from rejectcore.core.errors import InputError
+from rejectcore.core.sorted_class import SortedClass, take_rows
+from rejectcore.core.types import Direction, Floats, Integers, Scores
+from rejectcore.stats.folds import Cases, TooFewCases
+from rejectcore.stats.interval import Interval
+
+_CHUNK = 1 << 20
+_METHOD = "DeLong"
+
+
+@dataclass(frozen=True)
+class AucTest:
+    """A paired test of two AUCs. `difference` is the first minus the second."""
+
+    first: float
+    second: float
+    difference: Interval
+    z: float
+    p_value: float  # two-sided
+
+
+def auc_interval(curve: Curve, *, level: float = 0.95) -> Interval:
+    """DeLong's interval for the AUC, cut off at 0 and 1. It has no width at a perfect ranking.
+
+    >>> from rejectcore import roc
+    >>> round(auc_interval(roc([0, 0, 0, 1, 1, 1], [1, 2, 4, 3, 5, 6])).low, 3)
+    0.581
+    """
+    prior_of(curve, None)
+    _require_two([curve.negatives, curve.positives], "cases")
+    variance = _variance_of_mean(curve._positives, curve._negatives, curve.auc)
+    variance += _variance_of_mean(curve._negatives, curve._positives, 1 - curve.auc)
+    return _interval(curve.auc, variance, level, least=0.0)
+
+
+def compare_auc(
+    y_true: ArrayLike,
+    first_score: ArrayLike,
+    second_score: ArrayLike,
+    *,
+    pos_label: object = None,
+    sample_weight: ArrayLike | None = None,
+    direction: Direction = "higher",
+    level: float = 0.95,
+) -> AucTest:
+    """DeLong's paired test of two models that scored the same cases.
+
+    >>> labels = [0, 0, 0, 1, 1, 1]
+    >>> round(compare_auc(labels, [1, 2, 4, 3, 5, 6], [1, 5, 4, 3, 2, 6]).p_value, 3)
+    0.221
+    """
+    is_positive = inputs.positive_flags(y_true, pos_label)
+    columns = []
+    for given, name in ((first_score, "first scores"), (second_score, "second scores")):
+        columns.append(inputs.numbers(given, name))
+        inputs.same_length(len(is_positive), columns[-1], name)
+        inputs.require_scores(columns[-1])
+    weights = None
+    if sample_weight is not None:
+        weights = inputs.weights(sample_weight, len(is_positive))
+        kept = weights > 0
+        is_positive, weights = is_positive[kept], weights[kept]
+        columns = [scores[kept] for scores in columns]
+    cases = Cases(is_positive, tuple(columns), weights, direction=direction)
+    return Placements(cases).test(0, 1, level)
+
+
+class Placements:
+    """Several models' AUCs on the same cases. Groups count as one sample each."""
+
+    def __init__(self, cases: Cases) -> None:
+        classes = (~cases.is_positive, cases.is_positive)
+        _require_two([int(np.count_nonzero(rows)) for rows in classes], "cases")
+        self._members = None
+        if cases.groups is not None:
+            self._members = [cases.members[rows] for rows in classes]
+            _require_two([len(np.unique(each)) for each in self._members], "groups with a case")
+        weights = [None if cases.weights is None else cases.weights[rows] for rows in classes]
+        self._shares = [None if each is None else each / each.sum() for each in weights]
+        self._placements = [
+            _placements([take_rows(scores, rows) for rows in classes], weights, cases.direction)
+            for scores in cases.scores
+        ]
+
+    def auc(self, model: int, level: float = 0.95) -> Interval:
+        return _interval(*self._mean_and_variance(self._placements[model]), level, least=0.0)
+
+    def test(self, first: int, second: int, level: float = 0.95) -> AucTest:
+        pairs = zip(self._placements[first], self._placements[second], strict=True)
+        difference, variance = self._mean_and_variance([one - other for one, other in pairs])
+        if variance > 0:
+            z = difference / math.sqrt(variance)
+        else:  # the same ranking twice, or two rankings without any spread
+            z = math.copysign(math.inf, difference) if difference else 0.0
+        one, other = (self._mean(self._placements[model]) for model in (first, second))
+        interval = _interval(difference, variance, level, least=-1.0)
+        return AucTest(one, other, interval, z, float(2 * ndtr(-abs(z))))
+
+    def _mean(self, placements: list[Floats]) -> float:
+        return float(np.average(placements[1], weights=self._shares[1]))
+
+    def _mean_and_variance(self, placements: list[Floats]) -> tuple[float, float]:
+        mean = self._mean(placements)
+        influences = []
+        for label, (values, shares) in enumerate(zip(placements, self._shares, strict=True)):
+            influence = (values - mean) * (1 / len(values) if shares is None else shares)
+            units = len(values)
+            if self._members is not None:
+                units = len(np.unique(self._members[label]))
+            influences.append(influence * math.sqrt(units / (units - 1)))
+        if self._members is not None:
+            by_group = np.bincount(np.concatenate(self._members), np.concatenate(influences))
+            return mean, float(np.square(by_group).sum())
+        return mean, float(sum(np.einsum("i,i", each, each) for each in influences))
+
+
+def _placements(
+    scores: list[Scores], weights: list[Floats | None], direction: Direction
+) -> list[Floats]:
+    """The negatives' and the positives' placements, in the order of their rows."""
+    orders, sides = [], []
+    for values, weight in zip(scores, weights, strict=True):
+        oriented = values if sign_of(direction) > 0 else -values
+        order, ascending = _sorted_with_order(oriented)
+        orders.append(order)
+        sides.append(SortedClass.of_sorted(ascending, None if weight is None else weight[order]))
+    placements = []
+    for label, order in enumerate(orders):
+        side, other = sides[label], sides[1 - label]
+        beaten = _twice_beaten(side, other)
+        found = np.empty(len(side))
+        found[order] = (beaten if label else 2 * other.mass - beaten) / (2 * other.mass)
+        placements.append(found)
+    return placements
+
+
+def _sorted_with_order(values: Scores) -> tuple[Integers, Scores]:
+    """`argsort` in half the time: sorts the scores' leading bits with the row in the last ones."""
+    row_bits = len(values).bit_length()
+    keys = values.astype(np.float64).view(np.int64)
+    keys ^= (keys >> 63) & np.int64(2**63 - 1)  # negative floats order the other way round
+    keys &= -1 << row_bits
+    keys |= np.arange(len(values))
+    keys.sort()
+    keys &= (1 << row_bits) - 1
+    ascending = values.take(keys)
+    if (ascending[1:] >= ascending[:-1]).all():
+        return keys, ascending
+    mended = ascending.argsort(kind="stable")  # which is quick where little is out of order
+    return keys.take(mended), ascending.take(mended)
+
+
+def _twice_beaten(side: SortedClass, other: SortedClass) -> Integers:
+    """`twice_mass_beaten` for a whole class, by searching for the smaller class in the larger."""
+    if len(side) <= len(other):
+        return twice_mass_beaten(side.values, other)
+    total = np.zeros(len(side), np.int64)
+    masses = other.mass_below(np.arange(len(other) + 1))
+    for edge in ("left", "right"):
+        runs = np.diff(side.position(other.values, edge), prepend=0, append=len(side))
+        total += masses.repeat(runs)
+    return total
+
+
+def _variance_of_mean(side: SortedClass, other: SortedClass, mean: float) -> float:
+    total = 0.0
+    for start in range(0, len(side), _CHUNK):
+        beaten = twice_mass_beaten(side.values[start : start + _CHUNK], other)
+        squares = np.square(beaten / (2 * other.mass) - mean)
+        shares = np.diff(side.mass_below(np.arange(start, start + len(beaten) + 1))) / side.mass
+        total += float((squares * shares * (1 / side.cases if side.counted else shares)).sum())
+    return total * side.cases / (side.cases - 1)
+
+
+def _require_two(sizes: list[int], noun: str) -> None:
+    negatives, positives = sizes
+    if min(negatives, positives) == 0:
+        raise InputError("There is only one class with a weight above 0; add cases of both.")
+    if min(negatives, positives) == 1:
+        raise TooFewCases(
+            f"The AUC has no interval without 2 {noun} of each class, and there is 1 "
+            f"{'positive' if positives == 1 else 'negative'}; add more."
+        )
+
+
+def _interval(estimate: float, variance: float, level: float, *, least: float) -> Interval:
+    level = inputs.share(level, "The level")
+    margin = float(ndtri((1 + level) / 2)) * math.sqrt(variance)
+    low, high = max(estimate - margin, least), min(estimate + margin, 1.0)
+    return Interval(estimate, low, high, level, _METHOD)
