@@ -1,0 +1,244 @@
+"""Fit a rule on a Spark DataFrame, and apply one as a column. Install `rejectcore[spark]`."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from rejectcore.core import inputs
+from rejectcore.core.costs import Costs
+from rejectcore.core.curve import sign_of
+from rejectcore.core.errors import InputError
+from rejectcore.core.rule import NEGATIVE, POSITIVE, REJECT, Rule, oriented
+from rejectcore.core.types import Direction, Floats
+from rejectcore.stats.buckets import BucketFit, Buckets, fit_by_buckets
+from rejectcore.stats.fitting import Problem
+
+try:
+    from pyspark.errors import AnalysisException
+    from pyspark.sql import Column, DataFrame, functions, types
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError(
+        "rejectcore.spark needs PySpark; install it with: pip install 'rejectcore[spark]'",
+        name=error.name,
+    ) from None
+
+__all__ = ["decide", "fit"]
+
+_MOST_CLASSES = 50
+_SMALLEST_BUDGET = 2 * _MOST_CLASSES
+
+
+def fit(
+    frame: DataFrame,
+    costs: Costs,
+    *,
+    label: str | Column = "label",
+    score: str | Column = "score",
+    weight: str | Column | None = None,
+    pos_label: object = None,
+    direction: Direction = "higher",
+    prior: float | None = None,
+    max_reject_rate: float | None = None,
+    max_rows: int = 200_000,
+) -> BucketFit:
+    """The ROC rule of a DataFrame, of which the driver collects at most `max_rows` rows of sums.
+
+    Where `exact` is true, `rule` has the very thresholds that `roc_rule` finds in memory.
+    Otherwise the budget ran out first, and no rule is cheaper by more than `max_excess_cost`.
+    """
+    problem = Problem(costs, prior, max_reject_rate=max_reject_rate)
+    max_rows = inputs.whole_number(max_rows, "max_rows", least=_SMALLEST_BUDGET)
+    # Every pass reads these few columns, and must not run the user's model again.
+    cases = _cases(frame, label, score, weight, sign_of(direction)).persist()
+    try:
+        classes = _classes(cases)
+        is_positive = inputs.positive_flags([each.label for each in classes], pos_label)
+        positive = classes[int(is_positive.argmax())].label
+        summarise = partial(_summarise, cases.where(functions.col("weight") > 0), positive)
+        whole = _one_bucket(classes, positive)
+        found = fit_by_buckets(whole, summarise, problem, direction, max_rows - len(classes))
+    finally:
+        cases.unpersist()
+    return replace(
+        found, rows_collected=found.rows_collected + len(classes), passes=found.passes + 1
+    )
+
+
+def decide(
+    rule: Rule, score: str | Column = "score", *, names: Sequence[str] | None = None
+) -> Column:
+    """`Rule.decide` as a native column: 0 negative, 1 positive and -1 reject.
+
+    NULL and NaN are rejected. `names` gives words instead, for negative, reject and positive.
+    """
+    if not isinstance(rule, Rule):
+        raise InputError(f"The rule is a {type(rule).__name__}; give a Rule(lower, upper).")
+    if names is None:
+        answers = [functions.lit(code).cast("tinyint") for code in (NEGATIVE, REJECT, POSITIVE)]
+    elif isinstance(names, str) or len(names) != 3 or not all(isinstance(n, str) for n in names):
+        raise InputError(
+            f"The names are {inputs.shown(names)}; give three, for negative, reject and positive."
+        )
+    else:
+        answers = [functions.lit(name) for name in names]
+    negative, reject, positive = answers
+    value = _oriented(_column(score), sign_of(rule.direction))
+    lower, upper = oriented(rule)
+    # Spark ranks NaN above every number, so it has to go first.
+    decision = functions.when(_is_missing(value), reject)
+    decision = decision.when(value < lower if lower < math.inf else functions.lit(True), negative)
+    if upper < math.inf:
+        decision = decision.when(value >= upper, positive)
+    return decision.otherwise(reject).alias("decision")
+
+
+def _column(column: str | Column) -> Column:
+    if not isinstance(column, str | Column):
+        raise InputError(f"The column is {inputs.shown(column)}; give its name, or a Column.")
+    return functions.col(column) if isinstance(column, str) else column
+
+
+def _oriented(score: Column, sign: int) -> Column:
+    return score.cast("double") * float(sign) + 0.0  # adding 0 folds -0.0 into 0.0
+
+
+def _is_missing(number: Column) -> Column:
+    return number.isNull() | functions.isnan(number)
+
+
+def _type_of(frame: DataFrame, column: str | Column, role: str) -> Any:
+    try:
+        return frame.select(_column(column)).schema[0].dataType
+    except AnalysisException:
+        raise InputError(
+            f"The {role} column {inputs.shown(column)} is not in the DataFrame; choose among "
+            f"{inputs.listed(frame.columns)}, in backticks if the name holds a dot."
+        ) from None
+
+
+def _cases(
+    frame: DataFrame,
+    label: str | Column,
+    score: str | Column,
+    weight: str | Column | None,
+    sign: int,
+) -> DataFrame:
+    if not isinstance(frame, DataFrame) or frame.isStreaming:
+        raise InputError(
+            "The data is not a Spark DataFrame at rest; give one, or use roc(labels, scores) "
+            "for data in memory."
+        )
+    weight = functions.lit(1.0) if weight is None else weight
+    for column, role in ((score, "score"), (weight, "weight")):
+        kind = _type_of(frame, column, role)
+        if not isinstance(kind, types.NumericType | types.BooleanType):
+            raise InputError(
+                f"The {role} column has the type {kind.simpleString()}; give numbers, by a cast "
+                "or, for a vector of probabilities, by vector_to_array(column)[1]."
+            )
+    kind = _type_of(frame, label, "label")
+    if not isinstance(kind, types.NumericType | types.BooleanType | types.StringType):
+        raise InputError(
+            f"The label column has the type {kind.simpleString()}; give numbers, booleans or text."
+        )
+    labels, scores = _column(label), _column(score)
+    if isinstance(kind, types.FloatType | types.DoubleType):
+        labels = functions.when(~functions.isnan(labels), labels)
+    rounded = functions.lit(False)
+    if isinstance(_type_of(frame, score, "score"), types.LongType):
+        # The largest long rounds up to 2**63, which the cast back rounds down again.
+        rounded = ~scores.cast("double").try_cast("long").eqNullSafe(scores) | (scores == 2**63 - 1)
+    return frame.select(
+        labels.alias("label"),
+        _oriented(scores, sign).alias("score"),
+        _column(weight).cast("double").alias("weight"),
+        rounded.alias("rounded"),
+    )
+
+
+def _classes(cases: DataFrame) -> list[Any]:
+    """One row a label, from a pass that also checks every case."""
+    label, score, weight = (functions.col(name) for name in ("label", "score", "weight"))
+    faults = {
+        "The label is missing in {}; drop the rows without one.": label.isNull(),
+        "The score is missing in {}; drop or fill the rows without one.": _is_missing(score),
+        "The weight is missing, negative or infinite in {}; use finite numbers from 0 up.": (
+            _is_missing(weight) | (weight < 0) | (weight == math.inf)
+        ),
+        "The score is a whole number too large to keep exactly in {}; subtract a constant from "
+        "all of them, or use their ranks.": functions.col("rounded"),
+    }
+    used = functions.when(weight > 0, score)
+    sums = cases.groupBy(label).agg(
+        functions.min(used).alias("lowest"),
+        functions.max(used).alias("highest"),
+        functions.sum(weight).alias("weight"),
+        functions.count(used).alias("rows"),
+        functions.array(*map(functions.count_if, faults.values())).alias("faults"),
+    )
+    classes: list[Any] = sums.orderBy(label).limit(_MOST_CLASSES + 1).collect()
+    if len(classes) > _MOST_CLASSES:
+        raise InputError(
+            f"There are more than {_MOST_CLASSES} different labels; check the label column, or "
+            "give an expression that is true for the positives."
+        )
+    for position, message in enumerate(faults):
+        if rows := sum(each.faults[position] for each in classes):
+            raise InputError(message.format(f"{rows:,} row{'s' * (rows > 1)}"))
+    return classes
+
+
+def _one_bucket(classes: list[Any], positive: object) -> Buckets:
+    used = [each for each in classes if each.rows]
+    sums = [
+        min((each.lowest for each in used), default=0),
+        max((each.highest for each in used), default=0),
+        sum(each.weight for each in used if each.label != positive),
+        sum(each.weight for each in used if each.label == positive),
+        sum(each.rows for each in used),
+    ]
+    return Buckets.of(np.array(sums, np.float64))
+
+
+def _summarise(
+    cases: DataFrame, positive: object, starts: Floats, ends: Floats, each_score: bool
+) -> Buckets:
+    score, weight, piece = (functions.col(name) for name in ("score", "weight", "piece"))
+    is_positive = functions.col("label") == functions.lit(positive)
+    sums = (
+        cases.where(score.between(float(starts[0]), float(ends[-1])))
+        .withColumn("piece", _last_reached(starts, score))
+        .where(score <= functions.get(_array(ends), piece))
+        .groupBy(score if each_score else piece)
+        .agg(
+            functions.min(score),
+            functions.max(score),
+            functions.sum(functions.when(~is_positive, weight).otherwise(0.0)),
+            functions.sum(functions.when(is_positive, weight).otherwise(0.0)),
+            functions.count(score),
+        )
+    )
+    return Buckets.of(np.array([row[1:] for row in sums.collect()], np.float64))
+
+
+def _last_reached(starts: Floats, score: Column) -> Column:
+    """The position of the last start at or below the score, by bisection."""
+    table = _array(starts)
+    steps = [functions.lit(1 << power) for power in range(len(starts).bit_length())]
+
+    def advance(position: Column, step: Column) -> Column:
+        # Past its end the table gives NULL, which is never reached.
+        reached = score >= functions.get(table, position + step)
+        return functions.when(reached, position + step).otherwise(position)
+
+    return functions.aggregate(functions.array(*steps[::-1]), functions.lit(0), advance)
+
+
+def _array(values: Floats) -> Column:
+    # One text, which Spark parses once and exactly. A literal a value is a call to the JVM each.
+    text = ",".join(map(repr, values.tolist()))
+    return functions.split(functions.lit(text), ",").cast("array<double>")

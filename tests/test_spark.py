@@ -1,0 +1,176 @@
+"""Real local PySpark against the library in memory."""
+
+import math
+import sys
+
+import numpy as np
+import pyarrow as pa
+import pytest
+
+import rejectcore as rc
+
+pytest.importorskip("pyspark", reason="needs the spark extra")
+from pyspark.sql import SparkSession, functions
+
+from rejectcore import spark
+from rejectcore.deploy.names import Names
+from rejectcore.deploy.sql import case_expression
+
+pytestmark = pytest.mark.filterwarnings("ignore:PySpark does not yet fully support pandas")
+COSTS = rc.Costs(fp=5, fn=10, reject=1)
+
+
+@pytest.fixture(scope="module")
+def session(tmp_path_factory):
+    options = {
+        "spark.driver.host": "127.0.0.1",
+        "spark.driver.bindAddress": "127.0.0.1",
+        "spark.ui.enabled": "false",
+        "spark.ui.showConsoleProgress": "false",
+        "spark.sql.shuffle.partitions": "2",
+        # Both take longer than they save on so few rows.
+        "spark.sql.adaptive.enabled": "false",
+        "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+        "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),
+    }
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        patch.setenv("PYSPARK_PYTHON", sys.executable)
+        running = SparkSession.builder.master("local[2]").config(map=options).getOrCreate()
+        yield running
+        running.stop()
+
+
+def frame_of(session, **columns):
+    return session.createDataFrame(pa.table(columns))
+
+
+@pytest.fixture(scope="module")
+def cases():
+    generator = np.random.default_rng(0)
+    labels = generator.random(30_000) < 0.3
+    margins = generator.normal(size=len(labels)) + 1.5 * labels
+    wild = np.where(np.abs(margins) > 2.5, np.copysign(np.inf, margins), np.exp(60 * margins))
+    return {
+        "label": labels.astype(int),
+        "word": np.where(labels, "it's fraud", generator.choice(["ok", "fine"], len(labels))),
+        "score": margins,
+        "falling": -margins.astype(np.float32),
+        "grade": np.round(2 * margins).astype(np.int64),
+        "wild": wild,
+        "weight": generator.lognormal(size=len(labels)) * (generator.random(len(labels)) > 0.1),
+    }
+
+
+@pytest.fixture(scope="module")
+def frame(session, cases):
+    return frame_of(session, **cases).repartition(2).localCheckpoint()
+
+
+def in_memory(cases, label="label", score="score", weight=None, prior=None, **options):
+    cap = options.pop("max_reject_rate", None)
+    curve = rc.roc(cases[label], cases[score], sample_weight=cases.get(weight), **options)
+    rule = rc.roc_rule(curve, COSTS, prior=prior, max_reject_rate=cap)
+    return curve, rc.evaluate(rule, curve, COSTS, prior=prior), rule
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"label": "word", "pos_label": "it's fraud", "weight": "weight", "prior": 0.1},
+        {"score": "falling", "direction": "lower", "max_reject_rate": 0.1},
+        {"score": "grade"},
+        {"score": "wild"},
+    ],
+    ids=str,
+)
+def test_fit_has_the_very_thresholds_of_the_rule_in_memory(frame, cases, options):
+    found = spark.fit(frame, COSTS, **options)
+    _, outcome, rule = in_memory(cases, **options)
+    assert (found.rule, found.exact, found.max_excess_cost) == (rule, True, 0)
+    np.testing.assert_allclose(found.outcome.counts, outcome.counts)
+    assert found.outcome.cost == pytest.approx(outcome.cost)
+
+
+def test_the_driver_collects_no_more_than_the_budget(frame, cases, monkeypatch):
+    collect, sizes = type(frame).collect, []
+
+    def counting(self):
+        rows = collect(self)
+        sizes.append(len(rows))
+        return rows
+
+    monkeypatch.setattr(type(frame), "collect", counting)
+    found = spark.fit(frame, COSTS, max_rows=100)
+    curve, best, _ = in_memory(cases)
+    assert (found.rows_collected, found.passes) == (sum(sizes), len(sizes))
+    assert sum(sizes) <= 100
+    assert not found.exact
+    assert 0 < rc.evaluate(found.rule, curve, COSTS).cost - best.cost <= found.max_excess_cost
+    assert found.max_excess_cost < 0.2 * best.cost
+
+
+@pytest.mark.parametrize(
+    ("columns", "options", "words"),
+    [
+        ({"score": [0.1, None, math.nan]}, {}, "score is missing in 2 rows"),
+        ({"label": [0.0, 1.0, math.nan]}, {}, "label is missing in 1 row;"),
+        ({"w": [1.0, 1.0, -1.0]}, {"weight": "w"}, "negative or infinite in 1 row"),
+        ({"w": [1.0, 0.0, 1.0]}, {"weight": "w"}, "only one class"),
+        ({"label": ["ok", "fraud", "ok"]}, {"pos_label": "frod"}, "'fraud' and 'ok'"),
+        ({"score": [0, 2**53 + 1, 2**63 - 1]}, {}, "too large to keep exactly in 2 rows"),
+        ({"score": ["0.1", "0.2", "0.3"]}, {}, "has the type string"),
+        ({}, {"score": "p"}, "'p' is not in the DataFrame; choose among 'label' and 'score'"),
+    ],
+)
+def test_bad_input_gets_a_sentence(session, columns, options, words):
+    frame = frame_of(session, **{"label": [0, 1, 0], "score": [0.1, 0.9, 0.5], **columns})
+    with pytest.raises(rc.InputError, match=words):
+        spark.fit(frame, COSTS, **options)
+
+
+EDGES = [-math.inf, -0.7, 0.0, 5e-324, 0.002877, 0.7, float(np.float32(0.7)), math.inf]
+RULES = [
+    rc.Rule(lower, upper, direction)
+    for lower in EDGES
+    for upper in EDGES
+    for direction in ("higher", "lower")
+    if lower <= upper
+]
+
+
+def awkward_scores(kind):
+    edges = np.array([*EDGES, -0.0, math.nan], kind)
+    neighbours = [np.nextafter(edges, kind(end)) for end in (-np.inf, np.inf)]
+    return pa.array([*np.concatenate([edges, *neighbours]), None], pa.from_numpy_dtype(kind))
+
+
+@pytest.mark.parametrize("kind", [np.float64, np.float32])
+def test_the_column_decides_as_the_rule_does(session, kind):
+    scores = awkward_scores(kind)
+    decided = frame_of(session, score=scores).select(*[spark.decide(rule) for rule in RULES])
+    expected = [rule.decide(scores.to_numpy(zero_copy_only=False)) for rule in RULES]
+    np.testing.assert_array_equal(np.array(decided.collect()).T, expected)
+
+
+def test_the_column_takes_names_and_an_expression(session):
+    frame = frame_of(session, points=[10, 50, 90, None])
+    words = ["approve", "it's `unclear`", "decline"]
+    column = spark.decide(rc.Rule(0.3, 0.7), functions.col("points") / 100, names=words)
+    assert [row.decision for row in frame.select(column).collect()] == [*words, words[1]]
+    with pytest.raises(rc.InputError, match="give three"):
+        spark.decide(rc.Rule(0.3, 0.7), names="abc")
+
+
+@pytest.mark.parametrize("kind", [np.float64, np.float32])
+def test_the_sql_decides_as_the_rule_does(session, kind):
+    column, names = "it's a `risk`.v2 \\ %", Names("no\\ne's", 'ask ${me} "x"\n', "yes \\' é")
+    scores = awkward_scores(kind)
+    frame_of(session, score=scores).toDF(column).createOrReplaceTempView("cases")
+    expressions = [case_expression(rule, column, dialect="spark", names=names) for rule in RULES]
+    decided = session.sql(f"SELECT {', '.join(expressions)} FROM cases").collect()
+    words = dict(zip([0, -1, 1], names, strict=True))
+    for position, rule in enumerate(RULES):
+        expected = rule.decide(scores.to_numpy(zero_copy_only=False))
+        assert [row[position] for row in decided] == [words[code] for code in expected], rule
