@@ -109,7 +109,7 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # t
         # Inside the band, so that `predict` never contradicts `decide`.
         self.threshold_ = min(max(single, self.rule_.lower), self.rule_.upper)
         for name in ("n_features_in_", "feature_names_in_"):
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
             if hasattr(self.estimator_, name):
                 setattr(self, name, getattr(self.estimator_, name))
         return self
