@@ -1,5 +1,6 @@
 """A validation in plain words and tables. Each front end escapes them its own way."""
 
+from collections import Counter
 from collections.abc import Iterable
 from itertools import combinations
 
@@ -19,6 +20,7 @@ from rejectcore.analysis.wording import (
 )
 from rejectcore.core.outcome import within_cap
 from rejectcore.stats.bootstrap import Bootstrap
+from rejectcore.stats.cost_map import CostMap
 from rejectcore.stats.fitting import RuleKind
 from rejectcore.stats.interval import Interval
 from rejectcore.stats.reliability import Reliability
@@ -45,7 +47,7 @@ def verdict_sentence(analysis: Analysis, validation: Validation) -> str:
     lead = validation.comparison.difference(verdict.beaten[0], verdict.use)
     return (
         f"Use {use}: on held-out cases it saves {money(analysis, lead.estimate)} a case "
-        f"{_interval(lead)} over {PHRASES[verdict.beaten[0]]}, the next best{within}."
+        f"{in_brackets(lead)} over {PHRASES[verdict.beaten[0]]}, the next best{within}."
     )
 
 
@@ -147,7 +149,7 @@ def _gains(analysis: Analysis, validation: Validation) -> list[str]:
         gain = validation.comparison.difference(other, verdict.use)
         sentence = (
             f"Against {PHRASES[other]}, {PHRASES[verdict.use]} saves "
-            f"{money(analysis, gain.estimate)} a case {_interval(gain)}"
+            f"{money(analysis, gain.estimate)} a case {in_brackets(gain)}"
         )
         if volume is not None:
             sentence += f", or {money(analysis, gain.estimate * volume.cases)} a {volume.period}"
@@ -219,22 +221,28 @@ def targets_table(validation: Validation) -> Table:
 
 
 def calibration_sentences(
-    analysis: Analysis, validation: Validation, found: Reliability
+    analysis: Analysis, validation: Validation | None, found: Reliability
 ) -> list[str]:
-    cost, repair = validation.miscalibration_cost, validation.repair
-    if cost is None or repair is None or found.brier is None:
+    if found.brier is None:
         return [
             "These scores are not probabilities, so they have no Brier score and no cost of "
             "miscalibration. Calibrated Chow first turns them into probabilities."
         ]
+    brier = (
+        f"The Brier score is {amount(found.brier)}, where 0 is perfect and giving every case the "
+        f"prior scores {amount(found.brier_of_prior)}."
+    )
+    cost = validation.miscalibration_cost if validation else None
+    repair = validation.repair if validation else None
+    if cost is None or repair is None:
+        return [brier]
     against = f"Chow's rule against {PHRASES[repair]}, held out"
-    size = f"{money(analysis, cost.estimate)} a case {_interval(cost)}"
+    size = f"{money(analysis, cost.estimate)} a case {in_brackets(cost)}"
     return [
         f"At these costs, miscalibration costs {size}: that is {against}."
         if cost.low > 0
         else f"At these costs, miscalibration shows no clear cost: {size} for {against}.",
-        f"The Brier score is {amount(found.brier)}, where 0 is perfect and giving every case the "
-        f"prior scores {amount(found.brier_of_prior)}.",
+        brier,
     ]
 
 
@@ -257,14 +265,26 @@ def steadiness_sentences(kind: RuleKind, spread: Bootstrap) -> list[str]:
     ]
 
 
-def joined(words: Iterable[str]) -> str:
+def map_sentence(found: CostMap) -> str:
+    settings = f"Of these {len(found.cells)} settings of the costs"
+    if found.present.verdict.too_few:
+        return f"{settings}, none can be called, since there are too few cases."
+    wins = Counter(cell.verdict.cheapest for cell in found.cells if cell.verdict.is_clear)
+    parts = [f"{PHRASES[kind]} clearly wins {count}" for kind, count in wins.most_common()]
+    if close := len(found.cells) - wins.total():
+        number = f"{close} {'is' if close == 1 else 'are'}" if wins else "all are"
+        parts.append(f"{number} too close to call")
+    return f"{settings}, {joined(parts)}."
+
+
+def joined(words: Iterable[str], conjunction: str = "and") -> str:
     """
     >>> joined("abc"), joined("a")
     ('a, b and c', 'a')
     """
     *others, last = words
-    return f"{', '.join(others)} and {last}" if others else last
+    return f"{', '.join(others)} {conjunction} {last}" if others else last
 
 
-def _interval(interval: Interval) -> str:
+def in_brackets(interval: Interval) -> str:
     return f"(95% interval {amount(interval.low, 2)} to {amount(interval.high, 2)})"

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from rejectcore import __version__
-from rejectcore.cli import app, reproduce, sql
+from rejectcore.cli import app, compare, reproduce, sql
 from rejectcore.cli.output import notice
 from rejectcore.core.errors import InputError
 
@@ -17,6 +17,7 @@ cli = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 cli.command()(app.app)
+cli.command()(compare.compare)
 cli.add_typer(reproduce.reproduce)
 cli.command()(sql.sql)
 

@@ -40,6 +40,10 @@ class Verdict:
         return not self.too_few and not self.close
 
 
+def has_too_few(sums: Tally) -> bool:
+    return bool(sums.effective_units.min().round(6) < FEWEST_FOR_A_VERDICT)
+
+
 def judge(sums: Tally, kinds: Sequence[RuleKind], allowed: Flags) -> list[Verdict]:
     """One verdict a setting. The tally starts with these kinds; `allowed` is (settings, kinds)."""
     picks = np.eye(sums.zones.shape[2])[: len(kinds)]
@@ -53,7 +57,7 @@ def judge(sums: Tally, kinds: Sequence[RuleKind], allowed: Flags) -> list[Verdic
     cheapest: Integers = np.where(alike, simplicity, len(_SIMPLEST_FIRST)).argmin(axis=1)
     leads = [sums.estimate(pick - picks[cheapest]) for pick in picks]
     clear = np.array([lead.value > lead.margin for lead in leads]).T
-    too_few = bool(sums.effective_units.min().round(6) < FEWEST_FOR_A_VERDICT)
+    too_few = has_too_few(sums)
 
     def named(setting: int, chosen: Flags) -> tuple[RuleKind, ...]:
         order = costs[setting].argsort(kind="stable")

@@ -1,0 +1,142 @@
+"""What lies behind the verdict. Each answer is worked out only while its tab is open."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import streamlit as st
+
+from rejectcore.analysis import models_text
+from rejectcore.analysis import validation_text as words
+from rejectcore.analysis.models import compare_models
+from rejectcore.analysis.result import Analysis
+from rejectcore.analysis.validation import Validation, steadiness, winners
+from rejectcore.core.types import Progress
+from rejectcore.dashboard import glossary, live
+from rejectcore.dashboard.explore import side_by_side
+from rejectcore.dashboard.text import literal, paragraphs, table_html
+from rejectcore.dashboard.validate.kept import kept, seed
+from rejectcore.figures.models import joint_hull_figure, precision_recall_figure
+from rejectcore.figures.style import Figure
+from rejectcore.figures.validation import reliability_figure, steadiness_figure
+from rejectcore.figures.validation_map import cost_map_figure
+from rejectcore.stats.fitting import RuleKind
+from rejectcore.stats.folds import TooFewCases
+from rejectcore.stats.reliability import reliability
+
+_RELIABILITY = (
+    "A review pays where the true share of positives lies between t1 and t2, so the right "
+    "thresholds are where the dots cross those levels. Bars are 95% intervals."
+)
+_STEADINESS = (
+    "Each thin mark is one refit. The range says where refits fell; it is not a confidence "
+    "interval for the best threshold. A mark at the edge may lie beyond it."
+)
+_MAP = (
+    "Each cell names the cheapest rule on held-out cases. Pale cells with ≈ are too close to call. "
+    "The cost of a miss changes from row to row, and that of a false alarm stays as it is."
+)
+
+
+@dataclass(frozen=True)
+class _View:
+    sentences: list[str]
+    figures: dict[str, Figure]  # by description
+    below: str  # HTML
+
+
+def show_questions(analysis: Analysis, validation: Validation | None) -> None:
+    rows = analysis.dataset.rows
+    several = rows is not None and len(rows.scores) > 1
+    questions: dict[str, Callable[[], None]] = {
+        "Why?": lambda: _why(analysis, validation),
+        "How steady?": lambda: _steady(analysis),
+        "Where does each rule win?": lambda: _where(analysis),
+        "Which model?" if several else "AUC and precision": lambda: _models(analysis),
+    }
+    tabs = st.tabs(list(questions), key="validate-question", on_change="rerun")
+    for tab, show in zip(tabs, questions.values(), strict=True):
+        if tab.open:
+            with tab:
+                try:
+                    show()
+                except TooFewCases as error:
+                    st.info(literal(str(error)))
+
+
+def _why(analysis: Analysis, validation: Validation | None) -> None:
+    def work(_: Progress) -> _View:
+        dataset = analysis.dataset
+        found = reliability(dataset.curve, analysis.settings.problem, dataset.scale)
+        figure = reliability_figure(dataset, found)
+        return _View(
+            words.calibration_sentences(analysis, validation, found),
+            {"The share of positives at each score, with Chow's thresholds": figure},
+            paragraphs([_RELIABILITY], "rc-note"),
+        )
+
+    _show("why", analysis, kept("why", analysis, "Checking the calibration", work), height=380)
+    glossary.explain("calibration")
+
+
+def _steady(analysis: Analysis) -> None:
+    adopted = analysis.chosen.kind
+    kind: RuleKind = adopted if adopted == "calibrated" or adopted == "no_reject" else "roc"
+
+    def work(progress: Progress) -> _View:
+        spread = steadiness(analysis, kind, seed=seed(), progress=progress)
+        sentences = words.steadiness_sentences(kind, spread)
+        if adopted == "chow":
+            sentences.insert(0, "Chow's thresholds come from the costs alone, and never move.")
+        figure = steadiness_figure(analysis.dataset, kind, spread)
+        description = "Where refits put each threshold, above the scores of both classes"
+        return _View(sentences, {description: figure}, paragraphs([_STEADINESS], "rc-note"))
+
+    view = kept("steady", analysis, "Refitting on resampled cases", work, also=adopted)
+    _show("steady", analysis, view, height=380)
+
+
+def _where(analysis: Analysis) -> None:
+    def work(progress: Progress) -> _View:
+        found = winners(analysis, seed=seed(), progress=progress)
+        description = "The cheapest rule for each review cost and ratio of the error costs"
+        figures = {description: cost_map_figure(found)}
+        return _View([words.map_sentence(found)], figures, paragraphs([_MAP], "rc-note"))
+
+    _show("where", analysis, kept("where", analysis, "Trying other costs", work), height=400)
+
+
+def _models(analysis: Analysis) -> None:
+    def work(progress: Progress) -> _View:
+        found = compare_models(analysis, seed=seed(), progress=progress)
+        figures = {
+            "Each model's ROC curve, and who owns the hull": joint_hull_figure(found),
+            "Each model's precision against its recall": precision_recall_figure(found),
+        }
+        below = ""
+        if len(found.models) > 1:
+            tables = (
+                models_text.models_table(found),
+                models_text.rules_by_model_table(analysis, found),
+                models_text.tests_table(found),
+            )
+            below = paragraphs([models_text.hull_sentence(found)])
+            below += "<br>".join(table_html(table) for table in tables if table)
+        return _View(models_text.models_sentences(analysis, found), figures, below)
+
+    _show("models", analysis, kept("models", analysis, "Comparing the models", work), height=400)
+    glossary.explain("auc", "hull", "precision")
+
+
+def _show(name: str, analysis: Analysis, view: _View, *, height: int) -> None:
+    zoom_lasts_for = analysis.dataset.name, analysis.dataset.score_name
+    with st.container(key=f"validate-{name}"):
+        st.html(paragraphs([" ".join(view.sentences)]))
+        places = side_by_side(name) if len(view.figures) > 1 else [st.container()]
+        for number, (description, figure) in enumerate(view.figures.items()):
+            with places[number]:
+                key = f"{name}-{number + 1}"
+                live.chart(
+                    figure, key=key, description=description, height=height, view=zoom_lasts_for
+                )
+        if view.below:
+            st.html(view.below)

@@ -1,0 +1,108 @@
+"""The top of the Validate page: the verdict, the choice of rule, and the held-out costs."""
+
+from dataclasses import dataclass
+from html import escape
+
+import streamlit as st
+
+from rejectcore.analysis import validation_text as words
+from rejectcore.analysis.result import Analysis
+from rejectcore.analysis.settings import Kind
+from rejectcore.analysis.tables import Table
+from rejectcore.analysis.validation import Validation, validate
+from rejectcore.analysis.wording import RULE_NAMES
+from rejectcore.core.types import Progress
+from rejectcore.dashboard import live, state
+from rejectcore.dashboard.explore import side_by_side
+from rejectcore.dashboard.text import paragraphs, table_html
+from rejectcore.dashboard.validate.kept import kept, seed
+from rejectcore.figures.style import Figure
+from rejectcore.figures.validation import differences_figure
+from rejectcore.stats.fitting import RULE_KINDS
+from rejectcore.stats.folds import TooFewCases
+
+_READING = (
+    "Bars are 95% intervals of the difference, case by case. One that crosses 0 is too close to "
+    "call."
+)
+
+
+@dataclass(frozen=True)
+class _View:
+    sentence: str
+    notes: list[str]
+    validation: Validation | None = None  # None where no cases can be held out
+    figure: Figure | None = None
+
+
+def show_verdict(analysis: Analysis) -> Validation | None:
+    def work(progress: Progress) -> _View:
+        try:
+            found = validate(analysis, seed=seed(), progress=progress)
+        except TooFewCases as error:
+            return _View(str(error), [])
+        sentence, notes = words.verdict_sentence(analysis, found), words.notes(analysis, found)
+        return _View(sentence, notes, found, differences_figure(found))
+
+    view = kept("verdict", analysis, "Testing the rules on held-out cases", work)
+    validation = view.validation
+    with st.container(key="validate-verdict"):
+        st.html(
+            '<div class="rc-answer" aria-live="polite">'
+            f'<h2 style="font-size:1.4rem">{escape(view.sentence)}</h2>'
+            f"{paragraphs([' '.join(view.notes)] if view.notes else [])}</div>"
+        )
+        _choice(analysis, validation.verdict.use if validation and validation.verdict else None)
+        if validation is not None and view.figure is not None:
+            _costs(analysis, validation, view.figure)
+    return validation
+
+
+def _choice(analysis: Analysis, recommended: Kind | None) -> None:
+    kinds: list[Kind] = [kind for kind in RULE_KINDS if kind != "chow" or not analysis.why_no_chow]
+    kinds += [kind for kind in analysis.results if kind not in RULE_KINDS]
+    in_use = st.session_state["validate-rule"] = analysis.chosen.kind
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.segmented_control(
+            "The rule that every page uses",
+            kinds,
+            format_func=lambda kind: RULE_NAMES[kind],
+            required=True,
+            key="validate-rule",
+            on_change=lambda: state.adopt(st.session_state["validate-rule"]),
+        )
+        if recommended in kinds and recommended not in (None, in_use):
+            label = f"Use {words.PHRASES[recommended]}"
+            st.button(label, type="primary", on_click=state.adopt, args=(recommended,))
+
+
+def _costs(analysis: Analysis, validation: Validation, figure: Figure) -> None:
+    left, right = side_by_side("held-out")
+    with left:
+        st.html(
+            table_html(words.held_out_table(validation), analysis.chosen.kind)
+            + _if_any(words.targets_table(validation))
+            + paragraphs([words.method_sentence(validation)], "rc-note")
+        )
+    with right:
+        description = "Each rule's extra held-out cost over the recommended one, with intervals"
+        height = 70 + 28 * len(validation.rules)
+        live.chart(figure, key="differences", description=description, height=height)
+        st.html(paragraphs([_READING], "rc-note"))
+
+
+def show_details(validation: Validation | None) -> None:
+    with st.expander("Every paired difference, and the seed"):
+        if validation is not None:
+            st.html(table_html(words.differences_table(validation)))
+        st.number_input(
+            "Seed of the folds and the refits",
+            min_value=0,
+            key="validate-seed",
+            width=260,
+            help="The same seed gives the same figures here and in `rejectcore compare`.",
+        )
+
+
+def _if_any(table: Table) -> str:
+    return table_html(table) if table.rows else ""
