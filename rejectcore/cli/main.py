@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from rejectcore import __version__
-from rejectcore.cli import app, compare, reproduce, sql
+from rejectcore.cli import app, apply, check, compare, fit, report, reproduce, sql
 from rejectcore.cli.output import notice
 from rejectcore.core.errors import InputError
 
@@ -17,9 +17,13 @@ cli = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 cli.command()(app.app)
+cli.command()(fit.fit)
 cli.command()(compare.compare)
 cli.add_typer(reproduce.reproduce)
+cli.command()(apply.apply)
 cli.command()(sql.sql)
+cli.command()(check.check)
+cli.command()(report.report)
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,0 +1,194 @@
+"""Does a policy still hold on new cases?"""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from rejectcore.core import inputs
+from rejectcore.core.curve import Curve, roc
+from rejectcore.core.errors import InputError
+from rejectcore.core.rule import NEGATIVE, POSITIVE, Rule
+from rejectcore.core.types import Progress
+from rejectcore.deploy.expected import ZoneCounts
+from rejectcore.deploy.policy import Policy
+from rejectcore.io.reader import ScoredCases
+from rejectcore.stats.crossval import Fitter, TooFewCases, hold_out
+from rejectcore.stats.drift import (
+    SHARE_FLOOR,
+    Baseline,
+    Finding,
+    Sample,
+    Share,
+    chance_of_difference,
+    find_drift,
+)
+from rejectcore.stats.fitting import RuleKind, fit_rule
+from rejectcore.stats.interval import Interval
+
+_CHUNK = 1 << 20
+# Two shares of positives are told apart only on strong evidence.
+_SURELY_DIFFERENT = 0.001
+
+
+@dataclass(frozen=True)
+class Refit:
+    kind: RuleKind
+    saving: Interval  # per case, on held-out cases
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    policy: Policy
+    sample: Sample
+    rows: int
+    labelled_rows: int
+    missing_scores: int
+    floor: float
+    prior: float | None  # what the file's classes were weighted to, if they were
+    prior_is_inferred: bool
+    findings: tuple[Finding, ...]
+    refit: Refit | None
+    why_no_refit: str | None  # where the file has all its labels and the policy has costs
+
+    @property
+    def holds(self) -> bool:
+        return not any(finding.drifted for finding in self.findings)
+
+    @property
+    def reject_rate(self) -> float:
+        """The share of all cases that go to review, those without a score among them."""
+        sample = self.sample if self.prior is None else self.sample.at_prior(self.prior)
+        return float(sample.weights[:, [1, 3]].sum() / sample.weights.sum())
+
+
+def check_policy(
+    policy: Policy,
+    cases: ScoredCases,
+    *,
+    prior: float | None = None,
+    floor: float = SHARE_FLOOR,
+    progress: Progress | None = None,
+) -> Check:
+    """`prior` is the real share of positives, for a labelled file that was down-sampled."""
+    sample = sample_of(policy.rule, cases)
+    inferred = prior is None and is_sampled_as_fitted(policy, sample)
+    if inferred:
+        prior = policy.settings.prior
+    elif prior is not None:
+        prior = inputs.share(prior, "The prior")
+        if not sample.is_labelled or not sample.table.sum(axis=1).all():
+            raise InputError(
+                "A prior weights the two classes, so it needs a label in every row and cases of "
+                "both; add the labels, or leave the prior out."
+            )
+    findings = find_drift(baseline_of(policy), sample, floor=floor, prior=prior)
+
+    refit, why_not = None, None
+    if sample.is_labelled and policy.settings.costs is not None:
+        try:
+            refit = _refit(policy, cases, sample, prior, progress)
+        except InputError as error:
+            why_not = str(error)
+    return Check(
+        policy=policy,
+        sample=sample,
+        rows=len(cases.scores),
+        labelled_rows=int(np.count_nonzero(cases.is_labelled)),
+        missing_scores=int(np.count_nonzero(np.isnan(cases.scores))),
+        floor=floor,
+        prior=prior,
+        prior_is_inferred=inferred,
+        findings=findings,
+        refit=refit,
+        why_no_refit=why_not,
+    )
+
+
+def baseline_of(policy: Policy) -> Baseline:
+    expected, settings = policy.expected, policy.settings
+
+    def sample(counts: ZoneCounts) -> Sample:
+        return Sample.of(counts.table(expected.prior), expected.effective_cases)
+
+    cost = expected.held_out_cost
+    return Baseline(
+        rule=policy.rule,
+        fitted=sample(expected.fitted),
+        held_out=expected.held_out and sample(expected.held_out),
+        is_reweighted=settings.prior is not None,
+        costs=settings.costs,
+        cost=cost and (cost.mean, cost.variance),
+        targets=settings.targets if settings.kind == "guaranteed" else None,
+    )
+
+
+def sample_of(rule: Rule, cases: ScoredCases) -> Sample:
+    weights = cases.weights
+    if len(cases.scores) == 0 or (weights is not None and not weights.any()):
+        raise InputError("There are no cases to check; give a file with some rows.")
+    largest = 1.0 if weights is None else float(weights.max())  # keeps the squares finite
+    sums = np.zeros((2, 12))
+    for start in range(0, len(cases.scores), _CHUNK):
+        part = slice(start, start + _CHUNK)
+        decisions = rule.decide(cases.scores[part])
+        columns = np.select(
+            [np.isnan(cases.scores[part]), decisions == NEGATIVE, decisions == POSITIVE],
+            [3, 0, 2],
+            1,
+        )
+        cells = 4 * np.where(cases.is_labelled[part], cases.is_positive[part], 2) + columns
+        for total, power in zip(sums, (1, 2), strict=True):
+            each = None if weights is None else (weights[part] / largest) ** power
+            total += np.bincount(cells, each, 12)
+    return Sample(*sums.reshape(2, 3, 4))
+
+
+def is_sampled_as_fitted(policy: Policy, sample: Sample) -> bool:
+    """Whether a labelled file has the fitting sample's share of positives, and not the real one."""
+    prior, expected = policy.settings.prior, policy.expected
+    if prior is None or not sample.is_labelled or not sample.table.sum(axis=1).all():
+        return False
+    fitted, new = (
+        each.share(np.s_[1, :3], np.s_[:2, :3])
+        for each in (Sample.of(expected.fitted.counts, expected.effective_cases), sample)
+    )
+    assert fitted is not None
+    assert new is not None
+    real = Share(prior, 1e12)
+    return chance_of_difference(real, new) < _SURELY_DIFFERENT < chance_of_difference(fitted, new)
+
+
+def _refit(
+    policy: Policy,
+    cases: ScoredCases,
+    sample: Sample,
+    prior: float | None,
+    progress: Progress | None,
+) -> Refit:
+    """The policy's thresholds against new ones that are fitted and tested on separate cases."""
+    settings = policy.settings
+    if settings.kind == "guaranteed":
+        raise InputError("A cheaper rule would not keep the targets.")
+    if not sample.table.sum(axis=1).all():
+        raise TooFewCases("The file has only one class.")
+    # Chow's thresholds and the user's own would not move, so the ROC rule stands in for them.
+    kind: RuleKind = settings.kind if settings.kind in ("calibrated", "no_reject") else "roc"
+    problem = replace(settings.problem, prior=prior)
+    fitters: dict[str, Fitter] = {
+        "kept": lambda _: policy.rule,
+        "refitted": partial(fit_rule, kind, problem=problem, scale=policy.scale),
+    }
+    tested = hold_out(_curve(policy, cases), fitters, problem.costs, prior, progress=progress)
+    return Refit(kind, tested.difference("kept", "refitted"))
+
+
+def _curve(policy: Policy, cases: ScoredCases) -> Curve:
+    usable = cases.is_labelled & ~np.isnan(cases.scores)
+    rows = slice(None) if usable.all() else usable
+    return roc(
+        cases.is_positive[rows],
+        cases.scores[rows],
+        sample_weight=None if cases.weights is None else cases.weights[rows],
+        direction=policy.rule.direction,
+    )

@@ -1,0 +1,252 @@
+"""Whether a rule does on new cases what it did on those that it came from.
+
+Both sides are samples, so every test is a two-sample test, and all are Bonferroni-corrected
+together. An alarm needs a change that is both beyond chance and large enough to matter.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+from scipy.special import ndtr, xlogy
+
+from rejectcore.core import inputs
+from rejectcore.core.costs import CostBatch, Costs
+from rejectcore.core.rule import Rule, oriented
+from rejectcore.core.types import Flags, Floats
+from rejectcore.stats.guarantee import Targets
+
+FALSE_ALARMS = 0.05  # for all the tests together
+SHARE_FLOOR = 0.02
+COST_FLOOR = 0.05  # of the expected cost
+# A stray blank label must not switch the test of the cost off.
+_MOST_UNLABELLED = 0.01
+
+Measure = Literal["missing", "zone_share", "positives", "sensitivity", "specificity", "cost"]
+
+
+@dataclass(frozen=True)
+class Share:
+    value: float
+    cases: float  # the size of a plain random sample that would be as precise
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Rows: negatives, positives, unlabelled. Columns: negative, reject, positive, no score."""
+
+    weights: Floats
+    squares: Floats  # of the cases' weights, which tell how precise the sums are
+
+    @staticmethod
+    def of(counts: Floats, effective_cases: tuple[float, float]) -> "Sample":
+        """From a 2×3 table, and the effective size of either class."""
+        weights = np.pad(counts / counts.sum(), ((0, 1), (0, 1)))
+        units = weights.sum(axis=1) / [*effective_cases, 1]
+        return Sample(weights, weights * units[:, None])
+
+    def at_prior(self, prior: float) -> "Sample":
+        """The labelled cases, with the classes weighted to this share of positives."""
+        factors = np.append([1 - prior, prior] / self.table.sum(axis=1), 0)[:, None]
+        return Sample(self.weights * factors, self.squares * factors**2)
+
+    @property
+    def table(self) -> Floats:
+        """The 2×3 weights of the cases that have a label and a score."""
+        return self.weights[:2, :3]
+
+    @property
+    def is_labelled(self) -> bool:
+        """Whether every zone has next to all of its labels."""
+        zones = self.weights[:, :3]
+        return bool(zones.any() and (zones[-1] <= _MOST_UNLABELLED * zones.sum(axis=0)).all())
+
+    def share(self, part: Any, whole: Any) -> Share | None:
+        """The weight of some cells within that of more cells, both given as NumPy indices."""
+        inside = _cells(part)
+        rest = _cells(whole) & ~inside
+        first, second = self.weights[inside].sum(), self.weights[rest].sum()
+        if first + second == 0:
+            return None
+        cases = (first + second) ** 2 / (second * self._unit(inside) + first * self._unit(rest))
+        return Share(float(first / (first + second)), float(cases))
+
+    def _unit(self, cells: Flags) -> float:
+        """What a case in these cells weighs. One imagined case a row keeps that defined."""
+        weights, squares = self.weights.sum(axis=1), self.squares.sum(axis=1)
+        rows = cells.any(axis=1) & (weights > 0)
+        units = squares[rows] / weights[rows] if rows.any() else squares.sum() / weights.sum()
+        total = self.weights[cells].sum() + np.sum(units)
+        return float((self.squares[cells].sum() + np.sum(units**2)) / total)
+
+    def cost(self, costs: Costs) -> tuple[float, float]:
+        """The cost per labelled case, and the variance of that mean."""
+        prices, total = CostBatch.of(costs).table[0], self.table.sum()
+        mean = float((self.table * prices).sum() / total)
+        spread = (self.squares[:2, :3] * (prices - mean) ** 2).sum()
+        # One more error in either class, for the errors that are too rare to have been seen.
+        units = np.array([self._unit(_cells(row)) for row in (0, 1)])
+        unseen = np.square(units * [costs.fp - costs.tn, costs.fn - costs.tp]).sum()
+        return mean, float((spread + unseen) / total**2)
+
+
+def _cells(index: Any) -> Flags:
+    chosen = np.zeros((3, 4), np.bool_)
+    chosen[index] = True
+    return chosen
+
+
+@dataclass(frozen=True, kw_only=True)
+class Baseline:
+    """What to expect of a rule, with the classes weighted to the prior."""
+
+    rule: Rule
+    fitted: Sample
+    held_out: Sample | None  # without it, nothing that needs labels can be judged
+    is_reweighted: bool = False  # whether the prior was given, and not the sample's
+    costs: Costs | None = None
+    cost: tuple[float, float] | None = None  # held out: the mean and its variance
+    targets: Targets | None = None
+
+
+@dataclass(frozen=True)
+class Finding:
+    measure: Measure
+    zone: int | None  # the column, for a zone's share of all cases or its share of positives
+    expected: float | None  # None where the policy cannot tell
+    observed: float
+    p_value: float | None  # corrected for the number of tests; None where there was no test
+    is_large: bool
+    held_out: float | None = None  # a second expectation, where the change must exceed both
+
+    @property
+    def is_beyond_chance(self) -> bool:
+        return self.p_value is not None and self.p_value <= FALSE_ALARMS
+
+    @property
+    def drifted(self) -> bool:
+        return self.is_large and self.is_beyond_chance
+
+
+def find_drift(
+    baseline: Baseline, new: Sample, *, floor: float = SHARE_FLOOR, prior: float | None = None
+) -> tuple[Finding, ...]:
+    """Every test that the new cases allow. With `prior`, their classes are weighted to it."""
+    floor = inputs.share(floor, "The floor", closed=True)
+    weighted = new if prior is None else new.at_prior(prior)
+    found = [
+        *_missing_scores(baseline, new, floor),
+        *_zone_shares(baseline, weighted, floor),
+        *_positives_in_zones(baseline, weighted, floor),
+    ]
+    if weighted.is_labelled:
+        found += [*_promises(baseline, weighted, floor), *_cost(baseline, weighted)]
+    tests = sum(finding.p_value is not None for finding in found)
+    return tuple(
+        each if each.p_value is None else replace(each, p_value=min(each.p_value * tests, 1.0))
+        for each in found
+    )
+
+
+def chance_of_difference(first: Share, second: Share) -> float:
+    """The two-sided p-value of the likelihood ratio test with Yates's correction.
+
+    It follows Fisher's exact test closely, also for rare events, where the usual z-test gives too
+    many alarms. Unlike Fisher's, it takes the fractions of cases that weights lead to.
+
+    >>> round(chance_of_difference(Share(0.1, 100), Share(0.2, 300)), 3)
+    0.026
+    """
+    sizes = np.array([[first.cases], [second.cases]])
+    seen = sizes * [[first.value, 1 - first.value], [second.value, 1 - second.value]]
+    due = sizes * seen.sum(axis=0) / sizes.sum()
+    if abs(seen[0, 0] - due[0, 0]) <= 0.5 or not due.all():
+        return 1.0
+    seen = np.maximum(seen - np.copysign(0.5, seen - due), 0)
+    deviance = 2 * (xlogy(seen, seen / due) - seen + due).sum()
+    return float(2 * ndtr(-math.sqrt(max(deviance, 0))))
+
+
+def _compared(
+    measure: Measure, zone: int | None, expected: list[Share], observed: Share, floor: float
+) -> Finding:
+    """A change counts only where it lies to one side of every expectation, so by the nearest."""
+    gaps = [observed.value - each.value for each in expected]
+    one_side = min(gaps) > 0 or max(gaps) < 0
+    chance = max(chance_of_difference(each, observed) for each in expected) if one_side else 1.0
+    is_large = one_side and _reaches(min(map(abs, gaps)), floor)
+    first, *second = (each.value for each in expected)
+    return Finding(measure, zone, first, observed.value, chance, is_large, *second)
+
+
+def _reaches(change: float, floor: float) -> bool:
+    return change > 0 and change >= floor * (1 - 1e-9)
+
+
+def _missing_scores(baseline: Baseline, new: Sample, floor: float) -> Iterator[Finding]:
+    """Such cases go to review, and no figure of the policy allows for them."""
+    expected, observed = (each.share(np.s_[:, 3], np.s_[:]) for each in (baseline.fitted, new))
+    if expected and observed and observed.value > 0:
+        yield _compared("missing", None, [expected], observed, floor)
+
+
+def _zones(rule: Rule) -> list[int]:
+    """Those that a score can fall in."""
+    edges = (-math.inf, *oriented(rule), math.inf)
+    return [zone for zone in range(3) if edges[zone] < edges[zone + 1]]
+
+
+def _zone_shares(baseline: Baseline, new: Sample, floor: float) -> Iterator[Finding]:
+    for zone in _zones(baseline.rule):
+        cells = np.s_[:, zone], np.s_[:, :3]
+        expected, observed = baseline.fitted.share(*cells), new.share(*cells)
+        held_out = baseline.held_out.share(*cells) if baseline.held_out else None
+        if expected and observed:
+            # Weighted to a prior, the shares depend on the labels, and the fit flatters them too.
+            both = [expected, held_out] if held_out and baseline.is_reweighted else [expected]
+            yield _compared("zone_share", zone, both, observed, floor)
+
+
+def _positives_in_zones(baseline: Baseline, new: Sample, floor: float) -> Iterator[Finding]:
+    """The fitted shares flatter the rule, and the held-out ones belong to other thresholds."""
+    for zone in _zones(baseline.rule):
+        cells = np.s_[1, zone], np.s_[:2, zone]
+        observed, fitted = new.share(*cells), baseline.fitted.share(*cells)
+        held_out = baseline.held_out.share(*cells) if baseline.held_out else None
+        if observed and fitted and held_out:
+            yield _compared("positives", zone, [fitted, held_out], observed, floor)
+        elif observed:
+            yield Finding("positives", zone, fitted and fitted.value, observed.value, None, False)
+
+
+def _promises(baseline: Baseline, new: Sample, floor: float) -> Iterator[Finding]:
+    """A target is broken where the rate is well below it, and surely below the fitted rate."""
+    if baseline.targets is None:
+        return
+    promises: tuple[tuple[Measure, float | None, tuple[object, object]], ...] = (
+        ("sensitivity", baseline.targets.sensitivity, (np.s_[1, 1:3], np.s_[1, :3])),
+        ("specificity", baseline.targets.specificity, (np.s_[0, :2], np.s_[0, :3])),
+    )
+    for measure, target, cells in promises:
+        fitted, observed = baseline.fitted.share(*cells), new.share(*cells)
+        if target is not None and fitted and observed:
+            chance = chance_of_difference(fitted, observed) if observed.value < fitted.value else 1
+            is_large = _reaches(target - observed.value, floor)
+            yield Finding(measure, None, target, observed.value, float(chance), is_large)
+
+
+def _cost(baseline: Baseline, new: Sample) -> Iterator[Finding]:
+    """Only a rise is drift."""
+    if baseline.costs is None:
+        return
+    observed, variance = new.cost(baseline.costs)
+    if baseline.cost is None:
+        yield Finding("cost", None, None, observed, None, False)
+        return
+    expected, uncertainty = baseline.cost
+    rise = observed - expected
+    chance = float(min(2 * ndtr(-rise / math.sqrt(variance + uncertainty)), 1))
+    is_large = _reaches(rise, COST_FLOOR * abs(expected))
+    yield Finding("cost", None, expected, observed, chance, is_large)
