@@ -1,25 +1,137 @@
-"""The user's own file."""
+"""The user's own file: an upload, pasted cells, or the one given to `rejectcore app`."""
+
+import io
+import re
+import sys
+import uuid
+from pathlib import Path
+from typing import Any
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from rejectcore.dashboard import state
+from rejectcore.analysis.wording import counted
+from rejectcore.dashboard import file_controls, state, text
+from rejectcore.dashboard.open_file import OpenFile, Reading
 from rejectcore.io.dataset import Dataset
+from rejectcore.io.source import NamedBytes, Source
+from rejectcore.locations import APP_FOLDER
+
+_FLAG = re.compile(r" \((without )?--[a-z -]+\)")
+_PANEL = "file-panel"
+
+
+def _copy_sharing_bytes(file: UploadedFile, _memo: Any) -> UploadedFile:
+    twin = UploadedFile.__new__(UploadedFile)
+    io.BytesIO.__init__(twin, file.getvalue())  # copied only if somebody writes to it
+    vars(twin).update(vars(file))
+    return twin
+
+
+# Streamlit deep-copies a widget's value on every run, so each step of a slider would copy the file.
+UploadedFile.__deepcopy__ = _copy_sharing_bytes  # type: ignore[attr-defined]
 
 
 def upload_controls() -> str | None:
     """Draws the uploader, on every page so that it keeps its file. Returns the file's name."""
-    file = st.file_uploader(
-        "Or upload your scores",
-        key="upload",
-        label_visibility="collapsed",
-        on_change=lambda: state.update(
-            data=state.UPLOADED if st.session_state.upload else state.SIMULATED
-        ),
+    if "open_file" not in st.session_state:
+        _open_given_file()
+        if st.session_state.open_file and not state.is_set("data"):
+            state.update(data=state.UPLOADED)
+    st.file_uploader(
+        "Or upload your scores", key="upload", label_visibility="collapsed", on_change=_on_upload
     )
+    with st.expander("Paste cells", type="compact"), st.form("paste", border=False):
+        st.text_area(
+            "Cells from a spreadsheet, with a label and a score in each row",
+            key="pasted",
+            placeholder="label\tscore\nyes\t0.91\nno\t0.27",
+        )
+        st.form_submit_button("Use these cells", on_click=_on_paste)
+    file: OpenFile | None = st.session_state.open_file
     return file.name if file else None
 
 
 def uploaded_dataset() -> Dataset | None:
     """Draws the reading and any question in the main area. None until the reading is settled."""
-    st.info("Upload a file of scores and true labels in the sidebar.")
-    return None
+    file: OpenFile | None = st.session_state.open_file
+    if file is None:
+        st.info("Upload a file of scores and true labels in the sidebar, or paste its cells.")
+        return None
+    with st.container(gap="xsmall"):
+        return _show(file)
+
+
+def _show(file: OpenFile) -> Dataset | None:
+    above = st.container()
+    if not file.is_read:
+        with above, st.spinner("Reading the file"):
+            reading = file.reading()
+        if reading.dataset is None or st.session_state.get("file-is-asking"):
+            st.session_state[_PANEL] = reading.dataset is None
+    reading = file.reading()
+    # A panel that opened only for a question folds once it is answered.
+    st.session_state["file-is-asking"] = bool(reading.questions)
+    with above:
+        if reading.problem:
+            text.error(_FLAG.sub("", f"{file.name}: {reading.problem}"))
+        for question in reading.questions:
+            file_controls.ask(file, question)
+    if file.table is not None or (len(file.sheets) > 1 and not reading.questions):
+        _panel(file, reading)
+    if reading.dataset is not None and reading.dataset.notices:
+        notices = (_FLAG.sub("", notice) for notice in reading.dataset.notices)
+        st.html(text.paragraphs(notices, "rc-caution"))
+    return reading.dataset
+
+
+def _panel(file: OpenFile, reading: Reading) -> None:
+    summary = "The columns, and the first rows"
+    if reading.dataset is not None:
+        curve = reading.dataset.curve
+        summary = f"{counted(curve.positives + curve.negatives, 'case')}. {reading.dataset.reading}"
+    # A new label makes a new widget, which has to be told whether it is open.
+    st.session_state[_PANEL] = st.session_state.get(_PANEL, reading.dataset is None)
+    panel = st.expander(
+        f"**{text.literal(file.name)}** · {text.literal(summary)}"
+        + " :primary[**Change**]" * (reading.dataset is not None),
+        key=_PANEL,
+        type="compact",
+        on_change="rerun",
+    )
+    if panel.open:
+        with panel:
+            file_controls.draw(file, reading)
+
+
+def _open(name: str, source: Source) -> None:
+    st.session_state.open_file = OpenFile(uuid.uuid4().hex, name, source)
+    st.session_state[_PANEL] = False
+
+
+def _open_given_file() -> None:
+    st.session_state.open_file = None
+    script, *given = sys.argv
+    if given and Path(script).resolve() == (APP_FOLDER / "app.py").resolve():
+        _open(Path(given[0]).name, Path(given[0]))
+
+
+def _on_upload() -> None:
+    if upload := st.session_state.upload:
+        _open(upload.name, NamedBytes(upload.name, upload.getvalue()))
+        st.session_state.upload_id = st.session_state.open_file.id
+        state.update(data=state.UPLOADED)
+    elif (file := st.session_state.open_file) and file.id == st.session_state.get("upload_id"):
+        _close()
+
+
+def _on_paste() -> None:
+    if cells := st.session_state.pasted.strip("\n"):
+        _open("Pasted cells", NamedBytes("Pasted cells", cells.encode(errors="replace")))
+        state.update(data=state.UPLOADED)
+
+
+def _close() -> None:
+    _open_given_file()
+    if st.session_state.open_file is None and state.get("data") == state.UPLOADED:
+        state.update(data=state.SIMULATED)

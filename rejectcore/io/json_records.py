@@ -20,7 +20,8 @@ from rejectcore.io.table import Columns, Locate, Table, pick
 _HEAD_RECORDS = 300
 _LONGEST_LIST = 20  # a longer one is no set of class probabilities, and is passed over
 _ARROW_BYTES = 2**31 - 100
-_SPACE = re.compile(r"[ \t\n]*")
+_SPACE = re.compile(r"(?:[ \t\n]+|(?:#|//|```).*)*+")  # also comments, and Markdown's fence
+_OPENING = re.compile(r'\{\s*(["}]|$)|\[\s*([\[{\]]|//|$)')
 
 
 class _Number(str):
@@ -33,7 +34,13 @@ _DECODER = json.JSONDecoder(parse_float=_Number, parse_int=_Number, parse_consta
 
 
 def is_json(text: bytes) -> bool:
-    return bool(re.match(rb'\s*(\{\s*["}]|\[\s*([\[{\]]|$)|\{\s*$)', text[:1000]))
+    start = text[:4000].decode(errors="ignore")
+    return bool(_OPENING.match(start, _skip(start, 0)))
+
+
+def _skip(text: str, at: int) -> int:
+    found = _SPACE.match(text, at)
+    return found.end() if found else at
 
 
 def read_json(name: str, data: bytes) -> Table:
@@ -80,22 +87,18 @@ def _table(
 
 def _records(text: str) -> Iterator[tuple[int, Any]]:
     """The items of one list, or values one after another, each with its offset."""
-
-    def skip(at: int) -> int:
-        return _SPACE.match(text, at).end()  # type: ignore[union-attr]
-
-    at = skip(0)
+    at = _skip(text, 0)
     in_list = text.startswith("[", at)
     try:
-        at = skip(at + in_list)
+        at = _skip(text, at + in_list)
         while not text.startswith("]", at) if in_list else at < len(text):
             record, end = _DECODER.raw_decode(text, at)
             yield at, record
-            at = skip(end)
+            at = _skip(text, end)
             if text.startswith(",", at):
-                at = skip(at + 1)
-        if in_list and skip(at + 1) < len(text):
-            raise json.JSONDecodeError("", text, skip(at + 1))
+                at = _skip(text, at + 1)
+        if in_list and _skip(text, at + 1) < len(text):
+            raise json.JSONDecodeError("", text, _skip(text, at + 1))
     except RecursionError:
         raise _too_deep() from None
     except json.JSONDecodeError as error:

@@ -11,8 +11,8 @@ from rejectcore.io.numbers import bare, is_gap, is_number
 Row = Sequence[str]
 
 _COMMENT = re.compile(r"\s*(#+|%|//)(\s|$)")
-# The ruled lines and row counts that database shells and Markdown put around a table.
-_DECORATION = re.compile(r"[-=+|: \t,;]*|\(\d+ rows?( affected)?\)")
+# The ruled lines, row counts and fences that database shells and Markdown put around a table.
+_DECORATION = re.compile(r"[-=+|: \t,;]*|\(\d+ rows?( affected)?\)|```\w*")
 _MOST_TITLE_ROWS = 100
 
 
@@ -29,7 +29,7 @@ def is_filler(cells: Row) -> bool:
     """A blank row, a ruled line or a comment."""
     text = " ".join(cells).strip()
     if _DECORATION.fullmatch(text):
-        return not text or "--" in text or "==" in text or text.startswith("(")
+        return not text or "--" in text or "==" in text or text.startswith(("(", "`"))
     return (cells[0].strip() != "#" and bool(_COMMENT.match(cells[0]))) or text == "#"
 
 

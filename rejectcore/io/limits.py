@@ -2,7 +2,7 @@
 
 from rejectcore.core.errors import InputError
 
-UPLOAD_BYTES = 1_000_000_000
+UPLOAD_BYTES = 1 << 30  # as server.maxUploadSize in .streamlit/config.toml
 UNPACKED_BYTES = 4_000_000_000  # also of plain text; Parquet on disk has no limit
 # A packed file may always unpack to the first figure, and past it to so many times its size.
 ANY_RATIO_BYTES = 250_000_000
@@ -19,7 +19,7 @@ def size(count: int) -> str:
     >>> size(4_000_000_000), size(250_000_000)
     ('4 GB', '250 MB')
     """
-    return f"{count / 1e9:.3g} GB" if count >= 1e9 else f"{count / 1e6:.3g} MB"
+    return f"{count / 1e9:.0f} GB" if count >= 1e9 else f"{count / 1e6:.3g} MB"
 
 
 def check_unpacked(unpacked: int, packed: int) -> None:

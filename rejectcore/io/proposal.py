@@ -41,8 +41,11 @@ def propose(
     *,
     needs_label: bool = True,
     on_rows: Callable[[int], None] = lambda rows: None,
+    into: Proposal | None = None,
 ) -> Proposal:
-    found = _as_chosen(table, choices)
+    """`into` is filled step by step, so after an error it still holds what was settled."""
+    found = into or Proposal()
+    _take_choices(table, choices, found)
     taken = {found.label, found.weight, found.group, found.split, *found.scores}
     taken.update(found.counts or ())
     free = [Profile(table, at) for at in range(len(table.titles)) if at not in taken]
@@ -78,7 +81,7 @@ def propose(
     return found
 
 
-def _as_chosen(table: Table, choices: Choices) -> Proposal:
+def _take_choices(table: Table, choices: Choices, found: Proposal) -> None:
     roles: dict[int, str] = {}
 
     def find(column: Column, role: str) -> int:
@@ -94,13 +97,11 @@ def _as_chosen(table: Table, choices: Choices) -> Proposal:
     def optional(column: Column | None, role: str) -> int | None:
         return None if column is None else find(column, role)
 
-    found = Proposal(
-        label=optional(choices.label, "label"),
-        scores=[find(column, "score") for column in choices.scores],
-        weight=optional(choices.weight, "weight"),
-        group=optional(choices.group, "group"),
-        split=optional(choices.split, "split"),
-    )
+    found.label = optional(choices.label, "label")
+    found.scores = [find(column, "score") for column in choices.scores]
+    found.weight = optional(choices.weight, "weight")
+    found.group = optional(choices.group, "group")
+    found.split = optional(choices.split, "split")
     positives = optional(choices.positive_counts, "counts of positives")
     negatives = optional(choices.negative_counts, "counts of negatives")
     if positives is not None and negatives is not None:
@@ -115,7 +116,6 @@ def _as_chosen(table: Table, choices: Choices) -> Proposal:
         raise InputError(
             "Counts need two columns; give both (--positive-counts and --negative-counts)."
         )
-    return found
 
 
 def _counts(free: list[Profile]) -> tuple[int, int] | None:

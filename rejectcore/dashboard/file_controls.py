@@ -1,0 +1,202 @@
+"""The questions about a file, the boxes that change how it is read, and its first rows."""
+
+from collections.abc import Callable, Mapping
+from html import escape
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from rejectcore.dashboard import text
+from rejectcore.dashboard.open_file import OpenFile, Reading
+from rejectcore.io.choices import Question
+from rejectcore.io.proposal import Proposal
+from rejectcore.io.table import Table
+
+_MOST_BUTTONS = 10
+_PREVIEW_ROWS, _PREVIEW_COLUMNS, _PREVIEW_LETTERS = 5, 30, 80
+_NONE = 0  # positions start at 1
+_DIRECTIONS = {"higher": "Higher scores", "lower": "Lower scores"}
+_SCALES = {
+    "": "Judge by their range",
+    "probability": "Probabilities",
+    "percent": "Percentages, 0 to 100",
+    "likelihood_ratio": "Likelihood ratios",
+    "raw": "Only a ranking",
+}
+
+
+def ask(file: OpenFile, question: Question) -> None:
+    """One click answers it."""
+    table, about = file.table, question.about
+    options: dict[Any, str] = {option: option for option in question.options}
+    if table is not None and about in ("label", "score"):
+        columns = [table.find(option, about) for option in question.options]
+        options = {column + 1: table.names[column] for column in columns}
+    key = f"file-{file.id}-ask-{about}-{hash(question)}"
+
+    def answered() -> None:
+        if (answer := st.session_state[key]) is not None:
+            change: dict[str, Any] = {"scores": (answer,)} if about == "score" else {about: answer}
+            file.choose(**change)
+
+    st.html(f'<div class="rc-answer"><h2>{escape(question.text)}</h2></div>')
+    shared: dict[str, Any] = {"key": key, "on_change": answered, "label_visibility": "collapsed"}
+    label = text.literal(question.text)
+    if len(options) <= _MOST_BUTTONS:
+        st.pills(label, options, format_func=lambda each: text.literal(options[each]), **shared)
+    else:
+        st.selectbox(label, options, None, options.__getitem__, width=400, **shared)
+
+
+def draw(file: OpenFile, reading: Reading) -> None:
+    table, found = file.table, reading.found
+    if table is not None:
+        st.dataframe(_preview(table, found), hide_index=True, row_height=28)
+    with st.container(horizontal=True):
+        if len(file.sheets) > 1:
+            sheet = table.sheet if table else file.choices.sheet
+            _box(file, "Sheet", "sheet", {name: name for name in file.sheets}, sheet)
+        if table is None:
+            return
+        _main_choices(file, table, found)
+    with st.container(horizontal=True):
+        _further_choices(file, table, found)
+    _switches(file, table, found)
+
+
+def _main_choices(file: OpenFile, table: Table, found: Proposal) -> None:
+    columns = dict(enumerate(table.names, 1))
+    _box(
+        file,
+        "Scores",
+        "scores",
+        columns,
+        _position(found.scores[0] if found.scores else None),
+        lambda new: {"scores": (new, *(at + 1 for at in found.scores[1:] if at + 1 != new))},
+    )
+    if found.counts is not None:
+        positives, negatives = (at + 1 for at in found.counts)
+        for label, name, own, other, other_name in (
+            ("Counts of positives", "positive_counts", positives, negatives, "negative_counts"),
+            ("Counts of negatives", "negative_counts", negatives, positives, "positive_counts"),
+        ):
+            _box(file, label, name, columns, own, _counts(name, own, other_name, other))
+    else:
+        _box(file, "True labels", "label", columns, _position(found.label))
+        classes = found.classes.names if found.classes else ()
+        positive = None if found.positive is None else classes[found.positive]
+        _box(file, "Positive class", "positive", {name: name for name in classes}, positive)
+    _box(file, "Positives have", "direction", _DIRECTIONS, file.choices.direction)
+    _box(file, "The scores are", "scale", _SCALES, file.choices.scale or "")
+
+
+def _counts(name: str, own: int, other_name: str, other: int) -> Callable[[int], dict[str, Any]]:
+    """Choosing the other box's column swaps the two."""
+    return lambda new: {name: new, other_name: own if new == other else other}
+
+
+def _further_choices(file: OpenFile, table: Table, found: Proposal) -> None:
+    in_use = (found.label, *found.scores[:1])
+    spare = {at + 1: name for at, name in enumerate(table.names) if at not in in_use}
+    if found.counts is not None or not spare:
+        return
+    for label, name, explanation in (
+        ("Weights", "weight", "How much each case counts, as in a survey or a down-sampled file."),
+        ("Groups", "group", "Such as a patient with several rows. Validate keeps each together."),
+        ("Split", "split", "A column that says which rows are validation and which are test."),
+    ):
+        chosen = _position(getattr(found, name)) or _NONE
+        _box(file, label, name, {_NONE: "None", **spare}, chosen, help=explanation)
+    if not found.scores:
+        return
+    key, main = f"file-{file.id}-more", found.scores[0] + 1
+    st.session_state[key] = [at + 1 for at in found.scores[1:]]
+    st.multiselect(
+        "More scores",
+        spare,
+        format_func=spare.__getitem__,
+        key=key,
+        on_change=lambda: file.choose(scores=(main, *st.session_state[key])),
+        placeholder="None",
+        help="Other models' scores for the same cases, which Validate compares.",
+    )
+
+
+def _switches(file: OpenFile, table: Table, found: Proposal) -> None:
+    def switch_counts() -> None:
+        spare = [at + 1 for at in range(len(table.names)) if at not in found.scores[:1]]
+        if found.counts is None:
+            file.choose(positive_counts=spare[-2], negative_counts=spare[-1], scores=main)
+        else:
+            file.choose(label=found.counts[0] + 1)
+
+    main = tuple(at + 1 for at in found.scores[:1])
+    switches = {
+        "Stop at a missing score or label": (
+            file.choices.strict,
+            lambda: file.choose(strict=not file.choices.strict),
+        )
+    }
+    if len(table.names) > 2:
+        switches["Each row counts the positives and negatives of one score"] = (
+            found.counts is not None,
+            switch_counts,
+        )
+    with st.container(horizontal=True):
+        for label, (is_on, switch) in switches.items():
+            key = f"file-{file.id}-{label}"
+            st.session_state[key] = is_on
+            st.checkbox(label, key=key, on_change=switch)
+
+
+def _box(
+    file: OpenFile,
+    label: str,
+    name: str,
+    options: Mapping[Any, str],
+    chosen: Any,
+    changes: Callable[[Any], dict[str, Any]] | None = None,
+    *,
+    help: str | None = None,
+) -> None:
+    """The reading owns the value, so the box shows what was proposed as well as what was chosen."""
+    key = f"file-{file.id}-{name}"
+
+    def changed() -> None:
+        new = st.session_state[key]
+        if new is not None:
+            file.choose(**(changes(new) if changes else {name: new or None}))
+
+    st.session_state[key] = chosen if chosen in options else None
+    st.selectbox(
+        label,
+        options,
+        format_func=lambda option: options.get(option, ""),
+        key=key,
+        on_change=changed,
+        placeholder="Choose",
+        help=help,
+    )
+
+
+def _position(column: int | None) -> int | None:
+    return None if column is None else column + 1
+
+
+def _preview(table: Table, found: Proposal) -> pd.DataFrame:
+    """The cells as they are written, with the columns in use first."""
+    roles = dict.fromkeys(found.scores, "score")
+    roles |= zip(found.counts or (), ("positives", "negatives"), strict=False)
+    for role in ("label", "weight", "group", "split"):
+        if (column := getattr(found, role)) is not None:
+            roles[column] = role
+    others = [at for at in range(len(table.names)) if at not in roles]
+    return pd.DataFrame(
+        {
+            table.names[at] + (f" (as {roles[at]})" if at in roles else ""): [
+                cell[:_PREVIEW_LETTERS] for cell in table.head(at, _PREVIEW_ROWS)
+            ]
+            for at in [*roles, *others][:_PREVIEW_COLUMNS]
+        }
+    )

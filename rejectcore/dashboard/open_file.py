@@ -1,0 +1,84 @@
+"""A file that one session has open: parsed once, and read again only when a choice changes."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from rejectcore.core.errors import InputError
+from rejectcore.io.choices import AmbiguousFile, Choices, Question
+from rejectcore.io.dataset import Dataset
+from rejectcore.io.proposal import Proposal, propose
+from rejectcore.io.reader import dataset_of, read_table
+from rejectcore.io.source import Source
+from rejectcore.io.table import Table
+
+_NO_COUNTS = {"positive_counts": None, "negative_counts": None}
+_ROLES = ("label", "weight", "group", "split", *_NO_COUNTS)
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """As far as reading got: to a dataset, to questions, or to a problem."""
+
+    choices: Choices
+    found: Proposal = field(default_factory=Proposal)
+    dataset: Dataset | None = None
+    questions: tuple[Question, ...] = ()
+    problem: str = ""  # only the sentence, since an exception would keep its frames' arrays alive
+
+
+@dataclass(eq=False)
+class OpenFile:
+    id: str
+    name: str
+    source: Source
+    choices: Choices = field(default_factory=Choices)
+    table: Table | None = None
+    sheets: tuple[str, ...] = ()
+    _reading: Reading | None = None
+
+    @property
+    def is_read(self) -> bool:
+        return self._reading is not None and self._reading.choices == self.choices
+
+    def reading(self) -> Reading:
+        if self._reading is None or not self.is_read:
+            self._reading = None  # frees the old arrays before the new ones are made
+            self._reading = self._read()
+        return self._reading
+
+    def choose(self, **changes: Any) -> None:
+        """Changes some choices, and lets go of those that they contradict."""
+        if "sheet" in changes:
+            self.table, self.choices = None, Choices(**changes)
+            return
+        old = self.choices
+        if "label" in changes:
+            changes = {"positive": None, **_NO_COUNTS} | changes
+        elif changes.get("positive_counts") is not None:
+            changes = dict.fromkeys(("label", "positive", "weight", "group", "split")) | changes
+        taken = {*changes.get("scores", ()), *(changes.get(role) for role in _ROLES)}
+        released: dict[str, Any] = {role: None for role in _ROLES if getattr(old, role) in taken}
+        if released.keys() & _NO_COUNTS.keys():
+            released |= _NO_COUNTS
+        if "label" in released and old.label is not None:
+            released["positive"] = None
+        released["scores"] = tuple(column for column in old.scores if column not in taken)
+        self.choices = replace(old, **(released | changes))
+
+    def _read(self) -> Reading:
+        found = Proposal()
+        try:
+            if self.table is None:
+                self.table = read_table(self.source, self.choices.sheet)
+                self.sheets = self.table.sheets
+            propose(self.table, self.choices, into=found)
+            return Reading(self.choices, found, dataset_of(self.table, found, self.choices))
+        except AmbiguousFile as ambiguity:
+            if ambiguity.questions[0].about == "sheet":
+                self.sheets = ambiguity.questions[0].options
+            return Reading(self.choices, found, questions=ambiguity.questions)
+        except InputError as error:
+            return Reading(self.choices, found, problem=str(error))
+        finally:
+            if found.classes is not None:  # the page needs the classes' names alone
+                found.classes = replace(found.classes, codes=found.classes.codes[:0].copy())
