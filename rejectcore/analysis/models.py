@@ -11,6 +11,7 @@ from rejectcore.analysis.validation import cases_of
 from rejectcore.core.curve import Curve, prior_of
 from rejectcore.core.types import Floats, Progress
 from rejectcore.stats.crossval import (
+    SEARCHED,
     Cases,
     Comparison,
     HeldOut,
@@ -113,8 +114,16 @@ def _held_out(analysis: Analysis, cases: Cases, seed: int, progress: Progress | 
     for model, curve in enumerate(cases.curves):
         for kind, fitter in rule_fitters(curve, problem, analysis.dataset.scale).items():
             fitters[_key(model, kind)], owners[_key(model, kind)] = fitter, model
+    searched = {_key(model, kind) for model in owners.values() for kind in SEARCHED}
     return hold_out(
-        cases, fitters, problem.costs, problem.prior, models=owners, seed=seed, progress=progress
+        cases,
+        fitters,
+        problem.costs,
+        problem.prior,
+        searched=searched,
+        models=owners,
+        seed=seed,
+        progress=progress,
     )
 
 

@@ -41,6 +41,7 @@ class Validation:
     comparison: Comparison
     rules: dict[Kind, Rule]  # each rule that was tested, as fitted on all the cases
     verdict: Verdict | None  # None without costs
+    over_cap: tuple[Kind, ...]
     targets: list[TargetCheck]
     # Whether the training parts were too small for a promise that the whole sample allows.
     folds_fall_short: bool
@@ -103,7 +104,11 @@ def validate(analysis: Analysis, *, seed: int = 0, progress: Progress | None = N
     if fall_short:
         del rules["guaranteed"]
     checks = _checks(analysis.guarantee, comparison) if "guaranteed" in rules else []
-    return Validation(comparison, rules, verdict, checks, fall_short)
+    over_cap = (
+        *(verdict.excluded if verdict else ()),
+        *(kind for kind in rules if kind not in kinds and analysis.results[kind].exceeds_cap),
+    )
+    return Validation(comparison, rules, verdict, over_cap, checks, fall_short)
 
 
 def steadiness(

@@ -43,7 +43,7 @@ def validation_summary(
             "sentence": words.verdict_sentence(analysis, validation),
             "use": verdict and verdict.use,
             "clear": bool(verdict and verdict.is_clear),
-            "over_the_cap": list(verdict.excluded if verdict else ()),
+            "over_the_cap": list(validation.over_cap),
         },
         "rules": rules,
         "differences": [

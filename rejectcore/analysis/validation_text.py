@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import combinations
 
-from rejectcore.analysis.answer import money, prior_is_unanswered
+from rejectcore.analysis.answer import money, prior_is_unanswered, promises
 from rejectcore.analysis.result import Analysis
 from rejectcore.analysis.settings import Kind
 from rejectcore.analysis.tables import Table
@@ -21,7 +21,7 @@ from rejectcore.analysis.wording import (
 from rejectcore.core.outcome import within_cap
 from rejectcore.stats.bootstrap import Bootstrap
 from rejectcore.stats.cost_map import CostMap
-from rejectcore.stats.fitting import RuleKind
+from rejectcore.stats.fitting import RULE_KINDS, RuleKind
 from rejectcore.stats.interval import Interval
 from rejectcore.stats.reliability import Reliability
 from rejectcore.stats.verdict import FEWEST_FOR_A_VERDICT, Verdict
@@ -81,20 +81,24 @@ def _targets(validation: Validation) -> str:
         )
     if not validation.targets:
         return "There are too few cases to promise any target, so there is no threshold to test."
-    found = ", ".join(
+    found = joined(
         f"a {check.measure} of {percent(check.held_out.estimate)} (target {percent(check.target)})"
         for check in validation.targets
     )
     reviewed = percent(validation.held_out["guaranteed"].reject_rate)
-    return f"On held-out cases the guaranteed rule has {found} and sends {reviewed} to review."
+    return f"On held-out cases the guaranteed rule sends {reviewed} to review, with {found}."
 
 
 def notes(analysis: Analysis, validation: Validation) -> list[str]:
     """What belongs right after the verdict: the cap, what review is worth, other rules."""
-    sentences = [*_cap(analysis, validation), *_gains(analysis, validation)]
+    sentences = [*_gains(analysis, validation), *_cap(analysis, validation)]
     if validation.verdict is not None and analysis.guarantee is not None:
         sentences.append(_targets(validation))
-    if analysis.guarantee is not None and validation.plan.groups:
+    if (guarantee := analysis.guarantee) and any(
+        not each.holds for each in (guarantee.sensitivity, guarantee.specificity) if each
+    ):
+        sentences += promises(analysis)
+    if guarantee and validation.plan.groups:
         sentences.append(
             "The guarantee assumes independent cases, which rows of one group are not."
         )
@@ -140,20 +144,22 @@ def _gains(analysis: Analysis, validation: Validation) -> list[str]:
     if verdict is None or verdict.use is None:
         return []
     sentences, volume = [], analysis.settings.volume
-    others: list[Kind] = ["current"] if "current" in validation.rules else []
-    # The verdict itself states a clear lead over the next best rule.
-    stated = verdict.beaten[:1] if verdict.is_clear and volume is None else ()
-    if "no_reject" not in (verdict.use, *verdict.alike, *stated):
-        others.insert(0, "no_reject")
+    others: list[Kind] = [] if "no_reject" in (verdict.use, *verdict.alike) else ["no_reject"]
+    others += ["current"] if "current" in validation.rules else []
     for other in others:
-        gain = validation.comparison.difference(other, verdict.use)
-        sentence = (
-            f"Against {PHRASES[other]}, {PHRASES[verdict.use]} saves "
+        gain, verb = validation.comparison.difference(other, verdict.use), "saves"
+        if gain.estimate < 0:
+            gain, verb = validation.comparison.difference(verdict.use, other), "costs an extra"
+        total = volume and f"{money(analysis, gain.estimate * volume.cases)} a {volume.period}"
+        if verdict.is_clear and verdict.beaten[:1] == (other,):  # which the verdict has stated
+            sentences += [f"That is {total}."] if total else []
+            continue
+        over = ", which exceed the cap" if other in validation.over_cap else ""
+        sentences.append(
+            f"Against {PHRASES[other]}{over}, {PHRASES[verdict.use]} {verb} "
             f"{money(analysis, gain.estimate)} a case {in_brackets(gain)}"
+            f"{f', or {total}' if total else ''}."
         )
-        if volume is not None:
-            sentence += f", or {money(analysis, gain.estimate * volume.cases)} a {volume.period}"
-        sentences.append(sentence + ".")
     return sentences
 
 
@@ -180,8 +186,10 @@ def held_out_table(validation: Validation) -> Table:
     for kind, held in validation.held_out.items():
         rule, show = validation.rules[kind], brief if kind == "chow" else exact
         thresholds = " and ".join(show(each) for each in sorted({rule.lower, rule.upper}))
-        over = verdict is not None and kind in verdict.excluded
-        rows.append([RULE_NAMES[kind], thresholds, percent(held.reject_rate) + " (over)" * over])
+        over = kind in validation.over_cap
+        rows.append(
+            [RULE_NAMES[kind], thresholds, percent(held.reject_rate) + " (over cap)" * over]
+        )
         if verdict is not None:
             rows[-1] += [amount(held.cost), f"{amount(held.low)} to {amount(held.high)}"]
     header = ["Rule", "Thresholds", "Reviewed", "Held-out cost", "95% interval"]
@@ -189,10 +197,15 @@ def held_out_table(validation: Validation) -> Table:
 
 
 def differences(validation: Validation) -> list[tuple[Kind, Kind, Interval]]:
-    """Each pair once, as the cheaper rule, the dearer one, and what the cheaper one saves."""
+    """The cheaper rule, the dearer one and the saving. Rules beyond the four meet the best only."""
     held_out = validation.held_out if validation.verdict else {}
     ranked = sorted(held_out, key=lambda kind: held_out[kind].cost)
-    return [(a, b, validation.comparison.difference(b, a)) for a, b in combinations(ranked, 2)]
+    best = validation.verdict and (validation.verdict.use or validation.verdict.cheapest)
+    return [
+        (cheaper, dearer, validation.comparison.difference(dearer, cheaper))
+        for cheaper, dearer in combinations(ranked, 2)
+        if best in (cheaper, dearer) or {cheaper, dearer} <= set(RULE_KINDS)
+    ]
 
 
 def differences_table(validation: Validation) -> Table:

@@ -35,7 +35,7 @@ def differences_figure(validation: Validation) -> Figure:
             [RULE_NAMES[kind]],
             RULE_NAMES[kind],
             style.RULE_COLOURS[kind],
-            symbol=style.RULE_MARKERS[kind] + "-open" * (kind in verdict.excluded),
+            symbol=style.RULE_MARKERS[kind] + "-open" * (kind in validation.over_cap),
             size=12,
             hovertemplate="The others are measured from here" if kind == base else span,
         )

@@ -15,6 +15,7 @@ from rejectcore.core.roc_rule import no_reject_thresholds, roc_rule, roc_thresho
 from rejectcore.core.rule import oriented
 from rejectcore.core.types import Floats, Progress, Scale
 from rejectcore.stats.calibration import fit_calibrator
+from rejectcore.stats.crossval import SEARCHED
 from rejectcore.stats.fitting import RULE_KINDS, Problem, RuleKind
 from rejectcore.stats.folds import Cases, plan_for
 from rejectcore.stats.tally import tally
@@ -65,8 +66,15 @@ def cost_map(
 
     kinds = [kind for kind in RULE_KINDS if kind != "chow" or not why_no_chow(curve, scale)]
     fitter = _Fitter(list(matrices.values()), kinds, problem, scale, scale_of(curve, scale))
-    tables = fitter.batch.table
-    sums = tally(source, plan, lambda c: fitter.fit(c[0]), tables, problem.prior, progress=progress)
+    sums = tally(
+        source,
+        plan,
+        lambda curves: fitter.fit(curves[0]),
+        fitter.batch.table,
+        problem.prior,
+        searched=[kinds.index(kind) for kind in SEARCHED],
+        progress=progress,
+    )
     allowed = rules_within_cap(sums, kinds, fitter.fit(curve), curve, problem)
     costs = np.array([sums.estimate(pick).value for pick in np.eye(len(kinds))]).T.tolist()
     cells = [

@@ -1,6 +1,6 @@
 """Held-out costs: what rules cost on cases that had no part in fitting them."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -20,6 +20,7 @@ from rejectcore.stats.interval import Interval
 from rejectcore.stats.tally import LEVEL, Tally, tally
 
 __all__ = [
+    "SEARCHED",
     "Cases",
     "Comparison",
     "Fitter",
@@ -32,6 +33,8 @@ __all__ = [
 ]
 
 Fitter = Callable[[Curve], Rule]
+# The rules that search the cases for the cheapest thresholds, and so depend most on their luck.
+SEARCHED: tuple[RuleKind, ...] = ("roc", "no_reject")
 
 
 @dataclass(frozen=True, eq=False)
@@ -171,12 +174,14 @@ def hold_out(
     costs: Costs | None,
     prior: float | None,
     *,
+    searched: Collection[str] = SEARCHED,
     models: Mapping[str, int] | None = None,
     seed: int = 0,
     progress: Progress | None = None,
 ) -> Comparison:
     """Tests any ways of fitting a rule on the same folds. Without costs, every cost is 0.
 
+    `searched` names the fitters that pick the cheapest thresholds, which widens their intervals.
     `models` says which of the cases' score columns each fitter uses; by default the first.
     """
     usable = {name: fitter for name, fitter in fitters.items() if fitter is not None}
@@ -190,7 +195,8 @@ def hold_out(
 
     tables = np.zeros((1, 2, 3)) if costs is None else CostBatch.of(costs).table
     plan = plan_for(source, seed)
-    sums = tally(source, plan, fit, tables, prior, models=owners, progress=progress)
+    lucky = [rule for rule, name in enumerate(usable) if name in searched]
+    sums = tally(source, plan, fit, tables, prior, searched=lucky, models=owners, progress=progress)
     return Comparison(list(fitters), list(usable), sums)
 
 

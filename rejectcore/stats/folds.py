@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rejectcore.core import inputs
 from rejectcore.core.curve import Curve, sign_of
@@ -137,7 +138,8 @@ def folds_of(source: Curve | Cases, plan: Plan) -> Iterator[Fold]:
         yield _fold_of_rows(source, 0, source.is_test)
     else:
         for repeat in range(plan.repeats):
-            assigned = _deal_groups(source, plan.folds, generator)
+            deal = _deal_rows if source.groups is None else _deal_groups
+            assigned = deal(source, plan.folds, generator)
             for fold in range(plan.folds):
                 yield _fold_of_rows(source, repeat, assigned == fold)
 
@@ -215,8 +217,7 @@ def _parts(
             untested -= tested
             yield _of_counts(values, counts - tested), _of_counts(values, tested)
         return
-    assigned = np.resize(np.arange(folds, dtype=np.int8), len(side))
-    generator.shuffle(assigned)
+    assigned = _dealt(len(side), folds, generator)
     for fold in range(folds):
         yield _of_rows(side, assigned != fold), _of_rows(side, assigned == fold)
 
@@ -229,6 +230,20 @@ def _of_counts(values: Scores, counts: Integers) -> SortedClass:
 def _of_rows(side: SortedClass, rows: Flags) -> SortedClass:
     weights = None if side.weights is None else take_rows(side.weights, rows)
     return SortedClass.of_sorted(take_rows(side.values, rows), weights)
+
+
+def _dealt(rows: int, folds: int, generator: np.random.Generator) -> NDArray[np.int8]:
+    assigned = np.resize(np.arange(folds, dtype=np.int8), rows)
+    generator.shuffle(assigned)
+    return assigned
+
+
+def _deal_rows(cases: Cases, folds: int, generator: np.random.Generator) -> Integers:
+    """Each row's fold. The first model gets the very folds that its curve would."""
+    assigned = np.empty(len(cases.is_positive), np.int64)
+    for order, _ in cases._sorted[0]:
+        assigned[order] = _dealt(len(order), folds, generator)
+    return assigned
 
 
 def _deal_groups(cases: Cases, folds: int, generator: np.random.Generator) -> Integers:

@@ -7,6 +7,7 @@ the units' losses and weights, from which the variance of any cost or difference
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.special import stdtrit
@@ -17,6 +18,8 @@ from rejectcore.core.types import Floats, Integers, Progress
 from rejectcore.stats.folds import Cases, Plan, folds_of
 
 LEVEL = 0.95
+# Set so that the variance matches the squared error in simulations; see docs/validation.md.
+_LUCK = 0.7
 # From each model's training curve to oriented thresholds, with shape (settings, rules, 2).
 Fit = Callable[[tuple[Curve, ...]], Floats]
 
@@ -38,6 +41,8 @@ class Tally:
     zones: Floats  # (repeats, settings, rules, class, zone): weight
     products: Floats  # (repeats, settings, class, rules + 1, class, rules + 1); last is the weight
     weight_unit: float  # keeps squares of weights within range
+    heaviness: Floats  # by class
+    searched: Sequence[int]  # the rules whose thresholds are the cheapest on the training part
 
     @property
     def counts(self) -> Floats:
@@ -71,16 +76,20 @@ class Tally:
         return weights
 
     def estimate(self, contrast: Floats) -> Estimates:
-        """A signed sum of the rules' costs: one rule's, or the difference of two.
-
-        Repeats reuse the cases, so the variance is that within one repeat, averaged. One more
-        error in each class is added, for the errors that are too rare to have been seen.
-        """
+        """A signed sum of the rules' costs: one rule's, or the difference of two."""
         contrast = np.broadcast_to(contrast, self.zones.shape[1:3])
+        value, spread = self._mean_and_spread(contrast)
+        variance = spread + self._unseen + (contrast**2 * self._luck).sum(axis=1)
+        freedom = (self.plan.groups or sum(self.plan.tested)) - 1
+        return Estimates(value, variance, stdtrit(freedom, (1 + LEVEL) / 2) * np.sqrt(variance))
+
+    def _mean_and_spread(self, contrast: Floats) -> tuple[Floats, Floats]:
+        """Repeats reuse the cases, so the variance is that within one repeat, averaged."""
         shares, weights = self._class_shares, self._class_weights
         right = _right_decisions(self.tables) * contrast.sum(axis=1, keepdims=True)
-        regrets = _regrets(self.tables)
-        means = np.einsum("psrcz,scz,sr->psc", self.zones, regrets, contrast) / weights
+        means = (
+            np.einsum("psrcz,scz,sr->psc", self.zones, _regrets(self.tables), contrast) / weights
+        )
         values = (means + right) @ shares
         # Without a given prior, the share of positives is itself an estimate.
         centres = means if self.prior is not None else values[..., None] - right
@@ -88,11 +97,28 @@ class Tally:
         terms[..., :-1], terms[..., -1] = contrast[:, None], -centres
         terms *= (shares / weights)[:, None]
         spread = np.einsum("psci,pscidj,psdj->ps", terms, self.products, terms).mean(axis=0)
-        unseen = np.square(regrets[:, [0, 1], [2, 0]] * shares / self.effective_units).sum(axis=1)
-        variance = np.maximum(spread, 0) + unseen
-        freedom = (self.plan.groups or sum(self.plan.tested)) - 1
-        margin = stdtrit(freedom, (1 + LEVEL) / 2) * np.sqrt(variance)
-        return Estimates(values.mean(axis=0), variance, margin)
+        return values.mean(axis=0), np.maximum(spread, 0)
+
+    @cached_property
+    def _unseen(self) -> Floats:
+        """The variance of one more error in each class, for errors too rare to have been seen."""
+        one_unit = self._class_shares / self.effective_units * self.heaviness
+        errors = _regrets(self.tables)[:, [0, 1], [2, 0]]
+        variance: Floats = np.square(errors * one_unit).sum(axis=1)
+        return variance
+
+    @cached_property
+    def _luck(self) -> Floats:
+        """The variance from where a search happened to put the thresholds, by setting and rule.
+
+        The folds share most of their cases, and so a lucky dip in the cost. Like any minimum of a
+        noisy curve (Kim and Pollard 1990), its depth grows as the cube root of the errors seen.
+        """
+        luck, picks = np.zeros(self.zones.shape[1:3]), np.eye(self.zones.shape[2])
+        for rule in () if self.plan.is_split else self.searched:
+            _, spread = self._mean_and_spread(np.broadcast_to(picks[rule], luck.shape))
+            luck[:, rule] = _LUCK * spread ** (2 / 3) * self._unseen ** (1 / 3)
+        return luck
 
 
 def tally(
@@ -102,6 +128,7 @@ def tally(
     tables: Floats,
     prior: float | None,
     *,
+    searched: Sequence[int],
     models: Sequence[int] | None = None,
     progress: Progress | None = None,
 ) -> Tally:
@@ -122,7 +149,21 @@ def tally(
             progress(done / (plan.folds * plan.repeats))
         del fold  # or two training parts would be held at once
     zones, products = (np.array(part) for part in zip(*sums.values(), strict=True))
-    return Tally(plan, tables, prior, zones, products, unit)
+    return Tally(plan, tables, prior, zones, products, unit, _heaviness(source), searched)
+
+
+def _heaviness(source: Curve | Cases) -> Floats:
+    """How much more than Kish's mean weight the cases weigh that carry the variance.
+
+    Rare errors may fall on just the cases that were sampled thinly, and so weigh most.
+    """
+    curve = source if isinstance(source, Curve) else source.curves[0]
+    factors = np.ones(2)
+    for label, side in enumerate((curve._negatives, curve._positives)):
+        if not side.counted and side.weights is not None:
+            shares = side.weights / side.weight
+            factors[label] = (shares**3).sum() * side.effective_cases**2
+    return factors
 
 
 def _total_weight(source: Curve | Cases) -> float:
