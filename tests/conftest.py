@@ -1,8 +1,11 @@
 import os
+import sys
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
 
+from rejectcore.cli.main import main
 from tests.support import SHARED
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -15,6 +18,19 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip(f"needs the reference data in {SHARED}")
     return SHARED
+
+
+@pytest.fixture
+def command(monkeypatch, capsys):
+    """Runs `rejectcore` in this process, and gives its `.code`, `.out` and `.err`."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["rejectcore", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return SimpleNamespace(code=stop.value.code or 0, **capsys.readouterr()._asdict())
+
+    return run
 
 
 @pytest.hookimpl(wrapper=True)

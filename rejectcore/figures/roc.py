@@ -80,6 +80,8 @@ def roc_figure(analysis: Analysis) -> Figure:
         colour = style.RULE_COLOURS["roc"]
         more = {"showlegend": index == 0, "legendgroup": "lines", "hoverinfo": "skip"}
         traces.append(style.line(x, y, "Iso-cost line", colour, width=1.5, dash="dash", **more))
+        more["showlegend"] = False
+        traces.append(style.points([fpr_at], [tpr_at], name, colour, size=7, **more))
         labels.append(_slope_label(f"{name} = {amount(slope)}", fpr_at, tpr_at, index, len(lines)))
 
     for kind, result in analysis.results.items():

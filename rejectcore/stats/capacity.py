@@ -1,9 +1,14 @@
 """A cap on rejects that holds on new data, not only on the sample."""
 
+import math
+
+import numpy as np
 from scipy.special import betainc
 
 from rejectcore.core import inputs
 from rejectcore.core.curve import Curve
+
+_MOST_PROBES = 100_000
 
 
 def most_events(cases: float, rate: float, risk: float) -> int:
@@ -35,5 +40,20 @@ def cap_on_sample(curve: Curve, prior: float, cap: float, confidence: float) -> 
     if cap in (0, 1):
         return cap
     cases = round(effective_cases(curve, prior), 6)
-    # The search picks among some 1 / cap separate bands, and may pick one that is full by luck.
-    return max(most_events(cases, cap, (1 - confidence) * cap), 0) / cases
+    risk = 1 - confidence
+    # The search chooses among some 1 / cap separate bands. With heavy ties, or cases of unequal
+    # weight, it favours one that looks small by luck, so the bands must share the risk.
+    reweighted = cases < 0.99 * (curve.positives + curve.negatives)
+    if reweighted or _has_ties(curve, math.sqrt(cap * cases)):
+        risk *= cap
+    return max(most_events(cases, cap, risk), 0) / cases
+
+
+def _has_ties(curve: Curve, size: float) -> bool:
+    """Whether about `size` cases of a class share a score: as many as a band's count varies by."""
+    for side in (curve._negatives, curve._positives):
+        probes = int(min(side.cases / max(size / 2, 2), _MOST_PROBES))
+        scores = side.values[side.rows_at(np.linspace(0, 1, probes))]
+        if (scores[1:] == scores[:-1]).any():
+            return True
+    return False

@@ -76,7 +76,8 @@ def settle(page):
     page.wait_for_timeout(300)
     page.wait_for_selector('[data-testid="stApp"][data-test-script-state="notRunning"]')
     page.wait_for_function(
-        "[...document.querySelectorAll('.rc-chart')].every(c => c.data || !c.clientWidth)"
+        """[...document.querySelectorAll('[class*=st-key-chart-]')].every(
+            place => place.querySelector('.rc-chart .main-svg') || !place.clientWidth)"""
     )
 
 

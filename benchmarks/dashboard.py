@@ -1,0 +1,149 @@
+"""From a slider to the screen, in Chromium; and the server's memory as uploads are replaced."""
+
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from benchmarks.harness import both, report, simulated
+from tests.browser.driver import chromium, serve, settle, upload
+
+STOCK = [sys.executable, "-m", "streamlit", "run", str(Path(__file__).with_name("stock_page.py"))]
+STOCK += ["--server.headless=true", "--server.address=127.0.0.1", "--server.fileWatcherType=none"]
+STOCK += ["--browser.gatherUsageStats=false", "--browser.serverAddress=127.0.0.1", "--server.port"]
+
+# Notes the frame in which the label of m1 on the ROC chart changes, and each release of the mouse.
+WATCH = """() => {
+  window.redraws = [];
+  const label = () => document.querySelector('.annotation-text')?.textContent;
+  let shown = label();
+  const look = () => {
+    if (label() && label() !== shown) {
+      shown = label();
+      window.redraws.push(performance.now());
+    }
+    requestAnimationFrame(look);
+  };
+  look();
+  addEventListener('pointerup', () => { window.released = performance.now(); }, true);
+}"""
+
+
+class Tab:
+    def __init__(self, browser, address, track):
+        self.page = browser.new_page(viewport={"width": 1440, "height": 900})
+        self.page.set_default_timeout(300_000)
+        self.page.goto(address)
+        self.page.wait_for_selector(".annotation-text")
+        self.page.wait_for_timeout(2000)
+        self.page.evaluate(WATCH)
+        self.box = self.page.locator(track).first.bounding_box()
+        self.clicks = 0
+
+    def point_at(self, position):
+        box = self.box
+        self.page.mouse.move(box["x"] + position * box["width"], box["y"] + box["height"] / 2)
+
+    def latency(self):
+        """Seconds from a click on the slider's track to the redrawn chart."""
+        self.clicks += 1
+        self.point_at(0.35 + 0.1 * (self.clicks % 2) + 0.015 * (self.clicks % 7))
+        self.page.evaluate("window.redraws = []")
+        self.page.mouse.down()
+        self.page.mouse.up()
+        self.page.wait_for_timeout(1200)
+        self.page.wait_for_function("window.redraws.length")
+        return self.page.evaluate("window.redraws[0] - window.released") / 1000
+
+    def redraws_a_second(self, seconds=5):
+        self.point_at(0.35)
+        self.page.mouse.down()
+        self.page.evaluate("window.redraws = []")
+        start = time.perf_counter()
+        while (elapsed := time.perf_counter() - start) < seconds:
+            self.point_at(0.35 + 0.6 * abs(elapsed % 2 - 1))
+            time.sleep(0.02)
+        redraws = self.page.evaluate("window.redraws.length")
+        self.page.mouse.up()
+        return redraws / seconds
+
+
+def live_tab(browser, address):
+    return Tab(browser, address, "input[type=range][aria-label='False negative cost']")
+
+
+def median_latencies(*tabs):
+    rounds = [[tab.latency() for tab in tabs] for _ in range(12)][1:]
+    return [statistics.median(each) for each in zip(*rounds, strict=True)]
+
+
+def write_scores(path, rows, seed=0):
+    labels, scores = simulated(rows, seed=seed)
+    pq.write_table(pa.table({"label": labels, "score": scores}), path)
+    return path
+
+
+def beside_stock_widgets(browser):
+    with serve() as ours, serve(command=STOCK) as theirs:
+        live = live_tab(browser, ours)
+        stock = Tab(browser, theirs, "[data-testid=stSlider] > div")
+        first, second = median_latencies(live, stock)
+        report(
+            "slider to redraw: time of st.slider, st.plotly_chart",
+            first / second,
+            at_most=0.5,
+            detail=both(first, second),
+        )
+        stock.page.close()
+        report("redraws while dragging", live.redraws_a_second(), at_least=10, unit="/s")
+        live.page.close()
+
+
+def by_size(browser, folder):
+    small, large = (write_scores(folder / f"{rows}.parquet", rows) for rows in (10**3, 10**7))
+    with serve(large) as many, serve(small) as few:
+        tabs = [live_tab(browser, address) for address in (many, few)]
+        first, second = median_latencies(*tabs)
+        report(
+            "slider to redraw, 1e7 rows: time with 1e3 rows",
+            first / second,
+            at_most=1.5,
+            detail=both(first, second),
+        )
+        for tab in tabs:
+            tab.page.close()
+
+
+def replaced_uploads(browser, folder):
+    with serve() as address:
+        page, memory = live_tab(browser, address).page, []
+        for number in range(24):
+            rows = 2_000_000 + number
+            upload(page, write_scores(folder / "upload.parquet", rows, number))
+            page.get_by_text(f"({rows:,} cases)").wait_for()
+            settle(page)
+            memory.append(psutil.Process(address.pid).memory_info().rss / 1e6)
+        early, late = max(memory[:8]), max(memory[-8:])
+        report(
+            "server memory, last 8 of 24 uploads of 2e6 rows: first 8",
+            late / early,
+            at_most=1.25,
+            detail=f"{late:.0f} MB and {early:.0f} MB",
+        )
+        page.close()
+
+
+def main():
+    with chromium() as browser, tempfile.TemporaryDirectory() as folder:
+        beside_stock_widgets(browser)
+        by_size(browser, Path(folder))
+        replaced_uploads(browser, Path(folder))
+
+
+if __name__ == "__main__":
+    main()

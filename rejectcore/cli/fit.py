@@ -1,0 +1,81 @@
+"""`rejectcore fit`: thresholds and costs for a file."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from rejectcore.cli import output
+from rejectcore.cli.file_options import FileOptions
+from rejectcore.cli.groups import with_option_groups
+from rejectcore.cli.settings_options import CurrentOption, RuleOption, SettingsOptions
+from rejectcore.core.errors import InputError
+
+if TYPE_CHECKING:
+    from rejectcore.analysis.result import Analysis
+
+
+@with_option_groups
+def fit(
+    file: FileOptions,
+    options: SettingsOptions,
+    rule: RuleOption = None,
+    current: CurrentOption = None,
+    cost_ranges: Annotated[
+        bool, typer.Option("--cost-ranges", help="Show how far each cost may be off.")
+    ] = False,
+    json: Annotated[bool, typer.Option("--json", help="Print strict JSON.")] = False,
+    save: Annotated[
+        Path | None, typer.Option(metavar="POLICY", help="Save the adopted rule as a policy file.")
+    ] = None,
+) -> None:
+    """Find the thresholds for a file of scores and labels, and what they cost."""
+    from rejectcore.analysis.result import analyse
+    from rejectcore.analysis.summary import summary
+
+    settings = options.settings(rule=rule, current=current)
+    if save is not None and save.exists() and Path(file.file).exists() and save.samefile(file.file):
+        raise InputError("--save names the file of scores; give the policy a name of its own.")
+    analysis = analyse(file.read(), settings)
+    ranges = {"cost_ranges": analysis.cost_ranges} if cost_ranges else {}
+    if save is not None:
+        from rejectcore.deploy.policy import policy_for
+
+        policy_for(analysis.dataset, settings, analysis.chosen.rule).save(save)
+        output.notice(f"Saved the policy in {save}.")
+    if json:
+        output.strict_json(summary(analysis) | ranges)
+    else:
+        _print(analysis, with_ranges=cost_ranges)
+
+
+def _print(analysis: "Analysis", *, with_ranges: bool) -> None:
+    from rejectcore.analysis import answer, tables
+    from rejectcore.analysis.wording import RULE_NAMES, counted
+
+    curve, say = analysis.dataset.curve, output.say
+    say(answer.headline(analysis) + "\n")
+    zones = [[zone.title, zone.scores, zone.share] for zone in answer.zones(analysis)]
+    output.table([RULE_NAMES[analysis.chosen.kind], analysis.dataset.score_name, "Cases"], zones)
+    if explanation := answer.explanation(analysis):
+        say("\n" + "\n".join(explanation))
+    for table in (
+        analysis.guarantee and tables.zones_table(analysis),
+        analysis.settings.costs and tables.rules_table(analysis),
+        tables.outcomes_table(analysis),
+        tables.cost_ranges_table(analysis) if with_ranges else None,
+    ):
+        if table:
+            say()
+            output.table(table.header, table.rows)
+    positives, negatives = (
+        counted(curve.positives, "positive"),
+        counted(curve.negatives, "negative"),
+    )
+    say(f"\n{positives}, {negatives}, AUC {curve.auc:.4g}.")
+    if with_ranges and analysis.cost_ranges is None:
+        say(answer.NO_COST_RANGES)
+    if analysis.settings.costs:
+        say(answer.basis(analysis) + " `rejectcore compare` holds cases out.")
+    for caution in answer.cautions(analysis):
+        say(caution)

@@ -1,0 +1,127 @@
+"""The words, tables and figures of an analysis."""
+
+import json
+import math
+import re
+
+import numpy as np
+import plotly.graph_objects as go
+import pytest
+
+import rejectcore as rc
+from rejectcore.analysis import answer, tables
+from rejectcore.analysis.result import analyse
+from rejectcore.analysis.settings import Settings, Volume
+from rejectcore.analysis.sources import EXAMPLES, dataset_of, example_dataset, simulate
+from rejectcore.analysis.summary import summary
+from rejectcore.figures.roc import roc_figure
+from rejectcore.figures.scores import scores_figure
+from rejectcore.figures.what_if import reject_cost_figure, trade_off_figure
+from rejectcore.stats.guarantee import Targets
+from tests.support import LECTURE_LABELS, LECTURE_SCORES
+
+LECTURE = example_dataset("lecture")
+COSTS = rc.Costs(fp=10, fn=10, reject=3)
+
+
+def words(dataset=LECTURE, **settings):
+    analysis = analyse(dataset, Settings(**{"costs": COSTS, **settings}))
+    return " ".join(
+        [answer.headline(analysis), *answer.explanation(analysis), *answer.cautions(analysis)]
+    )
+
+
+def test_the_lectures_answer():
+    assert LECTURE.digest == dataset_of("", LECTURE_LABELS, LECTURE_SCORES).digest
+    assert words() == "Send 65% of cases to review: that saves 0.550 a case."
+    zones = answer.zones(analyse(LECTURE, Settings(costs=COSTS)))
+    assert [zone.scores for zone in zones] == ["below 0.2", "from 0.2 to below 0.535", "from 0.535"]
+
+
+def test_low_scores_as_positive_read_the_other_way():
+    curve = rc.roc(LECTURE_LABELS, -np.array(LECTURE_SCORES), direction="lower")
+    zones = answer.zones(analyse(type(LECTURE)("", curve), Settings(costs=COSTS)))
+    assert [zone.scores for zone in zones] == [
+        "above -0.2",
+        "above -0.535, up to -0.2",
+        "up to -0.535",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        ({"costs": rc.Costs(fp=10, fn=10, reject=5)}, "The costs rule it out"),
+        ({"costs": rc.Costs(fp=10, fn=10, reject=4.9)}, "touch the same vertex"),
+        ({"max_reject_rate": 0.01}, "no band that fits within the cap"),
+        ({"max_reject_rate": 0.1, "cap_confidence": 0.95}, "too small to permit a band"),
+        ({"max_reject_rate": 0.7}, "exceeded by Chow's rule, with 80%"),
+        ({"prior": 0.1}, "set the score prior to 0.5"),
+        ({"current": (0.3, 0.7)}, "cost 2.90 a case, 0.450 more than the ROC rule"),
+        ({"volume": Volume(200_000, "month", "€")}, "130,000 reviews and a total cost of €490,000"),
+        ({"costs": None, "targets": Targets(sensitivity=0.98)}, "needs 149 positives; you have 10"),
+        ({"targets": Targets(sensitivity=0.7, specificity=0.7)}, "per target"),
+    ],
+)
+def test_the_answer_gives_its_reason(settings, expected):
+    assert expected in words(**settings)
+
+
+def test_the_examples_are_what_their_titles_say():
+    excess = {}
+    for key in ("calibrated", "overconfident"):
+        dataset = example_dataset(key)
+        scores = next(iter(dataset.rows.scores.values()))
+        sure = scores > 0.5
+        excess[key] = scores[sure].mean() - dataset.rows.is_positive[sure].mean()
+    assert abs(excess["calibrated"]) < 0.05
+    assert excess["overconfident"] > 0.2
+    assert "Chow's rule does not apply" in words(example_dataset("margin"))
+
+
+def test_a_simulation_is_costed_on_fresh_cases_beside_the_bayes_cost():
+    dataset, simulation = simulate(rc.GaussianScenario(size=60))
+    analysis = analyse(dataset, Settings(costs=COSTS, prior=0.5), simulation)
+    assert analysis.fitted_outcomes["roc"].cost < analysis.bayes.cost < analysis.chosen.outcome.cost
+
+
+AWKWARD = [
+    *map(example_dataset, EXAMPLES),
+    dataset_of("constant", [0, 1], [3, 3]),
+    dataset_of("infinite", [0, 1, 0, 1], [-math.inf, math.inf, 1, 1]),
+    dataset_of("only infinite", [0, 1], [-math.inf, math.inf]),
+    dataset_of("huge", [0, 1, 1], [-1e308, 0, 1e308]),
+    dataset_of("neighbours", [0, 1], [1.0, 1.0000000000000002]),
+]
+SETTINGS = [
+    Settings(costs=rc.Costs(fp=3, fn=50_000, reject=2), prior=0.0001, rule="calibrated"),
+    Settings(costs=rc.Costs(fp=1, fn=2, reject=0), max_reject_rate=0.3, current=(0, math.inf)),
+    Settings(costs=rc.Costs(fp=1, fn=1, reject=9, tp=-1), targets=Targets(specificity=0.5)),
+    Settings(costs=rc.Costs(fp=5, fn=5, reject=-1, reviewer_miss=0.3), volume=Volume(10)),
+    Settings(costs=rc.Costs(fp=5, fn=5, reject=5, reviewer_miss=1, reviewer_false_alarm=1)),
+]
+
+
+@pytest.mark.parametrize("dataset", AWKWARD, ids=lambda dataset: dataset.name)
+def test_awkward_data_gives_valid_figures_and_no_nan(dataset):
+    for settings in SETTINGS:
+        analysis = analyse(dataset, settings)
+        figures = [
+            roc_figure(analysis),
+            scores_figure(dataset, analysis.chosen.rule),
+            reject_cost_figure(analysis.reject_cost_sweep),
+            trade_off_figure(analysis, "cost"),
+        ]
+        for figure in figures:
+            go.Figure(figure)
+        makers = (
+            tables.rules_table,
+            tables.outcomes_table,
+            tables.zones_table,
+            tables.cost_ranges_table,
+        )
+        shown = [figures, summary(analysis), [make(analysis) for make in makers]]
+        text = json.dumps(
+            shown, default=lambda each: each.tolist() if hasattr(each, "tolist") else vars(each)
+        )
+        assert not re.search(r"\bnan\b", text, re.IGNORECASE)
