@@ -1,8 +1,10 @@
 """Real databases behind one call, an obvious decider, and rules and scores that are awkward."""
 
+import io
 import math
 import sqlite3
 import struct
+import subprocess
 import sys
 from dataclasses import replace
 
@@ -11,6 +13,8 @@ import numpy as np
 import pyarrow as pa
 
 import rejectcore as rc
+from rejectcore.deploy.apply import apply_policy
+from rejectcore.io.source import NamedBytes
 from tests.support import LECTURE_LABELS, LECTURE_SCORES
 
 COSTS = rc.Costs(fp=10, fn=10, reject=3)
@@ -107,3 +111,15 @@ def in_postgres(database, expression, scores, column="score", kind="DOUBLE PRECI
 def _decided(database, expression):
     rows = database.execute(f"SELECT {expression} FROM cases ORDER BY place").fetchall()
     return [word for (word,) in rows]
+
+
+def applied(data, policy=LECTURE_POLICY, **options):
+    """A file's bytes with their decisions, and what was said about them."""
+    output = io.BytesIO()
+    decided = apply_policy(policy, NamedBytes("cases", data), output, **options)
+    return output.getvalue(), decided
+
+
+def run(*arguments, **options):
+    command = [sys.executable, "-m", "rejectcore", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, **{"text": True, **options})

@@ -1,0 +1,169 @@
+"""A file plus a column of decisions, in the format that it came in."""
+
+import gzip
+import io
+import os
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import IO, Any, cast
+
+from rejectcore.core.errors import InputError
+from rejectcore.core.inputs import shown
+from rejectcore.core.types import Progress
+from rejectcore.deploy.atomic import replacing
+from rejectcore.deploy.decider import Decided, Decider
+from rejectcore.deploy.names import DEFAULT_NAMES, Names
+from rejectcore.deploy.policy import Policy
+from rejectcore.deploy.writers import delimited, json_records, parquet, workbook
+from rejectcore.io import limits
+from rejectcore.io.choices import Column
+from rejectcore.io.dialect import HEAD_BYTES
+from rejectcore.io.encoding import detect_encoding
+from rejectcore.io.json_records import is_json
+from rejectcore.io.reader import read_table
+from rejectcore.io.source import NamedBytes, Source, kind_of, load
+
+_TEXT, _WORKBOOK, _PARQUET, _JSON = "delimited text", "a workbook", "Parquet", "JSON"
+_ENDINGS = {
+    _TEXT: (".csv", ".tsv"),
+    _WORKBOOK: (".xlsx", ".xlsm"),
+    _PARQUET: (".parquet", ".pq"),
+    _JSON: (".json", ".jsonl", ".ndjson"),
+}
+
+
+def apply_policy(
+    policy: Policy,
+    source: Source,
+    output: Path | IO[bytes],
+    *,
+    names: Names = DEFAULT_NAMES,
+    score: Column | None = None,
+    sheet: str | None = None,
+    progress: Progress = lambda share: None,
+) -> Decided:
+    """Writes `source` with a decision for each row. A path is replaced only by a whole file."""
+    decider = Decider(policy, names, score)
+    with ExitStack() as stack:
+        file = stack.enter_context(_opened(source))
+        head, stream = _peeked(file)
+        if head.startswith(b"\x1f\x8b"):
+            stack.enter_context(_gzip_damage_reported())
+            head, stream = _peeked(gzip.GzipFile(fileobj=stream))
+        kind = _format_of(head)
+        if sheet is not None and kind != _WORKBOOK:
+            raise InputError(
+                f"The file is no workbook, so it has no sheet {shown(sheet)}; omit it."
+            )
+        if isinstance(output, Path):
+            _check_output(output, file, source, kind)
+            output = stack.enter_context(_written(output))
+        if kind == _TEXT:
+            delimited.copy(head, stream, output, decider, lambda: progress(_share_read(file)))
+            return decider.result()
+        if not isinstance(source, NamedBytes) and (source == "-" or not Path(source).is_file()):
+            source = NamedBytes(str(source), stream.read(limits.UPLOAD_BYTES + 1))
+        table, data = read_table(source, sheet), load(source).data
+        if kind == _PARQUET or isinstance(data, Path):
+            parquet.copy(data, table, output, decider, progress)
+        else:
+            (json_records if kind == _JSON else workbook).copy(data, table, output, decider)
+        return decider.result()
+
+
+def decided_name(name: str) -> str:
+    """
+    >>> decided_name("claims.csv.gz"), decided_name("2026.03.xlsx")
+    ('claims-decided.csv', '2026.03-decided.xlsx')
+    """
+    path = Path(name.removesuffix(".gz"))
+    return f"{path.stem}-decided{path.suffix}"
+
+
+@contextmanager
+def _opened(source: Source) -> Iterator[IO[bytes]]:
+    if isinstance(source, NamedBytes):
+        # Its copy is held in memory too, so the reader's limits apply.
+        yield io.BytesIO(cast(bytes, load(source).data))
+    elif str(source) == "-":
+        if sys.stdin is None or sys.stdin.isatty():
+            raise InputError("Nothing is piped to standard input; pipe a file in, or give a path.")
+        yield sys.stdin.buffer
+    elif Path(source).is_dir() or not Path(source).exists():
+        raise InputError(f"There is no file {str(source)!r}; check the path.")
+    else:
+        with Path(source).open("rb") as file:
+            yield file
+
+
+def _peeked(stream: IO[bytes] | gzip.GzipFile) -> tuple[bytes, IO[bytes]]:
+    """A stream's beginning, and the whole of it. A pipe cannot be rewound."""
+    head = stream.read(HEAD_BYTES + 1)
+    start = io.BytesIO(head)
+
+    class Rejoined(io.RawIOBase):
+        def readable(self) -> bool:
+            return True
+
+        def readinto(self, buffer: Any) -> int:
+            data = start.read(len(buffer)) or stream.read(len(buffer))
+            buffer[: len(data)] = data
+            return len(data)
+
+    return head, io.BufferedReader(Rejoined(), 1 << 20)
+
+
+@contextmanager
+def _gzip_damage_reported() -> Iterator[None]:
+    try:
+        yield
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise InputError(
+            "The gzip file is cut off or damaged; copy or download it again."
+        ) from None
+
+
+def _format_of(head: bytes) -> str:
+    kind = kind_of(head)
+    if kind != "text":
+        return _PARQUET if kind == "parquet" else _WORKBOOK
+    start = head[:4000].decode(detect_encoding(head), "ignore")
+    return _JSON if is_json(start.encode()) else _TEXT
+
+
+def _share_read(file: IO[bytes]) -> float:
+    with suppress(OSError, ZeroDivisionError):  # a pipe has no size
+        return min(file.tell() / os.fstat(file.fileno()).st_size, 1.0)
+    return 0.0
+
+
+def _check_output(output: Path, file: IO[bytes], source: Source, kind: str) -> None:
+    with suppress(OSError):  # no such output yet, or an input in memory
+        if output.is_file() and os.path.samestat(output.stat(), os.fstat(file.fileno())):
+            raise InputError(
+                f"The output {str(output)!r} is the input file, which is never overwritten; "
+                "give another name."
+            )
+
+    def ending(name: str) -> str:
+        return Path(name.lower().removesuffix(".gz")).suffix
+
+    other_endings = [each for other, ends in _ENDINGS.items() if other != kind for each in ends]
+    if ending(output.name) in other_endings and ending(output.name) != ending(str(source)):
+        raise InputError(
+            f"The input is {kind}, and the output keeps its format so that no cell changes; "
+            f"end its name in {_ENDINGS[kind][0]}, not {ending(output.name)}."
+        )
+
+
+@contextmanager
+def _written(path: Path) -> Iterator[IO[bytes]]:
+    with replacing(path) as file:
+        if path.suffix.lower() != ".gz":
+            yield file
+            return
+        with gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:
+            yield cast(IO[bytes], packed)

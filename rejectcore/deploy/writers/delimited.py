@@ -1,0 +1,267 @@
+"""Delimited text and ARFF, a block at a time. Cells are never rewritten: a line gains an ending."""
+
+import csv
+import io
+import itertools
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import IO
+
+from rejectcore.core.errors import InputError
+from rejectcore.core.inputs import shown
+from rejectcore.deploy.decider import COLUMN, Decider
+from rejectcore.deploy.writers.text import BYTE_ORDER_MARK, Codec, codec_of
+from rejectcore.io import limits
+from rejectcore.io.arrays import Cells, from_texts
+from rejectcore.io.columns import read_numbers
+from rejectcore.io.delimited import _parsed_by_arrow
+from rejectcore.io.dialect import SPACES, WIDE_SPACES, Dialect, detect_dialect, no_rows, records
+from rejectcore.io.numbers import is_number
+from rejectcore.io.table import Table
+
+_BLOCK_LETTERS = 1 << 20
+_BATCH_LINES = 1 << 15
+_LINE_END = "\r\n\x1a"  # with DOS's end of file
+
+
+@dataclass(frozen=True)
+class _Batch:
+    """Some lines, and for each case among them its score, line number and place for a decision."""
+
+    pieces: list[str]  # the text before each decision, and then what follows the last
+    scores: Sequence[Cells]
+    lines: Sequence[int]
+
+
+def copy(
+    head: bytes,
+    stream: IO[bytes],
+    output: IO[bytes],
+    decider: Decider,
+    on_block: Callable[[], None],
+) -> None:
+    codec, dialect = codec_of(head), detect_dialect(head)
+    column = decider.column_in(_table(dialect, _Batch([], [], [])))
+    layout = _Layout(dialect, column, _separator(dialect, head))
+    cells = [layout.cell(word) for word in _as_text(decider, codec, dialect)]
+    text = io.TextIOWrapper(stream, *codec, newline="")
+    blocks = _blocks(text)
+    first = next(blocks)
+    if first[0].startswith(BYTE_ORDER_MARK):
+        first[0] = first[0].removeprefix(BYTE_ORDER_MARK)
+        output.write(BYTE_ORDER_MARK.encode(*codec))
+    while len(first) < dialect.skipped_lines and (more := next(blocks, None)):
+        first += more
+    start = dialect.skipped_lines
+    while len(dialect.names) == 1 and start and not first[start - 1].strip(' \t"\r\n'):
+        start -= 1  # the first scores are missing
+    above, body = first[:start], first[start:]
+    output.write(layout.headed(above, cells).encode(*codec))
+    endings = [layout.separator + cell for cell in cells]
+    rows = 0
+    for batch in layout.batches(itertools.chain([body], blocks), start, decider):
+        table = _table(dialect, batch)
+        zones = decider.decide(read_numbers(table, column), table.locate).tolist()
+        parts = [""] * (2 * len(zones) + 1)
+        parts[::2], parts[1::2] = batch.pieces, [endings[zone] for zone in zones]
+        output.write("".join(parts).encode(*codec))
+        rows += len(zones)
+        on_block()
+    if rows == 0:
+        raise no_rows()
+
+
+def _table(dialect: Dialect, batch: _Batch) -> Table:
+    """The batch as the reader sees a file, so that numbers and their errors are the reader's."""
+    return Table(
+        name="",
+        titles=dialect.names,
+        rows=len(batch.lines),
+        batches=lambda column: batch.scores,
+        take=lambda column, rows: [],
+        marks=dialect.marks,
+        locate=lambda rows: [batch.lines[row] for row in rows],
+    )
+
+
+def _separator(dialect: Dialect, head: bytes) -> str:
+    if len(dialect.names) > 1 or dialect.is_arff:
+        return dialect.separator
+    return ";" if b"," in head else ","
+
+
+def _as_text(decider: Decider, codec: Codec, dialect: Dialect) -> Iterator[str]:
+    """The decisions' names, with an apostrophe before any that a spreadsheet would run."""
+    for name in decider.names:
+        try:
+            name.encode(*codec)
+        except UnicodeEncodeError:
+            raise InputError(
+                f"The name {shown(name)} cannot be written in this file's encoding, Windows-1252; "
+                "choose another, or save the file as UTF-8."
+            ) from None
+        if re.match(r"[=@]|[-+].", name) and not is_number(name) and not dialect.is_arff:
+            decider.notices.append(
+                f"{shown(name)} is written after an apostrophe, so that a spreadsheet keeps it "
+                "as text."
+            )
+            name = "'" + name
+        yield name
+
+
+def _blocks(text: IO[str]) -> Iterator[list[str]]:
+    """Whole lines, each with its own ending."""
+    count = 0
+    try:
+        while block := text.read(_BLOCK_LETTERS) + text.readline(limits.LINE_BYTES + 1):
+            lines = io.StringIO(block, newline="").readlines()
+            if "\0" in block or max(map(len, lines)) > limits.LINE_BYTES:
+                at = next(
+                    at
+                    for at, line in enumerate(lines, count + 1)
+                    if "\0" in line or len(line) > limits.LINE_BYTES
+                )
+                raise InputError(
+                    f"Line {at:,} holds a zero byte or is longer than "
+                    f"{limits.size(limits.LINE_BYTES)}; the file may be damaged, so save it again."
+                )
+            count += len(lines)
+            yield lines
+    except UnicodeDecodeError:
+        raise InputError(
+            f"The text is cut off or damaged after line {count:,}; save the file again as UTF-8."
+        ) from None
+
+
+def _for_reading(text: str) -> bytes:
+    """As the reader would see these lines."""
+    data = text.removesuffix("\x1a").encode(errors="replace")
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+
+
+@dataclass(frozen=True)
+class _Layout:
+    """Where in a file's lines the decisions go."""
+
+    dialect: Dialect
+    column: int
+    separator: str
+
+    @cached_property
+    def _width(self) -> int:
+        return len(self.dialect.names)
+
+    def cell(self, word: str) -> str:
+        quote = self.dialect.quote
+        if self.dialect.is_arff and not re.fullmatch(r"[\w-]+", word):
+            return quote + re.sub(r"""[\\'"]""", r"\\\g<0>", word) + quote
+        if self.separator in word or quote in word:
+            return quote + word.replace(quote, 2 * quote) + quote
+        return word
+
+    def headed(self, above: list[str], cells: list[str]) -> str:
+        """The lines above the cases, with the new column in their header."""
+        if self.dialect.header_line is None:
+            return "".join(above)
+        start = self.dialect.header_line - 1
+        if self.dialect.is_arff:
+            ending = above[start].removeprefix(above[start].rstrip("\r\n"))
+            attribute = f"@attribute {COLUMN} {{{','.join(cells)}}}{ending}"
+            return "".join([*above[:start], attribute, *above[start:]])
+        reader = csv.reader(above[start:], delimiter=self.dialect.delimiter, skipinitialspace=True)
+        titles = next(reader)
+        end = start + reader.line_num
+        width = self._width - self.dialect.has_row_names
+        before, after = self._split("".join(above[start:end]), titles, width)
+        return "".join([*above[:start], before, self.separator, COLUMN, after, *above[end:]])
+
+    def _split(self, record: str, cells: list[str], width: int) -> tuple[str, str]:
+        """A record's text before and after its new cell, which goes into one column in all."""
+        body = record.rstrip(_LINE_END)
+        ending, gap = record[len(body) :], self.dialect.separator
+        if gap in (SPACES, WIDE_SPACES):
+            return body, ending
+        count = body.count(gap) + 1
+        if count != width or self.dialect.quote in body:
+            count -= "".join(cells).count(gap)
+        if count <= width:
+            return body + gap * (width - count), ending
+        kept, *extra = body.rsplit(gap, count - width)
+        if any(cell.strip(' \t"') for cell in extra):
+            return body, ending  # a header that starts with a comment sign
+        return kept, record[len(kept) :]
+
+    def batches(self, blocks: Iterator[list[str]], done: int, decider: Decider) -> Iterator[_Batch]:
+        """The lines after the first `done`. Arrow parses while every line is one plain case."""
+        for lines in filter(None, blocks):
+            text = _for_reading("".join(lines))
+            columns = _parsed_by_arrow(text, replace(self.dialect, skipped_lines=0))
+            if columns is None or len(columns) != len(lines):
+                rest = itertools.chain(lines, itertools.chain.from_iterable(blocks))
+                yield from self._line_by_line(rest, done, decider)
+                return
+            bodies = [line.rstrip(_LINE_END) for line in lines]
+            endings = [line[len(body) :] for line, body in zip(lines, bodies, strict=True)]
+            pieces = list(map(str.__add__, ["", *endings], [*bodies, ""]))
+            numbers = range(done + 1, done + 1 + len(lines))
+            yield _Batch(pieces, list(columns.batches(self.column)), numbers)
+            done += len(lines)
+
+    def _line_by_line(self, lines: Iterable[str], done: int, decider: Decider) -> Iterator[_Batch]:
+        pieces, scores, numbers, letters = [""], [], [], 0
+        for number, text, cells in self._cases(lines, done, decider):
+            if cells is None:
+                pieces[-1] += text
+            else:
+                before, after = self._split(text, cells, self._width)
+                pieces[-1] += before
+                pieces.append(after)
+                scores.append(cells[self.column])
+                numbers.append(number)
+            letters += len(text)
+            if len(numbers) == _BATCH_LINES or letters > _BLOCK_LETTERS:
+                yield _Batch(pieces, [from_texts(scores)], numbers)
+                pieces, scores, numbers, letters = [""], [], [], 0
+        yield _Batch(pieces, [from_texts(scores)], numbers)
+
+    def _cases(
+        self, lines: Iterable[str], done: int, decider: Decider
+    ) -> Iterator[tuple[int, str, list[str] | None]]:
+        """Each case's line number, text and cells. A line that is no case has no cells."""
+        taken: list[str] = []
+        comments: list[int] = []
+
+        def for_reading() -> Iterator[str]:
+            yield from itertools.repeat("", done)
+            for line in lines:
+                taken.append(line)
+                is_plain = line.isascii() and "\r" not in line and line[-1:] == "\n"
+                yield line if is_plain else _for_reading(line).decode()
+
+        def asides(first: int, texts: list[str]) -> Iterator[tuple[int, str, list[str] | None]]:
+            for number, line in enumerate(texts, first):
+                body = line.rstrip(_LINE_END)
+                if self._width == 1 and not body.strip(' \t"') and (body or not is_end):
+                    yield number, line, [""]  # with no other cell, a gap looks like a blank line
+                elif body.strip(f' \t"{self.dialect.separator}'):
+                    is_as_wide = body.count(self.dialect.separator) >= self._width - 1
+                    if is_as_wide and body.lstrip(' "').startswith("#"):
+                        comments.append(number)
+                    yield number, line, None
+                elif 0 < body.count(self.separator) == self._width - 1 and self.separator[0] != " ":
+                    yield number, body + self.separator + line[len(body) :], None
+                else:
+                    yield number, line, None
+
+        start, is_end = done + 1, False
+        for number, cells in records(for_reading(), replace(self.dialect, skipped_lines=done)):
+            if number > start:
+                yield from asides(start, taken[: number - start])
+            yield number, "".join(taken[number - start :]), cells
+            start += len(taken)
+            taken.clear()
+        is_end = True
+        yield from asides(start, taken)
+        decider.note_comments(comments)

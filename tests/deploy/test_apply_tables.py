@@ -1,0 +1,163 @@
+"""Parquet and workbooks. The policy here is negative below 0.2 and positive from 0.535."""
+
+import datetime
+import decimal
+import io
+import re
+import zipfile
+
+import openpyxl
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from openpyxl.chart import BarChart, Reference
+from openpyxl.styles import Font
+from python_calamine import CalamineWorkbook
+
+import rejectcore as rc
+from rejectcore.deploy.names import Names
+from rejectcore.deploy.writers import parquet
+from tests.deploy.support import applied
+
+
+def as_parquet(table, **options):
+    file = io.BytesIO()
+    pq.write_table(table, file, **options)
+    return file.getvalue()
+
+
+def test_parquet_keeps_every_type_across_batches(monkeypatch):
+    monkeypatch.setattr(parquet, "_BATCH_ROWS", 2)
+    table = pa.table(
+        {
+            "id": pa.array([9007199254740993, None, 3], pa.uint64()),
+            "code": pa.array(["007", "b", "007"]).dictionary_encode(),
+            "score": pa.array([0.1, 0.9, None], pa.float32()),
+            "price": [decimal.Decimal("1.10")] * 3,
+            "when": pa.array([1, 2, 3], pa.timestamp("ns", "Europe/Rome")),
+            "parts": [[{"a": 1}], [], None],
+        }
+    )
+    output, decided = applied(as_parquet(table, compression="zstd"))
+    copy = pq.read_table(io.BytesIO(output))
+    assert copy.schema.types[:-1] == pq.read_schema(io.BytesIO(as_parquet(table))).types
+    assert copy.drop_columns("decision").to_pylist() == table.to_pylist()
+    assert copy["decision"].to_pylist() == ["negative", "positive", "reject"]
+    assert decided.notices == ("Sent 1 row with a missing score to review: row 3.",)
+    assert pq.read_metadata(io.BytesIO(output)).row_group(0).column(0).compression == "ZSTD"
+
+
+def test_pandas_gets_its_index_back():
+    frame = pd.DataFrame({"score": [0.1, 0.9]}, index=pd.Index(["a", "b"], name="case"))
+    copy = pd.read_parquet(io.BytesIO(applied(frame.to_parquet())[0]))
+    pd.testing.assert_frame_equal(copy, frame.assign(decision=["negative", "positive"]))
+
+
+def test_text_in_a_late_batch_is_named_by_its_row(monkeypatch):
+    monkeypatch.setattr(parquet, "_BATCH_ROWS", 2)
+    with pytest.raises(rc.InputError, match="In row 3, the column 'score' holds 'high'"):
+        applied(as_parquet(pa.table({"score": ["0.1", "0.2", "high"]})))
+
+
+def saved(book):
+    file = io.BytesIO()
+    book.save(file)
+    return file.getvalue()
+
+
+def members(data):
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def with_sheet_edited(data, edit):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, content in members(data).items():
+            archive.writestr(name, edit(content) if name.endswith("sheet2.xml") else content)
+    return file.getvalue()
+
+
+@pytest.fixture
+def workbook():
+    book = openpyxl.Workbook()
+    book.active["A1"] = "Read me"
+    sheet = book.create_sheet("Cases & more")
+    for row in (
+        [None, "March"],
+        [],
+        [None, "id", "score", "day"],
+        [None, "007", 0.1, datetime.date(2026, 3, 1)],
+        [None, "=1+1", None],
+        [],
+        [None, "c", "=0.5+0.4"],
+        [None, "# 7", 0.3],
+    ):
+        sheet.append(row)
+    sheet["B5"].data_type = "s"
+    sheet["E3"].font = sheet["G4"].font = Font(bold=True)
+    chart = BarChart()
+    chart.add_data(Reference(sheet, 3, 4, 3, 7))
+    sheet.add_chart(chart)
+    # As a spreadsheet program saves it: a formula with its value, and a number with 17 digits.
+    return with_sheet_edited(
+        saved(book),
+        lambda xml: re.sub(rb"<v ?/>|<v></v>", b"<v>0.9</v>", xml).replace(
+            b"<v>0.1</v>", b"<v>0.19999999999999998</v>"
+        ),
+    )
+
+
+def test_a_workbook_keeps_all_that_it_had(workbook):
+    output, decided = applied(workbook, names=Names("=1+1", "<a> & _x0041_", "yes"))
+    before, after = members(workbook), members(output)
+    assert [name for name in before if before[name] != after[name]] == ["xl/worksheets/sheet2.xml"]
+    values = CalamineWorkbook.from_filelike(io.BytesIO(output)).get_sheet_by_index(1).to_python()
+    assert values[2:] == [
+        ["id", "score", "day", "decision"],
+        ["007", 0.19999999999999998, datetime.date(2026, 3, 1), "=1+1"],
+        ["=1+1", "", "", "<a> & _x0041_"],
+        ["", "", "", ""],
+        ["c", 0.9, "", "yes"],
+        ["# 7", 0.3, "", ""],
+    ]
+    sheet = openpyxl.load_workbook(io.BytesIO(output))["Cases & more"]
+    assert [sheet[cell].data_type for cell in ("B5", "E4", "C7")] == ["s", "s", "f"]
+    assert sheet["E3"].font.bold
+    assert re.findall(rb'r="(\w)4"', after["xl/worksheets/sheet2.xml"]) == [
+        b"B",
+        b"C",
+        b"D",
+        b"E",
+        b"G",
+    ]
+    assert decided.reading == "Scores from 'score' in the sheet 'Cases & more'."
+    assert decided.notices[1] == "Copied 1 comment without a decision: row 8."
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda xml: re.sub(rb' r="\w+"', b"", xml),
+        lambda xml: re.sub(rb"<(/?)(?=\w)", rb"<\1x:", xml).replace(b"xmlns=", b"xmlns:x="),
+    ],
+    ids=["no addresses", "a namespace prefix"],
+)
+def test_sheets_as_other_programs_write_them(edit):
+    book = openpyxl.Workbook()
+    sheet = book.create_sheet()
+    for row in (["id", "score"], ["a", 0.1], ["b", 0.9]):
+        sheet.append(row)
+    output, _ = applied(with_sheet_edited(saved(book), edit), sheet="2")
+    # In this mode openpyxl believes the size that the sheet states.
+    copy = openpyxl.load_workbook(io.BytesIO(output), read_only=True).worksheets[1]
+    assert [row[2] for row in copy.values] == ["decision", "negative", "positive"]
+
+
+def test_a_formula_without_a_value_is_not_overwritten():
+    book = openpyxl.Workbook()
+    for row in (["id", "score"], ["a", 0.1, "=B2*2"], ["b", 0.9]):
+        book.active.append(row)
+    copy = openpyxl.load_workbook(io.BytesIO(applied(saved(book))[0])).active
+    assert [cell.value for cell in copy[2]] == ["a", 0.1, "=B2*2", "negative"]

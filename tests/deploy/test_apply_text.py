@@ -1,0 +1,235 @@
+"""The policy here is negative below 0.2 and positive from 0.535."""
+
+import csv
+import io
+import json
+import re
+
+import numpy as np
+import pytest
+from scipy.io import arff
+
+import rejectcore as rc
+from rejectcore.deploy.names import Names
+from rejectcore.deploy.writers import delimited
+from rejectcore.io.choices import Choices
+from rejectcore.io.reader import read_scores, read_table
+from rejectcore.io.source import NamedBytes
+from tests.deploy.support import LECTURE_POLICY, applied, policy_with, words
+
+# What stands between « and » is absent from the input, and must be all that is added.
+FILES = {
+    "plain": "id,score«,decision»\n007,0.1«,negative»\n9007199254740993,.535«,positive»\n",
+    "no last line end": "id,score«,decision»\r\na,0.10«,negative»\r\nb,2e-1«,reject»",
+    "mixed line ends": "id,score«,decision»\ra,0.1«,negative»\nb,0.9«,positive»\r\n\x1a",
+    "European": "\ufeffscore;Größe«;decision»\n0,1;1.234,5«;negative»\n0,9;2«;positive»\n",
+    "percentages": "id\tscore«\tdecision»\na\t53.5%«\tpositive»\nb\t−3 %«\tnegative»\n",
+    "gaps": "id,score«,decision»\na,«,reject»\nb, NA«,reject»\nc,0.1«,negative»\nd,-inf«,negative»",
+    "quotes": (
+        '"long\nname",score,note«,decision»\n"a,""b""",0.9,"two\r\n\r\nlines"«,positive»\n'
+        '=1+1,"0.1",5\'11"«,negative»\n'
+    ),
+    "titles and comments": (
+        "sep=;\nModel 7\n\nid;SCORE«;decision»\n\na;0.3«;reject»\n# checked\n;«;»\n"
+        "b;0.9«;positive»\n(2 rows)\n\n"
+    ),
+    "trailing separators": "id,score,«,decision»\na,0.1,«,negative»\nb,0.9,«,positive»\n",
+    "only in the header": "id,score«,decision»,\na,0.1«,negative»\nb,0.9«,positive»\n",
+    "only in the rows": "id,score«,,decision»\na,0.1,«,negative»\nb,0.9,«,positive»\n",
+    "in one row": 'id,score«,decision»\na,0.1«,negative»\n"b,",0.9«,positive»,,\nc,1«,positive»',
+    "row names from R": '"y" "score"« decision»\n"1" 0 0.1« negative»\n"2" 1 0.9« positive»\n',
+    "aligned": "  id   score« decision»\n   a     0.1 « negative»\n  bb    0.95« positive»\n",
+    "from NumPy": "# id,score«,decision»\n1,0.1«,negative»\n2,0.9«,positive»\n",
+    "one column": 'score«,decision»\n0.1«,negative»\n«,reject»\n0.9«,positive»\n""«,reject»\n\n',
+    "one column, gap first": 'score«,decision»\n""«,reject»\n0.9«,positive»\n',
+    "one column, comma": 'score«;decision»\n"0,1"«;negative»\n"0,9"«;positive»\n',
+    "one column, no header": "\ufeff0.1«,negative»\n0.9«,positive»\n",
+    "one row": "id,score«,decision»\na,0.3«,reject»\n",
+    "ARFF": (
+        "@relation r\r\n@attribute id string\r\n@attribute score real\r\n"
+        "«@attribute decision {negative,reject,positive}\r\n»@data\r\n% note\r\n"
+        "'a, b',0.1«,negative»\r\nc,?«,reject»\r\n"
+    ),
+    "JSON Lines": (
+        '{"id": 9007199254740993, "score": 0.10«, "decision": "negative"»}\r\n'
+        '{"id": "é}"«, "decision": "reject"» }\r\n{«"decision": "reject"»}'
+    ),
+    "JSON records": (
+        '\ufeff[\n {\n  "score": 0.9,\n  "more": {"a": [1]}«, "decision": "positive"»\n },\n'
+        ' {"score": null«, "decision": "reject"»}\n]\n'
+    ),
+}
+
+
+def before_and_after(marked):
+    return re.sub("«.*?»", "", marked, flags=re.S), re.sub("[«»]", "", marked)
+
+
+@pytest.fixture(params=[3, 1 << 20], ids=["short blocks", "one block"])
+def any_block(request, monkeypatch):
+    monkeypatch.setattr(delimited, "_BLOCK_LETTERS", request.param)
+
+
+@pytest.mark.usefixtures("any_block")
+@pytest.mark.parametrize("name", FILES)
+def test_nothing_changes_but_the_new_column(name):
+    before, after = before_and_after(FILES[name])
+    assert applied(before.encode())[0].decode() == after
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16-le", "utf-16-be", "utf-32-le"])
+def test_the_encoding_is_kept(encoding):
+    text = FILES["European"].replace("negative", "négatif")
+    before, after = before_and_after(text.removeprefix("\ufeff" * (encoding == "cp1252")))
+    output, _ = applied(before.encode(encoding), names=Names("négatif", "reject", "positive"))
+    assert output == after.encode(encoding)
+
+
+def test_a_byte_of_another_encoding_far_down_is_kept():
+    data = b"id,score\n" + (b"x" * 995 + b",0.1\n") * 4_500 + b"caf\xe9\x81,0.9\n"
+    assert applied(data)[0].endswith(b",negative\ncaf\xe9\x81,0.9,positive\n")
+
+
+@pytest.mark.usefixtures("any_block")
+@pytest.mark.parametrize("seed", range(25))
+def test_random_tables_read_back_cell_for_cell(seed):
+    generator = np.random.default_rng(seed)
+    separator, ending = generator.choice([",", ";", "\t", "|"]), generator.choice(["\n", "\r\n"])
+    odd = ["007", "", "a,b;c|d\te", 'say "hi"', "=A1", "é", "two\nlines"][: 3 + seed % 5]
+    scores = generator.choice([0.1, 0.2, 0.3, 0.535, 0.9, np.nan], 60)
+    rows = [["id", "score", "note"]]
+    rows += [[f"0{at}", str(score), str(generator.choice(odd))] for at, score in enumerate(scores)]
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator, lineterminator=ending).writerows(rows)
+    names = Names("no, never", 'a "look"', "yes;|")
+    output, decided = applied(text.getvalue().encode(), names=names)
+    added = ["decision", *(getattr(names, word) for word in words(LECTURE_POLICY.decide(scores)))]
+    assert list(csv.reader(io.StringIO(output.decode(), newline=""), delimiter=separator)) == [
+        [*row, word] for row, word in zip(rows, added, strict=True)
+    ]
+    assert (decided.rows, decided.missing) == (60, np.isnan(scores).sum())
+
+
+def test_files_as_people_saved_them_are_decided_as_they_are_read(shared):
+    for path in sorted((shared / "files").iterdir()):
+        if path.name == "index.json":
+            continue
+        table = read_table(path)
+        column = max(range(len(table.titles)), key=lambda at: "".join(table.sample(at)).count("0."))
+        column = table.marks.index(",") if "," in table.marks else column
+        scores = read_scores(path, Choices(scores=(column + 1,))).scores
+        policy = policy_with(rc.Rule(*np.nanquantile(scores, [0.3, 0.7], method="nearest")))
+        output, _ = applied(path.read_bytes(), policy, score=column + 1)
+        copy = read_table(NamedBytes("copy", output))
+        assert [copy.head(at, copy.rows) for at in range(len(copy.titles))] == [
+            *(table.head(at, table.rows) for at in range(len(table.titles))),
+            words(policy.decide(scores)),
+        ], path.name
+
+
+def test_scipy_reads_the_arff():
+    text = b"@relation r\n@attribute score real\n@data\n0.1\n0.9\n"
+    output, _ = applied(text, names=Names("not now", "review", "yes"))
+    assert b"{'not now',review,yes}" in output
+    output, _ = applied(text)
+    assert arff.loadarff(io.StringIO(output.decode()))[0]["decision"].tolist() == [
+        b"negative",
+        b"positive",
+    ]
+
+
+def test_json_stays_json_whatever_the_names():
+    names = Names('"', "\\", "é")
+    output, _ = applied(b'[{"score": 0}, {"score": 0.3}, {"score": 1}]', names=names)
+    assert [record["decision"] for record in json.loads(output)] == list(names)
+
+
+def test_a_name_that_a_spreadsheet_would_run_stays_text():
+    data = b"id,score\na,0.1\nb,0.3\nc,0.9\n"
+    output, decided = applied(data, names=Names("=1+1", "-x", "@A1"))
+    assert output == b"id,score,decision\na,0.1,'=1+1\nb,0.3,'-x\nc,0.9,'@A1\n"
+    assert "'=1+1' is written after an apostrophe" in decided.notices[0]
+    output, decided = applied(data, names=Names("-", "-1", "+1"))
+    assert (output, decided.notices) == (b"id,score,decision\na,0.1,-\nb,0.3,-1\nc,0.9,+1\n", ())
+
+
+@pytest.mark.usefixtures("any_block")
+def test_gaps_and_comments_are_counted_by_their_lines():
+    _, decided = applied(b'id,score\na,0.1\nb,\n\n"c\nc",NA\n# 7,0.9\n' + b"d,?\n" * 5)
+    assert decided.sentence == "Decided 8 rows: 1 negative, 7 reject, 0 positive."
+    assert decided.notices == (
+        "Sent 7 rows with a missing score to review: lines 3, 5, 8, 9, 10 and 2 more.",
+        "Copied 1 comment without a decision: line 7.",
+    )
+
+
+@pytest.mark.parametrize(
+    ("scale", "scores", "is_doubted"),
+    [
+        ("probability", "0\n1", False),
+        ("probability", "12\n87", True),
+        ("probability", "-0.5\n0.5", True),
+        ("percent", "12\n87", False),
+        ("percent", "12%\n87%", True),
+        ("raw", "-12\n870", False),
+    ],
+)
+def test_scores_on_another_scale_get_a_notice(scale, scores, is_doubted):
+    _, decided = applied(f"score\n{scores}\n".encode(), policy_with(rc.Rule(0, 1), scale=scale))
+    assert any("same scale" in text for text in decided.notices) == is_doubted
+
+
+def test_a_policy_from_a_file_without_a_header_finds_its_column_by_position():
+    policy = policy_with(LECTURE_POLICY.rule, score_name="column 2", score_position=2)
+    assert applied(b"0.9 0.1\n0.1 0.9\n", policy)[0] == b"0.9 0.1 negative\n0.1 0.9 positive\n"
+    with pytest.raises(rc.InputError, match="only 'a' and 'b'"):
+        applied(b"a,b\n0.9,0.1\n", policy)
+
+
+def test_a_name_of_digits_is_never_taken_for_a_position():
+    with pytest.raises(rc.InputError, match="takes its scores from '1'"):
+        applied(b"id,score\n7,0.1\n", policy_with(LECTURE_POLICY.rule, score_name="1"))
+
+
+@pytest.mark.usefixtures("any_block")
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (b"score,Decision\n0.1,yes\n", "already has a column 'Decision'"),
+        (b'{"score": 0.1, "decision": "yes"}', "already has a column 'decision'"),
+        (b"id,risk\na,0.1\n", "from 'score', and the file has only 'id' and 'risk'"),
+        (b"1,0.1\n2,0.9\n", "the file has no header"),
+        (b"id,score\na,0.1\nb,0.2\nc,high\n", "On line 4, the column 'score' holds 'high'"),
+        (b"id,score\na,0.1\nb,9007199254740993\n", "On line 3, .* too large to keep"),
+        (b"id,score\na,0.1\nb,0.2\nc,0.3,x\n", "Line 4 has 3 cells"),
+        (b'id,score\na,0.1\nb,0.2\n"c,0.3\nd,0.4\n', "opens on line 4"),
+        (b"id,score\n", "no rows"),
+        (b"", "empty"),
+        (b"%PDF-1.7", "is a PDF"),
+        (b'{"score": [0.1, 0.9], "id": [1, 2]}', "not a plain list of records"),
+        ("score\n0.1\n".encode("utf-16")[:-1], "cut off"),
+    ],
+)
+def test_refusals(data, message):
+    with pytest.raises(rc.InputError, match=message):
+        applied(data)
+
+
+def test_a_name_that_the_encoding_lacks_is_refused():
+    with pytest.raises(rc.InputError, match="Windows-1252"):
+        applied("é,score\na,0.1\n".encode("cp1252"), names=Names("否", "b", "c"))
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_a_damaged_file_is_refused_or_keeps_its_bytes(name):
+    original = before_and_after(FILES[name])[0].encode()
+    generator = np.random.default_rng(len(original))
+    for _ in range(60):
+        data = bytearray(original)
+        at = generator.integers(len(data))
+        data[at : at + generator.integers(3)] = [generator.choice(list(b'",;\n\r\0 #\xe9[}\\'))]
+        try:
+            output = iter(applied(bytes(data))[0])
+        except rc.InputError:
+            continue
+        assert all(byte in output for byte in data), data  # in order, among the output's
