@@ -61,6 +61,10 @@ def test_low_scores_as_positive_read_the_other_way():
         ({"volume": Volume(200_000, "month", "€")}, "130,000 reviews and a total cost of €490,000"),
         ({"costs": None, "targets": Targets(sensitivity=0.98)}, "needs 149 positives; you have 10"),
         ({"targets": Targets(sensitivity=0.7, specificity=0.7)}, "per target"),
+        (
+            {"dataset": dataset_of("", [1, 0, 1], [1, 2, 3]), "targets": Targets(sensitivity=0.2)},
+            "holds only if nothing is ruled out",
+        ),
     ],
 )
 def test_the_answer_gives_its_reason(settings, expected):

@@ -115,11 +115,12 @@ def promises(analysis: Analysis) -> list[str]:
     guarantee, targets = analysis.guarantee, analysis.settings.targets
     if guarantee is None or targets is None:
         return []
+    negative, _, positive = analysis.results["guaranteed"].zone_shares
     asked = [
-        (guarantee.sensitivity, "Sensitivity", "positive", "ruled out"),
-        (guarantee.specificity, "Specificity", "negative", "ruled in"),
+        (guarantee.sensitivity, ("Sensitivity", "positive", "ruled out"), negative),
+        (guarantee.specificity, ("Specificity", "negative", "ruled in"), positive),
     ]
-    sentences = [_promise(promise, *words) for promise, *words in asked if promise]
+    sentences = [_promise(promise, *words, share) for promise, words, share in asked if promise]
     if sum(promise is not None and promise.holds for promise, *_ in asked) == 2:
         sentences.append(
             f"Both hold together with {percent(targets.confidence)} confidence."
@@ -131,13 +132,18 @@ def promises(analysis: Analysis) -> list[str]:
     return sentences
 
 
-def _promise(promise: Promise, measure: str, noun: str, decided: str) -> str:
+def _promise(promise: Promise, measure: str, noun: str, decided: str, share: float) -> str:
     target, confidence = percent(promise.target), percent(promise.confidence)
     if not promise.holds:
         return (
             f"{measure} of {target} at {confidence} confidence cannot be promised, so nothing is "
             f"{decided}: this needs {counted(promise.cases_needed, noun)}; "
             f"you have {promise.cases:,}."
+        )
+    if share == 0:
+        return (
+            f"{measure} of {target} at {confidence} confidence holds only if nothing is {decided}: "
+            f"too many of these {counted(promise.cases, noun)} have the most extreme score."
         )
     return (
         f"{measure} is at least {target} on new cases, with {confidence} confidence "
