@@ -47,11 +47,10 @@ def apply_policy(
 ) -> Decided:
     """Writes `source` with a decision for each row. A path is replaced only by a whole file."""
     decider = Decider(policy, names, score)
-    with ExitStack() as stack:
+    with _errors_in_words(), ExitStack() as stack:
         file = stack.enter_context(_opened(source))
         head, stream = _peeked(file)
         if head.startswith(b"\x1f\x8b"):
-            stack.enter_context(_gzip_damage_reported())
             head, stream = _peeked(gzip.GzipFile(fileobj=stream))
         kind = _format_of(head)
         if sheet is not None and kind != _WORKBOOK:
@@ -117,9 +116,14 @@ def _peeked(stream: IO[bytes] | gzip.GzipFile) -> tuple[bytes, IO[bytes]]:
 
 
 @contextmanager
-def _gzip_damage_reported() -> Iterator[None]:
+def _errors_in_words() -> Iterator[None]:
     try:
         yield
+    except InputError as error:
+        # Where the reader would leave a row out, this sends it to review.
+        if str(error).endswith(advice := "leave the row out."):
+            raise InputError(str(error).removesuffix(advice) + "send the row to review.") from None
+        raise
     except (EOFError, zlib.error, gzip.BadGzipFile):
         raise InputError(
             "The gzip file is cut off or damaged; copy or download it again."

@@ -9,7 +9,7 @@ from rejectcore.analysis.settings import Settings
 from rejectcore.core.curve import Curve, prior_of
 from rejectcore.core.outcome import at_prior, rule_counts
 from rejectcore.core.rule import Rule
-from rejectcore.core.types import Floats
+from rejectcore.core.types import Floats, Progress
 from rejectcore.io.dataset import Dataset
 from rejectcore.stats.crossval import Cases, Fitter, TooFewCases, hold_out
 from rejectcore.stats.fitting import fit_rule
@@ -64,10 +64,8 @@ class Expected:
     held_out_cost: HeldOutCost | None = None  # absent also without costs
 
 
-def expected_of(dataset: Dataset, settings: Settings, rule: Rule) -> Expected:
-    """`rule` on its own data, and its kind of rule on held-out cases."""
-    curve = dataset.curve
-    expected = Expected(
+def expected_of(curve: Curve, settings: Settings, rule: Rule) -> Expected:
+    return Expected(
         prior=prior_of(curve, settings.prior),
         cases=(curve.negatives, curve.positives),
         effective_cases=(
@@ -76,11 +74,20 @@ def expected_of(dataset: Dataset, settings: Settings, rule: Rule) -> Expected:
         ),
         fitted=ZoneCounts.of(rule_counts(rule, curve)),
     )
-    fitters = {"adopted": _refitter(dataset, settings, rule)}
+
+
+def with_held_out(
+    expected: Expected, dataset: Dataset, settings: Settings, rule: Rule, progress: Progress | None
+) -> Expected:
+    """Adds what this kind of rule does on cases that had no part in fitting it."""
+    fitters: dict[str, Fitter] = {settings.kind: _refitter(dataset, settings, rule)}
     try:
-        held = hold_out(_cases(dataset), fitters, settings.costs, settings.prior)["adopted"]
+        found = hold_out(
+            _cases(dataset), fitters, settings.costs, settings.prior, progress=progress
+        )
     except TooFewCases:
         return expected
+    held = found[settings.kind]
     assert held is not None
     cost = HeldOutCost(_short(held.cost), _short(held.variance)) if settings.costs else None
     return replace(expected, held_out=ZoneCounts.of(held.counts), held_out_cost=cost)

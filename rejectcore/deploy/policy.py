@@ -15,15 +15,12 @@ from rejectcore.core.costs import Costs
 from rejectcore.core.curve import Curve, prior_of
 from rejectcore.core.errors import InputError
 from rejectcore.core.rule import Rule
-from rejectcore.core.types import Scale
+from rejectcore.core.types import Progress, Scale
 from rejectcore.deploy.atomic import replacing
-from rejectcore.deploy.expected import Expected, expected_of
+from rejectcore.deploy.expected import Expected, expected_of, with_held_out
 from rejectcore.io.dataset import Dataset
 from rejectcore.stats.fitting import RuleKind, fit_rule
 from rejectcore.stats.guarantee import Guarantee, Targets
-
-# A policy has about 2 kB, so anything this large is another file given by mistake.
-_LARGEST_FILE = 1 << 20
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -138,14 +135,22 @@ class Policy:
 
         try:
             with Path(path).open("rb") as file:
-                text = file.read(_LARGEST_FILE)
+                text = file.read(policy_file.LARGEST_FILE)
         except (FileNotFoundError, IsADirectoryError):
             raise InputError(f"There is no policy file {str(path)!r}; check the path.") from None
         return policy_file.parsed(text, repr(Path(path).name))
 
 
-def policy_for(dataset: Dataset, settings: Settings, rule: Rule) -> Policy:
+def policy_for(
+    dataset: Dataset, settings: Settings, rule: Rule, progress: Progress | None = None
+) -> Policy:
     """The policy for `rule`, which is the adopted one of these settings on this data."""
+    draft = draft_policy(dataset, settings, rule)
+    return replace(draft, expected=with_held_out(draft.expected, dataset, settings, rule, progress))
+
+
+def draft_policy(dataset: Dataset, settings: Settings, rule: Rule) -> Policy:
+    """The same without the held-out part, which takes time and which deciding does not need."""
     return Policy(
         rule=rule,
         settings=replace(settings, rule=settings.kind),
@@ -158,7 +163,7 @@ def policy_for(dataset: Dataset, settings: Settings, rule: Rule) -> Policy:
         weight_name=dataset.weight_name,
         data_name=dataset.name,
         digest=dataset.digest,
-        expected=expected_of(dataset, settings, rule),
+        expected=expected_of(dataset.curve, settings, rule),
     )
 
 

@@ -18,6 +18,7 @@ from rejectcore.stats.guarantee import Targets
 
 FORMAT = "rejectcore policy"
 VERSION = 1
+LARGEST_FILE = 1 << 20  # a policy has about 2 kB, so more is another file given by mistake
 
 _CLASSES = ("negatives", "positives")
 _SHARES = ("prior", "score_prior", "max_reject_rate", "cap_confidence")

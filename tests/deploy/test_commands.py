@@ -74,7 +74,7 @@ def test_bad_input_exits_2_with_a_sentence(arguments, message):
         ("cases.csv", "out.xlsx", "end its name in .csv, not .xlsx"),
         ("absent.csv", "out.csv", "There is no file"),
         ("cut.gz", "out.csv", "cut off or damaged"),
-        ("late.csv", "out.csv", "On line 200002, the column 'score' holds 'oops'"),
+        ("late.csv", "out.csv", "On line 200,002, .* holds 'oops', .* to review"),
     ],
 )
 def test_a_refusal_changes_nothing(folder, source, output, message):

@@ -1,0 +1,172 @@
+"""Deciding an uploaded file. It and its copy live in this session's state, and nowhere else."""
+
+import io
+import re
+import shlex
+from dataclasses import dataclass, field
+from html import escape
+
+import streamlit as st
+
+from rejectcore.analysis.tables import Table
+from rejectcore.core.errors import InputError
+from rejectcore.dashboard import live, state, text
+from rejectcore.dashboard.deploy.overview import POLICY_FILE
+from rejectcore.dashboard.open_file import OpenFile
+from rejectcore.deploy.apply import apply_policy, decided_name
+from rejectcore.deploy.decider import Decided
+from rejectcore.deploy.names import DEFAULT_NAMES, Names
+from rejectcore.deploy.policy import Policy
+from rejectcore.io.choices import AmbiguousFile
+from rejectcore.io.reader import read_table
+from rejectcore.io.source import NamedBytes, Source
+
+_FILE, _UPLOAD = "deploy-file", "deploy-upload"
+_FLAG = re.compile(r" \(--[a-z]+\)")
+_PREVIEW_ROWS, _PREVIEW_COLUMNS, _PREVIEW_LETTERS = 5, 7, 40
+_PREVIEW_BYTES = 10_000_000  # a larger file is not read a second time just to be shown
+
+
+@dataclass(frozen=True)
+class _Copy:
+    data: bytes
+    decided: Decided
+    preview: Table | None
+
+
+@dataclass(eq=False)
+class _File:
+    """Kept apart from the widgets, which forget when the tab or the page changes."""
+
+    name: str
+    source: Source
+    chosen: dict[str, str | None] = field(default_factory=dict)  # "sheet" and "score"
+    offered: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    asked: object = None
+    copy: _Copy | None = None
+    problem: str = ""
+
+
+def show_decide(policy: Policy, names: Names) -> None:
+    st.file_uploader(
+        "New cases with scores; labels are not needed. You get the same file back, "
+        "with a decision column.",
+        key=_UPLOAD,
+        on_change=_on_upload,
+    )
+    file: _File | None = st.session_state.get(_FILE)
+    if file is None:
+        _offer_open_file()
+        return
+    asked = (policy.rule, policy.score_name, policy.scale, names, dict(file.chosen))
+    if file.asked is None or (file.asked != asked and not live.is_dragging()):
+        with st.spinner("Deciding"):
+            _decide(file, policy, names)
+        file.asked = asked
+    if file.copy is None:
+        text.error(f"{file.name}: {file.problem}")
+    _choices(file)
+    if file.copy is not None:
+        _show(file, file.copy, names)
+
+
+def _on_upload() -> None:
+    upload = st.session_state[_UPLOAD]
+    source = upload and NamedBytes(upload.name, upload.getvalue())
+    st.session_state[_FILE] = source and _File(source.name, source)
+
+
+def _offer_open_file() -> None:
+    opened: OpenFile | None = st.session_state.get("open_file")
+    if opened is None or state.get("data") != state.UPLOADED:
+        return
+    file = _File(opened.name, opened.source, {"sheet": opened.choices.sheet})
+    st.button(
+        text.literal(f"Or decide {opened.name}, the file now open"),
+        type="tertiary",
+        on_click=lambda: st.session_state.update({_FILE: file}),
+    )
+
+
+def _decide(file: _File, policy: Policy, names: Names) -> None:
+    file.copy, output = None, io.BytesIO()
+    sheet, score = file.chosen.get("sheet"), file.chosen.get("score")
+    try:
+        decided = apply_policy(policy, file.source, output, names=names, score=score, sheet=sheet)
+    except AmbiguousFile as ambiguity:
+        (question,) = ambiguity.questions
+        file.problem, file.offered["sheet"] = question.text, question.options
+    except InputError as error:
+        file.problem = _FLAG.sub(" below", str(error))
+        if "--score" in str(error):
+            file.offered["score"] = _columns(file.source, sheet)
+    else:
+        data = output.getvalue()
+        file.copy = _Copy(data, decided, _preview(data, sheet))
+
+
+def _columns(source: Source, sheet: str | None) -> tuple[str, ...]:
+    try:
+        return read_table(source, sheet).names
+    except InputError as error:
+        text.error(error)
+        return ()
+
+
+def _preview(data: bytes, sheet: str | None) -> Table | None:
+    if len(data) > _PREVIEW_BYTES:
+        return None
+    try:
+        table = read_table(NamedBytes("", data), sheet)
+    except InputError:
+        return None
+    *others, last = range(len(table.names))
+    shown = [*others[: _PREVIEW_COLUMNS - 1], last]
+    cells = [[_short(cell) for cell in table.head(column, _PREVIEW_ROWS)] for column in shown]
+    header = [_short(table.names[column]) for column in shown]
+    return Table(header, [list(row) for row in zip(*cells, strict=True)])
+
+
+def _short(cell: str) -> str:
+    return cell if len(cell) <= _PREVIEW_LETTERS else cell[: _PREVIEW_LETTERS - 1] + "…"
+
+
+def _choices(file: _File) -> None:
+    """Only the questions that this file has raised."""
+    for about, label in (("sheet", "Sheet"), ("score", "Score column")):
+        if not file.offered.get(about):
+            continue
+        key = f"deploy-choose-{about}"
+
+        def changed(about: str = about, key: str = key) -> None:
+            if about == "sheet":
+                file.chosen.clear()
+                file.offered.pop("score", None)
+            file.chosen[about] = st.session_state[key]
+
+        st.session_state[key] = file.chosen.get(about)
+        st.selectbox(label, file.offered[about], None, key=key, on_change=changed, width=320)
+
+
+def _show(file: _File, copy: _Copy, names: Names) -> None:
+    decided, name = copy.decided, decided_name(file.name)
+    st.html(
+        f'<p role="status" style="margin:0"><b>{escape(decided.sentence)}</b> '
+        f"{escape(f'{file.name}: {decided.reading}')}</p>"
+        f"{text.paragraphs(decided.notices, 'rc-caution')}"
+    )
+    st.download_button(
+        "Download the decided file",
+        lambda: copy.data,
+        name,
+        "application/octet-stream",
+        icon=":material/download:",
+        on_click="ignore",
+    )
+    if copy.preview is not None:
+        st.html(text.table_html(copy.preview))
+    command = ["rejectcore", "apply", POLICY_FILE, file.name, "-o", name]
+    command += [f"--{about}={value}" for about, value in file.chosen.items() if value]
+    command += [f"--names={','.join(names)}"] * (names != DEFAULT_NAMES)
+    st.html(text.paragraphs(["The same from a terminal, for a file of any size:"], "rc-note"))
+    st.code(shlex.join(command), None, wrap_lines=True)

@@ -1,0 +1,80 @@
+"""The top of the page: the rule in plain words, and the policy file."""
+
+from dataclasses import replace
+from html import escape
+
+import streamlit as st
+
+from rejectcore.analysis import answer
+from rejectcore.analysis.wording import percent, zone_ranges
+from rejectcore.dashboard.answer import zone_cards
+from rejectcore.dashboard.deploy.choice import Choice, load_control
+from rejectcore.dashboard.text import paragraphs
+from rejectcore.deploy import policy_text
+from rejectcore.deploy.names import DEFAULT_NAMES, Names
+from rejectcore.deploy.policy import Policy
+
+POLICY_FILE = "policy.json"
+
+_NAMES = "deploy-names"
+_SIMULATED = (
+    "This rule comes from simulated data. Upload your own scores in the sidebar, or load a policy, "
+    "before you decide real cases."
+)
+
+
+def show_rule(choice: Choice) -> None:
+    policy, analysis = choice.policy, choice.analysis
+    sentences = [policy_text.origin(policy)]
+    if choice.saved:
+        zones, cautions = _zones_of(policy), []
+        sentences.append(policy_text.expectation(policy))
+    else:
+        # In full, since other pages round a threshold that comes from a formula.
+        pairs = zip(answer.zones(analysis), zone_ranges(policy.rule), strict=True)
+        zones = [replace(zone, scores=scores) for zone, scores in pairs]
+        sentences += [*answer.promises(analysis), answer.empty_band(analysis) or ""]
+        cautions = [text for text in answer.cautions(analysis) if text != analysis.why_no_chow]
+        cautions += [_SIMULATED] if analysis.simulation else []
+    sentences.append("A case without a score goes to review.")
+    st.html(
+        f'<div class="rc-answer" aria-live="polite">'
+        f"<h2>{escape(policy_text.headline(policy))}</h2>{zone_cards(zones)}"
+        f"{paragraphs([' '.join(sentences)])}{paragraphs(cautions, 'rc-caution')}</div>"
+    )
+
+
+def _zones_of(policy: Policy) -> list[answer.Zone]:
+    shares = policy.expected.fitted.table(policy.expected.prior).sum(axis=0)
+    actions = ("Negative", "Review", "Positive")
+    classes = (policy.negative_name, "", policy.positive_name)
+    return [
+        answer.Zone(action, "" if name.lower() == action.lower() else name, scores, percent(share))
+        for action, name, scores, share in zip(
+            actions, classes, zone_ranges(policy.rule), shares, strict=True
+        )
+    ]
+
+
+def show_actions(choice: Choice) -> Names:
+    """The download, the loader and the names of the decisions, which it returns."""
+    with st.container(horizontal=True):
+        st.download_button(
+            "Download the policy",
+            lambda: choice.whole().to_json(),
+            POLICY_FILE,
+            "application/json",
+            type="primary",
+            icon=":material/download:",
+            help="The thresholds, the settings and what to expect. It holds no rows.",
+            on_click="ignore",
+        )
+        load_control()
+        with st.popover("Name the decisions", icon=":material/edit:"):
+            given = st.text_input(
+                "The words for negative, review and positive",
+                placeholder="approve, review, decline",
+                key=_NAMES,
+                persist_state="session",
+            )
+    return Names.parse(given) if given.strip() else DEFAULT_NAMES
