@@ -115,10 +115,10 @@ def baseline_of(policy: Policy) -> Baseline:
     return Baseline(
         rule=policy.rule,
         fitted=sample(expected.fitted),
-        held_out=expected.held_out and sample(expected.held_out),
+        held_out=sample(expected.held_out) if expected.held_out else None,
         is_reweighted=settings.prior is not None,
         costs=settings.costs,
-        cost=cost and (cost.mean, cost.variance),
+        cost=(cost.mean, cost.variance) if cost else None,
         targets=settings.targets if settings.kind == "guaranteed" else None,
     )
 

@@ -32,10 +32,8 @@ _SUBJECTS = {
 
 
 def headline(check: Check) -> str:
-    cases = counted(check.rows, "case")
-    return (
-        f"The rule holds on these {cases}." if check.holds else f"The rule has drifted in {cases}."
-    )
+    cases = "this case" if check.rows == 1 else f"these {counted(check.rows, 'case')}"
+    return f"The rule {'holds' if check.holds else 'has drifted: it does not hold'} on {cases}."
 
 
 def reasons(check: Check) -> list[str]:
@@ -165,8 +163,8 @@ def _about_labels(check: Check) -> Iterator[str]:
         )
         return
     if not check.sample.is_labelled:
-        if (unlabelled & ~labelled).any():
-            yield f"There are no labels in {named(unlabelled & ~labelled)}, so errors there go unseen."
+        if (blind := unlabelled & ~labelled).any():
+            yield f"There are no labels in {named(blind)}, so errors there go unseen."
         if (unlabelled & labelled).any():
             yield (
                 f"Only some cases in {named(unlabelled & labelled)} have a label; they are taken "
@@ -186,7 +184,7 @@ def _about_labels(check: Check) -> Iterator[str]:
 def _about_cap(check: Check) -> Iterator[str]:
     cap = check.policy.settings.max_reject_rate
     if cap is not None and check.reject_rate > cap:
-        yield f"{percent(check.reject_rate)} of cases go to review, above the cap of {percent(cap)}."
+        yield f"Review gets {percent(check.reject_rate)} of cases, above the cap of {percent(cap)}."
 
 
 def _found(check: Check, measure: str) -> bool:

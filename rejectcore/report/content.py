@@ -34,6 +34,9 @@ def evidence(analysis: Analysis, validation: Validation | None) -> list[str]:
         size = f"{money(analysis, abs(gain.estimate))} {'less' if gain.estimate > 0 else 'more'}"
         doubt = "" if gain.low > 0 or gain.high < 0 else ", which may be chance"
         sentences.append(f"That is {size} than the best single threshold without review{doubt}.")
+    use, tied = validation.verdict.use, (validation.verdict.cheapest, *validation.verdict.close)
+    if use is not None and use != kind and kind in tied:
+        sentences.append(f"These cases cannot tell it from {PHRASES[use]}, which would do as well.")
     return sentences
 
 
@@ -74,10 +77,9 @@ def assumptions(analysis: Analysis) -> Iterator[tuple[str, str]]:
     if settings.score_prior is not None:
         yield "The scores assume", f"{percent(settings.score_prior)} positives"
     if costs := settings.costs:
-        unit = settings.volume.currency if settings.volume else ""
+        unit = f" ({volume.currency})" if (volume := settings.volume) and volume.currency else ""
         for field, name in COST_NAMES.items():
-            title = "Cost of a review" if field == "reject" else name.capitalize()
-            yield title, f"{exact(getattr(costs, field)).replace('-', '−')} {unit}".rstrip()
+            yield name.capitalize() + unit, exact(getattr(costs, field)).replace("-", "−")
         errors = (
             f"miss {percent(costs.reviewer_miss)} of positives, and flag "
             f"{percent(costs.reviewer_false_alarm)} of negatives"

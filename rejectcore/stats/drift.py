@@ -218,7 +218,7 @@ def _positives_in_zones(baseline: Baseline, new: Sample, floor: float) -> Iterat
         if observed and fitted and held_out:
             yield _compared("positives", zone, [fitted, held_out], observed, floor)
         elif observed:
-            yield Finding("positives", zone, fitted and fitted.value, observed.value, None, False)
+            yield Finding("positives", zone, None, observed.value, None, False)
 
 
 def _promises(baseline: Baseline, new: Sample, floor: float) -> Iterator[Finding]:

@@ -1,0 +1,177 @@
+"""`rejectcore report`. tests/browser/test_monitor.py opens the page."""
+
+import os
+import subprocess
+import sys
+from dataclasses import fields
+from html.parser import HTMLParser
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import rejectcore as rc
+from rejectcore.analysis.settings import Settings
+from rejectcore.analysis.sources import example_dataset
+from rejectcore.cli.file_options import FileOptions
+from rejectcore.cli.main import main
+from rejectcore.cli.settings_options import SettingsOptions
+from rejectcore.report.command import Origin, cases_csv
+from rejectcore.report.page import report_html
+
+COSTS = ["--fp", "5", "--fn", "10", "--reject", "1"]
+ODD = "</script><img src=x onerror=alert(1)> $(echo x) `y` 'z\" {{ 7 }}"
+
+
+class Page(HTMLParser):
+    """The text of each section, and the tags."""
+
+    def __init__(self, html):
+        super().__init__()
+        self.html, self.text, self.tags, self._inside = html, {}, [], []
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+        if tag in ("section", "code", "h1"):
+            self._inside.append(dict(attributes).get("id", tag))
+
+    def handle_endtag(self, tag):
+        if tag in ("section", "code", "h1"):
+            self._inside.pop()
+
+    def handle_data(self, data):
+        for name in self._inside:
+            self.text[name] = self.text.get(name, "") + data
+
+
+@pytest.fixture
+def frame(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    labels, scores = rc.GaussianScenario(size=400, noise="uniform", level=0.5).sample()
+    frame = pd.DataFrame({"label": 1 * labels, "score": scores})
+    frame.to_csv("cases.csv", index=False)
+    return frame
+
+
+@pytest.fixture
+def run(monkeypatch):
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["rejectcore", *arguments])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return stopped.value.code
+
+    return run
+
+
+@pytest.fixture
+def report(run):
+    def report(*arguments):
+        assert run("report", *arguments, "-o", "first.html") == 0
+        return Page(Path("first.html").read_text(encoding="utf-8"))
+
+    return report
+
+
+@pytest.fixture
+def reproduced(run):
+    def reproduced(page):
+        """Lets a real shell split the page's command into words, and runs those."""
+        script = "rejectcore() { printf '%s\\0' \"$@\"; }\n" + page.text["code"]
+        words = subprocess.run(["bash", "-c", script], capture_output=True, check=True).stdout
+        assert run(*map(os.fsdecode, words.split(b"\0")[:-1])) == 0
+        return Page(Path("report.html").read_text(encoding="utf-8"))
+
+    return reproduced
+
+
+def test_it_leads_with_the_rule_and_its_held_out_cost(frame, report):
+    page, costs = report("cases.csv", *COSTS), rc.Costs(fp=5, fn=10, reject=1)
+    rule = rc.roc_rule(rc.roc(frame.label, frame.score), costs)
+    held_out = rc.compare_rules(frame.label, frame.score, costs)
+    assert f"from {rule.lower} to below {rule.upper}" in page.text["recommendation"]
+    assert f"this costs {held_out['roc'].cost:#.3g} a case" in page.text["recommendation"]
+    assert all(f"{each.cost:#.3g}" in page.text["held-out"] for each in held_out.values())
+    assert "False negative cost10" in page.text["assumptions"]
+    assert "not the cheapest" not in page.text["recommendation"]
+    assert (
+        "not the cheapest" in report("cases.csv", *COSTS, "--rule", "chow").text["recommendation"]
+    )
+
+
+def test_the_command_makes_the_same_page_whatever_the_options(frame, report, reproduced):
+    odd = pd.DataFrame(
+        {
+            "-the label\n": np.where(frame.label, ODD, "fine"),
+            ODD: 100 * frame.score,
+            "w w": 1 + frame.label,
+            "who": frame.index // 2,
+            "part": np.where(frame.index < 200, "validation", "test"),
+        }
+    )
+    with pd.ExcelWriter("-it's here.xlsx") as book:
+        frame.to_excel(book, sheet_name="first", index=False)
+        odd.to_excel(book, sheet_name="2 & 3", index=False)
+    frame.assign(p=frame.label, n=1 - frame.label, label=None).to_csv("counts.csv", index=False)
+    everything = [
+        *("./-it's here.xlsx", "--sheet", "2 & 3", "--label", "1", "--score", "2"),
+        *("--positive", ODD, "--weight", "3", "--group", "who", "--split", "part", "--strict"),
+        *(*COSTS, "--tp", "-0.1", "--tn", "-1e-7", "--scale", "percent", "--seed", "3"),
+        *("--prior", "0.123456789012", "--score-prior", "0.5", "--current", "-inf", "70"),
+        *("--volume", "1e4", "--period", ODD, "--currency", "$", "--rule", "calibrated"),
+        *("--max-reject-rate", "0.4", "--cap-confidence", "0.8"),
+        *("--reviewer-miss", "0.01", "--reviewer-false-alarm", "0.02"),
+        *("--sensitivity", "0.8", "--specificity", "0.7", "--confidence", "0.9", "--joint"),
+    ]
+    counted = [
+        *("counts.csv", "--positive-counts", "p", "--negative-counts", "n", "--score", "score"),
+        *("--direction", "lower", *COSTS, "--max-reject-rate", "0"),
+    ]
+    flags = {f"--{each.name}" for group in (FileOptions, SettingsOptions) for each in fields(group)}
+    assert {flag.replace("_", "-") for flag in flags} - {*everything, *counted} == {"--file"}
+    for arguments in (everything, counted):
+        page = report(*arguments)
+        assert reproduced(page).html == page.html
+        assert "img" not in page.tags
+        assert page.tags.count("script") == 2
+    assert ODD in report(*everything).text["assumptions"]
+
+
+def test_the_file_of_an_example_reproduces_its_report(frame, reproduced):
+    dataset, settings = example_dataset("margin"), Settings(costs=rc.Costs(fp=1, fn=5, reject=0.4))
+    page = Page(report_html(dataset, settings, Origin("cases.csv")))
+    Path("cases.csv").write_text(cases_csv(dataset))
+    assert reproduced(page).text == page.text
+
+
+def test_targets_without_costs(frame, report):
+    page = report("cases.csv", "--sensitivity", "0.9", "--specificity", "0.999")
+    assert "Sensitivity is at least 90%" in page.text["recommendation"]
+    assert "cannot be promised" in page.text["recommendation"]
+    assert "cost" not in page.text["assumptions"]
+
+
+def test_too_few_cases_to_hold_out_is_said(frame, report):
+    Path("few.csv").write_text("label,score\n0,1\n1,2\n0,\n0,3\n1,inf\n")
+    page = report("few.csv", *COSTS)
+    assert "Too few cases" in page.text["held-out"]
+    assert "Nothing here was tested" in page.text["cautions"]
+    assert "Left out 1 row" in page.text["cautions"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        (["-o", "cases.csv"], "is the input file"),
+        (["-o", "report.pdf"], "print that to a PDF"),
+        (["-o", "nowhere/report.html"], "no folder"),
+        (["-o", "report.html", "--score", "1", "--score", "2"], "about one score"),
+    ],
+)
+def test_bad_input_exits_2_and_changes_no_file(frame, run, capsys, flags, words):
+    before = Path("cases.csv").read_bytes()
+    assert run("report", "cases.csv", *COSTS, *flags) == 2
+    assert words in capsys.readouterr().err
+    assert [(path.name, path.read_bytes()) for path in Path().iterdir()] == [("cases.csv", before)]
