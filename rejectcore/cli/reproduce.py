@@ -39,6 +39,7 @@ def synthetic(
     workers: Workers = None,
 ) -> None:
     """Figures 4 to 6: both rules on simulated posteriors with added noise."""
+    from rejectcore.experiments.findings import synthetic_summary
     from rejectcore.experiments.synthetic import SyntheticSettings, run_synthetic
     from rejectcore.figures.paper_files import write_synthetic
 
@@ -47,7 +48,7 @@ def synthetic(
         result = run_synthetic(settings, runner)
     files = _save(result, folder, runner, f"synthetic --repeats {repeats}", settings)
     files += write_synthetic(result, folder, settings.label)
-    _conclude(settings.label, [], files)
+    _conclude(settings.label, [synthetic_summary(result)], files)
 
 
 @reproduce.command()
@@ -64,6 +65,7 @@ def real(
     workers: Workers = None,
 ) -> None:
     """Figures 7 and 8: twelve classifiers on four data sets. An interrupted run resumes."""
+    from rejectcore.experiments.findings import real_summary
     from rejectcore.experiments.real import RealSettings, run_real
     from rejectcore.experiments.uci import load_all
     from rejectcore.figures.paper_files import write_real
@@ -85,7 +87,7 @@ def real(
     command = "real --quick" if quick else "real"
     files = _save(result, folder, runner, command, settings, data_digests=digests)
     files += write_real(result, folder, settings.label)
-    _conclude(settings.label, [], files)
+    _conclude(settings.label, real_summary(result), files)
 
 
 @reproduce.command("map")
@@ -96,6 +98,7 @@ def winner_map(
     workers: Workers = None,
 ) -> None:
     """When each rule wins, by sample size, separation and kind of miscalibration."""
+    from rejectcore.experiments.findings import advice
     from rejectcore.experiments.winner_map import MapSettings, run_map
     from rejectcore.figures.paper_files import write_map
 
@@ -103,8 +106,8 @@ def winner_map(
     with _running(folder, workers, "Simulating") as runner:
         result = run_map(settings, runner)
     files = _save(result, folder, runner, f"map --repeats {repeats}", settings)
-    files += write_map(result, folder, settings.label, [])
-    _conclude(settings.label, [], files)
+    files += write_map(result, folder, settings.label, advice(result))
+    _conclude(settings.label, advice(result), files)
 
 
 @contextmanager

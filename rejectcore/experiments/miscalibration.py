@@ -20,6 +20,10 @@ KIND_NAMES: dict[Kind, str] = {
     "lopsided": "Lopsided",
     "noisy": "Noisy",
 }
+KINDS_KEY = (
+    "×, ÷ and + act on the log odds. Lopsided scores are over-confident above 0.5 and "
+    "under-confident below it. Noisy ones have Gaussian noise of deviation σ added."
+)
 _DEGREE_SIGNS: dict[Kind, str] = {
     "overconfident": "×",
     "underconfident": "÷",

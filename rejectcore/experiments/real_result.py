@@ -46,7 +46,7 @@ class RealResult:
         groups = runs.groupby(["dataset", "classifier", "reading"], sort=False)
         pairs = groups[["auc", *RULES, "roc_lead"]].mean()
         count = groups.size()
-        error = groups["roc_lead"].std() * np.sqrt(1 / count + _TEST_TO_TRAINING)
+        error = groups["roc_lead"].std() * (1 / count + _TEST_TO_TRAINING) ** 0.5
         pairs["clear"] = pairs["roc_lead"].abs() > stdtrit(count - 1, 0.975) * error
         pairs = pairs.reset_index()
         return pairs.assign(family=pairs["classifier"].map(FAMILY_OF))

@@ -50,4 +50,4 @@ def load_provenance(experiment: str, folder: Path = SHIPPED) -> Provenance:
 
 
 def _table(folder: Path, name: str) -> pd.DataFrame:
-    return pd.read_csv(folder / f"{name}.csv", float_precision="round_trip")
+    return pd.read_csv(folder / f"{name}.csv")

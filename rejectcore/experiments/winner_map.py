@@ -109,12 +109,13 @@ def _excess_costs(settings: MapSettings, repeat: int, distance: float) -> Floats
     """Over the Bayes rule, as means over the matrices, of shape (miscalibrations, sizes, rules)."""
     largest = max(settings.sizes)
     scenario = GaussianScenario(distance=distance, size=_POOL * largest, seed=settings.seed)
-    is_positive, posterior = (column[:largest] for column in scenario.sample(repeat))
+    is_positive, posterior = scenario.sample(repeat)
     costs = protocol.random_costs(settings.seed, repeat)
     bayes = expected_cost(scenario._bayes_rates(costs), costs, scenario.prior).mean()
     means = np.empty((len(settings.miscalibrations), len(settings.sizes), len(RULES)))
     for row, fault in enumerate(settings.miscalibrations):
-        scores = fault.scores(posterior, protocol.generator_for("noise", settings.seed, repeat))
+        noise = protocol.generator_for("noise", settings.seed, repeat)
+        scores = fault.scores(posterior[:largest], noise)
         for column, size in enumerate(settings.sizes):
             validation = roc(is_positive[:size], scores[:size])
             for index, rule in enumerate(RULES):

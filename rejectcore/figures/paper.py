@@ -13,7 +13,9 @@ from rejectcore.stats.scenario import Noise
 _COST_AXIS = "Mean cost per test case"
 
 
-def synthetic_figure(result: synthetic.SyntheticResult, distance: float, noise: Noise) -> Figure:
+def synthetic_figure(
+    result: synthetic.SyntheticResult, distance: float, noise: Noise, marked: float | None = None
+) -> Figure:
     """Mean cost against the noise level, with a bar of one standard error either way."""
     costs = result.costs
     panel = costs[(costs["distance"] == distance) & (costs["noise"] == noise)]
@@ -22,8 +24,14 @@ def synthetic_figure(result: synthetic.SyntheticResult, distance: float, noise: 
         for rule in synthetic.RULES
     ]
     level = "Variance of the noise" if noise == "gaussian" else "Width of the noise"
+    mark = {"type": "line", "x0": marked, "x1": marked, "yref": "paper", "y0": 0, "y1": 1}
+    band = {"line": {"color": style.GRID, "width": 18}, "layer": "below"}
     return style.figure(
-        traces, xaxis=style.axis(level), yaxis=style.axis(_COST_AXIS), hovermode="x unified"
+        traces,
+        xaxis=style.axis(level),
+        yaxis=style.axis(_COST_AXIS),
+        hovermode="x unified",
+        shapes=[] if marked is None else [mark | band],
     )
 
 
@@ -38,6 +46,7 @@ def rule_series(rows: pd.DataFrame, rule: RuleKind, x: str, y: str) -> Trace:
         mode="lines+markers",
         marker={"symbol": style.RULE_MARKERS[rule], "size": 7},
         hovertemplate="%{y:.3f}",
+        cliponaxis=False,
     )
     if rows["standard_error"].notna().all():
         errors = rows["standard_error"].tolist()

@@ -8,6 +8,7 @@ from plotly.io import to_html
 from plotly.offline import get_plotlyjs
 
 from rejectcore.experiments import real_result, synthetic
+from rejectcore.experiments.miscalibration import KINDS_KEY
 from rejectcore.experiments.real_result import RealResult
 from rejectcore.experiments.synthetic import SyntheticResult
 from rejectcore.experiments.winner_map import MAP_KEY, MapResult, separation_name
@@ -58,7 +59,7 @@ def write_map(result: MapResult, folder: Path, label: str, advice: Sequence[str]
         separation_name(distance): winner_figure(result, distance)
         for distance in result.winners["distance"].unique()
     }
-    notes = [*advice, label, MAP_KEY]
+    notes = [*advice, label, MAP_KEY, KINDS_KEY]
     return [_write(folder / "map.html", "When each rule wins", notes, panels, size=(520, 600))]
 
 

@@ -1,0 +1,24 @@
+"""Paper: its experiments rerun, its claims checked, and its open question answered."""
+
+import streamlit as st
+
+from rejectcore.dashboard import shell
+from rejectcore.dashboard.paper.real_data import show_real_data
+from rejectcore.dashboard.paper.simulated import show_simulated
+from rejectcore.dashboard.paper.verdicts import show_answer, show_claims
+from rejectcore.dashboard.paper.winners import show_winners
+
+shell.enter_page()
+show_answer()
+
+parts = {
+    "Claims": show_claims,
+    "Simulated data": show_simulated,
+    "Real data": show_real_data,
+    "When each rule wins": show_winners,
+}
+tabs = st.tabs(list(parts), key="paper-part", on_change="rerun")
+for tab, show in zip(tabs, parts.values(), strict=True):
+    if tab.open:
+        with tab:
+            show()
