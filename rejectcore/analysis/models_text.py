@@ -51,8 +51,9 @@ def _cheapest(analysis: Analysis, found: Models) -> list[str]:
     )
     if cheapest == found.best_auc:
         return [f"{best_auc} has the best AUC and the lowest held-out cost: it {lead}."]
+    outcome = "is not the cheapest" if saving.low > 0 else "did not come out cheapest"
     return [
-        f"{best_auc} has the best AUC, but is not the cheapest at these costs: "
+        f"{best_auc} has the best AUC, but {outcome} at these costs: "
         f"{_name(found, cheapest)} {lead}."
     ]
 
@@ -75,7 +76,7 @@ def hull_sentence(found: Models) -> str:
         return "No model rises above the diagonal of chance."
     sentence = f"By false positive rate, the joint hull belongs to {'; '.join(claims)}."
     if absent:
-        sentence += f" On these rows, no costs would make {joined(absent, 'or')} the best choice."
+        sentence += f" No part of it belongs to {' or '.join(absent)}."
     return sentence
 
 

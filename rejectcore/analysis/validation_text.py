@@ -283,20 +283,23 @@ def map_sentence(found: CostMap) -> str:
     if found.present.verdict.too_few:
         return f"{settings}, none can be called, since there are too few cases."
     wins = Counter(cell.verdict.cheapest for cell in found.cells if cell.verdict.is_clear)
-    parts = [f"{PHRASES[kind]} clearly wins {count}" for kind, count in wins.most_common()]
+    parts = [f"{PHRASES[kind]} clearly wins in {count}" for kind, count in wins.most_common()]
     if close := len(found.cells) - wins.total():
         number = f"{close} {'is' if close == 1 else 'are'}" if wins else "all are"
         parts.append(f"{number} too close to call")
-    return f"{settings}, {joined(parts)}."
+    sentence = f"{settings}, {joined(parts)}."
+    losses = Counter(kind for cell in found.cells for kind in cell.verdict.beaten)
+    lost = [f"{PHRASES[kind]} in {count}" for kind, count in losses.most_common()]
+    return f"{sentence} Clearly beaten: {joined(lost)}." if lost else sentence
 
 
-def joined(words: Iterable[str], conjunction: str = "and") -> str:
+def joined(words: Iterable[str]) -> str:
     """
     >>> joined("abc"), joined("a")
     ('a, b and c', 'a')
     """
     *others, last = words
-    return f"{', '.join(others)} {conjunction} {last}" if others else last
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def in_brackets(interval: Interval) -> str:

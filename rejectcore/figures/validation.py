@@ -45,7 +45,7 @@ def differences_figure(validation: Validation) -> Figure:
     return style.figure(
         traces,
         xaxis=style.axis(
-            f"Extra cost per case over {PHRASES[base]}", zeroline=True, zerolinecolor=style.MUTED
+            f"Extra cost over {PHRASES[base]}", zeroline=True, zerolinecolor=style.MUTED
         ),
         yaxis={"type": "category", "range": [len(traces) - 0.5, -0.5], "showgrid": False},
         showlegend=False,

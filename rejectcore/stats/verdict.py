@@ -19,21 +19,16 @@ _SIMPLEST_FIRST: tuple[RuleKind, ...] = ("no_reject", "chow", "calibrated", "roc
 
 @dataclass(frozen=True)
 class Verdict:
+    use: RuleKind | None  # None with too few cases
     cheapest: RuleKind
     alike: tuple[RuleKind, ...]  # decided as the cheapest did
     close: tuple[RuleKind, ...]  # cost more, but not clearly; cheapest first
     beaten: tuple[RuleKind, ...]  # clearly cost more; cheapest first
     excluded: tuple[RuleKind, ...]  # break the cap on rejects
-    too_few: bool
 
     @property
-    def use(self) -> RuleKind | None:
-        """The cheapest, but the ROC rule must lead the steadier calibrated one clearly."""
-        if self.too_few:
-            return None
-        return (
-            "calibrated" if self.cheapest == "roc" and "calibrated" in self.close else self.cheapest
-        )
+    def too_few(self) -> bool:
+        return self.use is None
 
     @property
     def is_clear(self) -> bool:
@@ -63,15 +58,23 @@ def judge(sums: Tally, kinds: Sequence[RuleKind], allowed: Flags) -> list[Verdic
         order = costs[setting].argsort(kind="stable")
         return tuple(kinds[rule] for rule in order if chosen[rule] and rule != cheapest[setting])
 
+    def recommended(setting: int) -> RuleKind:
+        """The ROC rule must lead the steadier calibrated one by a standard error."""
+        steadier = kinds.index("calibrated")
+        lead = leads[steadier]
+        near = allowed[setting, steadier] and lead.value[setting] ** 2 <= lead.variance[setting]
+        best = kinds[cheapest[setting]]
+        return "calibrated" if near and best == "roc" else best
+
     rivals = allowed & ~alike
     return [
         Verdict(
+            use=None if too_few else recommended(setting),
             cheapest=kinds[cheapest[setting]],
             alike=named(setting, alike[setting]),
             close=named(setting, rivals[setting] & ~clear[setting]),
             beaten=named(setting, rivals[setting] & clear[setting]),
             excluded=named(setting, ~allowed[setting]),
-            too_few=too_few,
         )
         for setting in range(len(costs))
     ]

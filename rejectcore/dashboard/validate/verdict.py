@@ -13,7 +13,6 @@ from rejectcore.analysis.validation import Validation, validate
 from rejectcore.analysis.wording import RULE_NAMES
 from rejectcore.core.types import Progress
 from rejectcore.dashboard import live, state
-from rejectcore.dashboard.explore import side_by_side
 from rejectcore.dashboard.text import paragraphs, table_html
 from rejectcore.dashboard.validate.kept import kept, seed
 from rejectcore.figures.style import Figure
@@ -21,10 +20,12 @@ from rejectcore.figures.validation import differences_figure
 from rejectcore.stats.fitting import RULE_KINDS
 from rejectcore.stats.folds import TooFewCases
 
-_READING = (
-    "Bars are 95% intervals of the difference, case by case. One that crosses 0 is too close to "
-    "call."
-)
+_READING = "Bars are paired 95% intervals. One that crosses 0 is too close to call."
+_STYLE = """<style>
+.st-key-validate-verdict h2 { font-size: 1.4rem; }
+.st-key-validate-verdict .rc-table td { white-space: nowrap; }
+.st-key-validate-verdict .stButton button { min-height: 2rem; padding-block: 0; }
+</style>"""
 
 
 @dataclass(frozen=True)
@@ -44,12 +45,13 @@ def show_verdict(analysis: Analysis) -> Validation | None:
         sentence, notes = words.verdict_sentence(analysis, found), words.notes(analysis, found)
         return _View(sentence, notes, found, differences_figure(found))
 
+    st.html(_STYLE)
     view = kept("verdict", analysis, "Testing the rules on held-out cases", work)
     validation = view.validation
     with st.container(key="validate-verdict"):
         st.html(
             '<div class="rc-answer" aria-live="polite">'
-            f'<h2 style="font-size:1.4rem">{escape(view.sentence)}</h2>'
+            f"<h2>{escape(view.sentence)}</h2>"
             f"{paragraphs([' '.join(view.notes)] if view.notes else [])}</div>"
         )
         _choice(analysis, validation.verdict.use if validation and validation.verdict else None)
@@ -77,7 +79,7 @@ def _choice(analysis: Analysis, recommended: Kind | None) -> None:
 
 
 def _costs(analysis: Analysis, validation: Validation, figure: Figure) -> None:
-    left, right = side_by_side("held-out")
+    left, right = st.container(key="pair-held-out").columns([4, 3], gap="medium")
     with left:
         st.html(
             table_html(words.held_out_table(validation), analysis.chosen.kind)

@@ -1,0 +1,298 @@
+import dataclasses
+
+import numpy as np
+import plotly.graph_objects as go
+import pytest
+from scipy.spatial import ConvexHull
+from sklearn.metrics import brier_score_loss
+
+import rejectcore as rc
+from rejectcore.analysis import models_text
+from rejectcore.analysis import validation_text as words
+from rejectcore.analysis.models import compare_models
+from rejectcore.analysis.result import analyse
+from rejectcore.analysis.settings import Settings, Volume
+from rejectcore.analysis.validation import steadiness, validate, winners
+from rejectcore.figures.models import joint_hull_figure, precision_recall_figure
+from rejectcore.figures.validation import differences_figure, reliability_figure, steadiness_figure
+from rejectcore.figures.validation_map import cost_map_figure
+from rejectcore.io.dataset import Dataset, Rows
+from rejectcore.stats.fitting import Problem
+from rejectcore.stats.guarantee import Targets
+from rejectcore.stats.joint_hull import joint_hull
+from rejectcore.stats.reliability import reliability
+from rejectcore.stats.scenario import distort
+from tests.support import case_weights
+
+COSTS = rc.Costs(fp=5, fn=10, reject=1)
+
+
+def sample(size=1000, prior=0.3):
+    return rc.GaussianScenario(size=size, prior=prior).sample()
+
+
+def analysis_of(labels, scores, *, others=None, rows=None, direction="higher", **settings):
+    rows = Rows(labels, {"score": scores, **(others or {})}, **(rows or {}))
+    curve = rc.roc(labels, scores, sample_weight=rows.weights, direction=direction)
+    return analyse(Dataset("test", curve, rows), Settings(**{"costs": COSTS, **settings}))
+
+
+def said(analysis):
+    found = validate(analysis)
+    return found, " ".join([words.verdict_sentence(analysis, found), *words.notes(analysis, found)])
+
+
+def test_a_clear_winner_is_named_with_its_lead():
+    labels, scores = sample(6000)
+    # A jump in the middle of the scores, which no logistic calibrator can follow.
+    found, text = said(analysis_of(labels, scores + 50 * (scores > 0.4)))
+    assert (found.verdict.use, found.verdict.is_clear) == ("roc", True)
+    lead = found.comparison.difference(found.verdict.beaten[0], "roc")
+    assert text.startswith(
+        f"Use the ROC rule: on held-out cases it saves {lead.estimate:.3g} a case"
+    )
+    assert "Chow's rule does not apply" in text
+
+
+def test_exact_probabilities_are_too_close_to_call_but_review_pays():
+    found, text = said(analysis_of(*sample(), volume=Volume(1000, currency="$")))
+    assert text.startswith("It is too close to call between")
+    assert found.verdict.beaten == ("no_reject",)
+    saving = found.held_out["no_reject"].cost - found.held_out[found.verdict.use].cost
+    assert f"or ${1000 * saving:.0f} a month" in text
+    assert found.miscalibration_cost.low < 0 < found.miscalibration_cost.high
+
+
+def test_the_calibrated_rule_is_preferred_only_within_a_standard_error_of_the_roc_rule():
+    uses = set()
+    for seed, jump in np.ndindex(6, 2):
+        labels, scores = rc.GaussianScenario(size=300, seed=seed).sample()
+        found = validate(analysis_of(labels, 2 + scores + 3 * jump * (scores > 0.4)))
+        if found.verdict.cheapest == "roc":
+            lead = found.comparison.difference("calibrated", "roc")
+            near = lead.estimate < (lead.high - lead.estimate) / 1.968
+            assert found.verdict.use == ("calibrated" if near else "roc")
+            uses.add(found.verdict.use)
+    assert uses == {"calibrated", "roc"}
+
+
+def test_rules_that_decide_alike_are_no_rivals():
+    labels = np.arange(200) < 100
+    found, text = said(analysis_of(labels, np.where(labels, 0.95, 0.05)))
+    assert found.verdict.use == "no_reject"
+    assert "every other rule decides just as it does" in text
+
+
+def test_over_confidence_has_a_cost():
+    labels, scores = sample(3000)
+    found = validate(analysis_of(labels, distort(scores, confidence=4)))
+    assert "chow" in found.verdict.beaten
+    assert found.miscalibration_cost.low > 0
+
+
+@pytest.mark.parametrize("confidence", [None, 0.95])
+def test_a_rule_over_the_cap_is_never_recommended(confidence):
+    found, text = said(analysis_of(*sample(), max_reject_rate=0.1, cap_confidence=confidence))
+    assert found.held_out["chow"].cost < found.held_out["roc"].cost
+    assert found.verdict.use in ("roc", "no_reject")
+    assert set(found.verdict.excluded) == {"chow", "calibrated"}
+    assert "Left out of the verdict" in text
+    assert ("95% confidence" in text) == bool(confidence)
+
+
+def test_a_rule_that_only_just_keeps_the_cap_does_not_keep_it_with_confidence():
+    labels, scores = sample()
+    cap = np.mean(rc.chow_rule(COSTS).decide(scores) == -1) + 0.005
+    loose, sure = (
+        validate(analysis_of(labels, scores, max_reject_rate=cap, cap_confidence=confidence))
+        for confidence in (None, 0.95)
+    )
+    assert "chow" not in loose.over_cap
+    assert "chow" in sure.over_cap
+
+
+def test_with_too_few_cases_it_does_not_guess():
+    found, text = said(analysis_of(*sample(1000, prior=0.012)))
+    assert found.verdict.use is None
+    assert (
+        text
+        == "There are too few cases to choose a rule: that needs 20 positives, and you have 12."
+    )
+    labels, scores = sample(40)
+    copies = labels.repeat(9), scores.repeat(9)
+    _, text = said(analysis_of(*copies, rows={"groups": np.arange(40).repeat(9)}))
+    assert "you have 108, which the groups make worth 12" in text
+
+
+@pytest.mark.parametrize("costs", [None, COSTS])
+def test_targets_are_checked_on_held_out_cases(costs):
+    targets = Targets(sensitivity=0.95, specificity=0.9)
+    found, text = said(analysis_of(*sample(3000), costs=costs, targets=targets))
+    assert [check.measure for check in found.targets] == ["sensitivity", "specificity"]
+    assert all(
+        check.target < check.held_out.estimate < check.target + 0.03 for check in found.targets
+    )
+    assert "(target 95%)" in text
+    assert (found.verdict is None) == (costs is None)
+
+
+@pytest.mark.parametrize(
+    ("positives", "expected"),
+    [(61, "this needs 149 positives; you have 61"), (150, "cannot be tested on held-out cases")],
+)
+def test_a_target_that_cannot_be_tested_is_not_reported_as_met(positives, expected):
+    analysis = analysis_of(
+        *sample(2 * positives, 0.5), costs=None, targets=Targets(sensitivity=0.98)
+    )
+    found, text = said(analysis)
+    assert found.targets == []
+    assert expected in text
+
+
+@pytest.mark.parametrize(
+    ("rows", "settings"),
+    [
+        (None, {"prior": 0.1, "score_prior": 0.3}),
+        ({"groups": np.arange(4000) // 2}, {}),
+        ({"is_test": np.arange(4000) % 2 == 0}, {"max_reject_rate": 0.3}),
+    ],
+)
+def test_cells_of_the_map_agree_with_validating_at_their_costs(rows, settings):
+    labels, scores = sample(4000)
+    data = {"labels": labels, "scores": distort(scores, confidence=2), "rows": rows}
+    found = winners(analysis_of(**data, **settings))
+    assert found.present.costs == COSTS
+    assert found.ratios[found.present.row] == 2
+    assert found.reject_costs[found.present.column] == 1
+    for cell in (found.present, found.cells[3], found.cells[-2]):
+        alone = validate(analysis_of(**data, **settings, costs=cell.costs))
+        for kind, cost in cell.held_out.items():
+            rounded = kind == "calibrated" and cell is not found.present
+            assert cost == pytest.approx(alone.held_out[kind].cost, rel=0.02 if rounded else 1e-9)
+        assert cell.verdict.excluded == alone.verdict.excluded
+    assert found.present.verdict == validate(analysis_of(**data, **settings)).verdict
+
+
+@pytest.mark.parametrize(
+    "costs",
+    [
+        rc.Costs(fp=5, fn=5, reject=0),
+        rc.Costs(fp=5, fn=5, reject=500),
+        rc.Costs(fp=5, fn=5, reject=1, tn=2),
+        rc.Costs(fp=0.3, fn=0.7, reject=-1, tp=-5.1, tn=-2.3),
+    ],
+)
+def test_the_map_holds_unusual_costs(costs):
+    found = winners(analysis_of(*sample(200), rows={"is_test": np.arange(200) < 100}, costs=costs))
+    assert found.present.costs == costs
+    assert len(found.cells) > 40
+
+
+@pytest.mark.parametrize("prior", [None, 0.05])
+def test_reliability_matches_the_rows(prior):
+    labels, scores = sample()
+    weights = np.random.default_rng(0).uniform(1, 3, 1000)
+    found = reliability(rc.roc(labels, scores, sample_weight=weights), Problem(COSTS, prior))
+    shares = case_weights(labels, weights, prior)
+    assert found.brier == pytest.approx(brier_score_loss(labels, scores, sample_weight=shares))
+    bins = np.array([[each.share, each.score, each.positives.estimate] for each in found.bins])
+    assert bins[:, 0].sum() == pytest.approx(1)
+    assert bins[:, 0] @ bins[:, 1:] == pytest.approx([shares @ scores, shares @ labels])
+
+
+def test_every_scale_of_the_same_probabilities_has_the_same_brier_score():
+    labels, scores = sample()
+    problem = Problem(COSTS, prior=0.05, score_prior=0.3)
+    ratios = scores / (1 - scores) * 0.7 / 0.3
+    given = {"probability": scores, "percent": 100 * scores, "likelihood_ratio": ratios}
+    briers = [reliability(rc.roc(labels, s), problem, scale).brier for scale, s in given.items()]
+    posterior = ratios * 0.05 / (ratios * 0.05 + 0.95)
+    expected = case_weights(labels, prior=0.05) @ (posterior - labels) ** 2
+    assert briers == pytest.approx([expected] * 3)
+
+
+def test_each_grade_has_its_own_bin():
+    labels, scores = sample()
+    grades = np.digitize(scores, [0.2, 0.4, 0.7]).astype(float)
+    found = reliability(rc.roc(labels, -grades, direction="lower"), Problem(COSTS))
+    assert [each.score for each in found.bins] == pytest.approx([-3, -2, -1, 0])
+    assert found.bins[0].positives.estimate == pytest.approx(labels[grades == 3].mean())
+
+
+def crossing_models(size=3000):
+    """The second has the lower AUC, but is sure of a third of the positives."""
+    generator = np.random.default_rng(0)
+    labels = generator.random(size) < 0.3
+    broad = generator.normal(size=size) + 1.2 * labels
+    sharp = generator.normal(size=size) + 9 * (labels & (generator.random(size) < 0.4))
+    return labels, broad, sharp
+
+
+def test_the_joint_hull_matches_qhull_and_its_owners_reach_it():
+    labels, *columns = crossing_models(400)
+    curves = [rc.roc(labels, scores) for scores in columns]
+    points = np.array([(1, 0), *(p for c in curves for p in zip(c.fpr, c.tpr, strict=True))])
+    found = joint_hull(curves)
+    assert np.trapezoid(found.tpr, found.fpr) == pytest.approx(ConvexHull(points).volume)
+    assert (found.owners[1], found.owners[-2]) == ({1}, {0})
+    for model, curve in enumerate(curves):
+        reached = set(zip(curve.fpr, curve.tpr, strict=True))
+        for part in found.parts(model):
+            assert set(zip(found.fpr[part], found.tpr[part], strict=True)) <= reached
+
+
+def test_the_best_auc_need_not_be_cheapest_and_only_shared_rows_count():
+    labels, broad, sharp = crossing_models()
+    sharp[:100] = np.nan
+    costs = rc.Costs(fp=50, fn=5, reject=4)
+    analysis = analysis_of(labels, broad, others={"sharp": sharp}, costs=costs)
+    found = compare_models(analysis)
+    text = " ".join(models_text.models_sentences(analysis, found))
+    assert "“score” has the best AUC, but is not the cheapest at these costs: “sharp” saves" in text
+    assert "the 2,900 rows that all of them scored; that leaves out 100" in text
+    assert found.tests[0, 1] == rc.compare_auc(labels[100:], broad[100:], sharp[100:])
+    alone = rc.compare_rules(labels[100:], broad[100:], costs)["roc"]
+    held = found.models[0].held_out["roc"]
+    assert (held.cost, held.high) == pytest.approx((alone.cost, alone.high))
+
+
+def all_figures(analysis):
+    dataset, found = analysis.dataset, compare_models(analysis)
+    return [
+        differences_figure(validate(analysis)),
+        reliability_figure(dataset, reliability(dataset.curve, analysis.settings.problem)),
+        steadiness_figure(dataset, "roc", steadiness(analysis, "roc")),
+        cost_map_figure(winners(analysis)),
+        joint_hull_figure(found),
+        precision_recall_figure(found),
+    ]
+
+
+def test_figures_are_valid_small_and_keep_names_as_text():
+    labels, broad, sharp = crossing_models(40_000)
+    others = {f"<b>%{{x}}{k}": sharp + k * broad for k in range(5)}
+    analysis = analysis_of(labels, 1 / (1 + np.exp(-broad)), others=others)
+    dataset = dataclasses.replace(analysis.dataset, score_name="<b>%{x}")
+    for figure in all_figures(dataclasses.replace(analysis, dataset=dataset)):
+        assert sum(len(trace["x"]) for trace in figure["data"]) < 4000
+        assert "<b>%{x}" not in str(go.Figure(figure).to_dict())
+
+
+@pytest.mark.parametrize(
+    "scores",
+    [
+        np.full(60, 0.5),
+        np.resize([-np.inf, 1, 2, np.inf], 60),
+        np.resize([-np.inf, np.inf], 60),
+        np.arange(60) * 1e-300,
+        np.arange(60) * 1e306,
+        np.float32(np.arange(60) % 7),
+    ],
+    ids=["constant", "some infinite", "all infinite", "tiny", "huge", "grades"],
+)
+@pytest.mark.parametrize("direction", ["higher", "lower"])
+def test_awkward_scores_give_no_nan(scores, direction):
+    rows = {"is_test": np.arange(60) % 5 < 2}
+    analysis = analysis_of(np.arange(60) % 3 == 0, scores, direction=direction, rows=rows)
+    assert "nan" not in str(all_figures(analysis))
+    assert "nan" not in said(analysis)[1]
