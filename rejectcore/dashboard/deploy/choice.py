@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import streamlit as st
 
 from rejectcore.analysis.result import Analysis
+from rejectcore.core.chow import scale_of
 from rejectcore.core.errors import InputError
 from rejectcore.core.types import Progress
 from rejectcore.dashboard import state, text
+from rejectcore.dashboard.open_file import OpenFile
 from rejectcore.dashboard.validate.kept import kept
 from rejectcore.deploy import policy_file, policy_text
 from rejectcore.deploy.policy import Policy, draft_policy, policy_for
@@ -72,7 +74,7 @@ def _show_loaded(loaded: Loaded, refit: Policy) -> None:
     with st.container(border=True, gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="top", wrap=False):
             st.html(text.paragraphs([sentence], "rc-caution" if differs else ""))
-            st.button("Close it", type="tertiary", on_click=st.session_state.pop, args=(_LOADED,))
+            st.button("Unload", type="tertiary", on_click=st.session_state.pop, args=(_LOADED,))
         if not differs and loaded.in_use:
             return
 
@@ -89,7 +91,6 @@ def _show_loaded(loaded: Loaded, refit: Policy) -> None:
             key="deploy-use",
             on_change=picked,
             horizontal=True,
-            label_visibility="collapsed",
         )
 
 
@@ -110,6 +111,7 @@ def load_control() -> None:
             return
         st.session_state[_LOADED] = Loaded(upload.name, policy)
         state.restore(policy.settings)
+        _restore_reading(policy)
 
     with st.popover("Load a policy", icon=":material/upload:", key=f"deploy-load-{loads}"):
         st.file_uploader(
@@ -118,3 +120,27 @@ def load_control() -> None:
             on_change=load,
             max_upload_size=1,
         )
+
+
+def _restore_reading(policy: Policy) -> None:
+    """Reads the open file as the policy's data was read, if it has those columns and that class."""
+    file: OpenFile | None = st.session_state.get("open_file")
+    if file is None or file.table is None or state.get("data") != state.UPLOADED:
+        return
+    positions = {name: at for at, name in enumerate(file.table.names, 1)}
+    if {policy.score_name, policy.label_name, policy.weight_name} - {None, *positions}:
+        return
+    earlier = file.choices
+    file.choose(
+        scores=(positions[policy.score_name],),
+        label=positions[policy.label_name],
+        positive=policy.positive_name,
+        weight=None if policy.weight_name is None else positions[policy.weight_name],
+        direction=policy.rule.direction,
+        scale=None,
+    )
+    dataset = file.reading().dataset
+    if dataset is None:
+        file.choices = earlier
+    elif scale_of(dataset.curve) != policy.scale:
+        file.choose(scale=policy.scale)
