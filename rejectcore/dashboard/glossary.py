@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from rejectcore.locations import APP_FOLDER
+from rejectcore.teaching.syllabus import TITLES
 
 # Each term's explanation, in Markdown, and the number of its lesson.
 TERMS: dict[str, tuple[str, int]] = {
@@ -12,10 +12,10 @@ TERMS: dict[str, tuple[str, int]] = {
         "share of negatives flagged.",
         3,
     ),
-    "auc": ("**AUC** is the chance that a positive outscores a negative.", 5),
+    "auc": ("**AUC** is the chance that a positive outscores a negative; ties count half.", 5),
     "hull": (
-        "Only thresholds on the **convex hull** can be cheapest; an **iso-cost line** joins points "
-        "of equal cost.",
+        "Only thresholds on the **convex hull** can be cheapest; an **iso-cost line**, or "
+        "iso-performance line, joins points of equal cost.",
         7,
     ),
     "reject": (
@@ -35,9 +35,11 @@ def explain(*terms: str) -> None:
     """Explains terms below the place where they first appear, and links to their lessons."""
     with st.container(key=f"term-{'-'.join(terms)}", gap=None):
         st.caption(" ".join(TERMS[term][0] for term in terms))
-        if not (APP_FOLDER / "pages" / "learn.py").exists():
-            return
         with st.container(horizontal=True):
             for lesson in dict.fromkeys(TERMS[term][1] for term in terms):
-                link = {"lesson": str(lesson)}
-                st.page_link("pages/learn.py", label=f"Lesson {lesson}", query_params=link)
+                st.page_link(
+                    "pages/learn.py",
+                    label=f"Lesson {lesson}",
+                    help=TITLES[lesson],
+                    query_params={"lesson": str(lesson)},
+                )

@@ -1,0 +1,1 @@
+"""The Learn page: one module a lesson, each with `IDEA`, `NOTES`, `QUESTIONS` and `show`."""

@@ -1,0 +1,99 @@
+"""The Learn page: which lesson is open, the way to the others, and the order of its parts."""
+
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import streamlit as st
+
+from rejectcore.core.errors import InputError
+from rejectcore.dashboard import text
+from rejectcore.dashboard.lessons import (
+    auc,
+    building,
+    chow_fails,
+    confusion,
+    glaucoma,
+    hull,
+    markup,
+    reject,
+    relative,
+    skew,
+    space,
+)
+from rejectcore.dashboard.lessons.practice import show_exercises
+from rejectcore.dashboard.lessons.stage import Stage
+from rejectcore.teaching.syllabus import TITLES
+
+_MODULES = (confusion, space, building, relative, auc, skew, hull, glaucoma, reject, chow_fails)
+LESSONS: dict[int, ModuleType] = dict(zip(TITLES, _MODULES, strict=True))
+
+
+def show_course() -> None:
+    st.html(f"<style>{_styles()}</style>")
+    with st.container():
+        number = _chosen()
+    lesson = LESSONS[number]
+    st.set_page_config(page_title=f"{number}. {TITLES[number]} · rejectcore")
+    _heading(number)
+    with st.container(key=f"lesson-body-{number}"):
+        stage = Stage(number, lesson.IDEA)
+        try:
+            lesson.show(stage)
+        except InputError as error:  # the exercises and the way onward are still of use
+            with stage.controls:
+                text.error(error)
+        st.html(markup.notes(lesson.NOTES))
+        show_exercises(stage, lesson.QUESTIONS)
+        _onward(number)
+
+
+def _chosen() -> int:
+    """The lesson in the link, or else the one that was open last."""
+    numbers = {str(number): number for number in TITLES}
+    asked = st.query_params.get("lesson")
+    if asked in numbers:
+        st.session_state.lesson = numbers[asked]
+    elif asked is not None:
+        st.warning(
+            text.literal(f"There is no lesson {asked[:40]!r}; pick one from 1 to {len(TITLES)}.")
+        )
+    number: int = st.session_state.get("lesson", 1)
+    return number
+
+
+def _heading(number: int) -> None:
+    with st.container(key="lesson-heading", horizontal=True, vertical_alignment="center"):
+        st.html(f"<h1><span>{number}</span> {markup.rich(TITLES[number])}</h1>")
+        with st.container(horizontal=True, vertical_alignment="center", width="content"):
+            _link(number - 1, "Previous", icon=":material/chevron_left:")
+            with st.popover("All lessons", key=f"contents-{number}"), st.container(gap=None):
+                for other, title in TITLES.items():
+                    _link(other, f"{other}\\. {title}")
+            _link(number + 1, "Next", icon=":material/chevron_right:", icon_position="right")
+
+
+def _onward(number: int) -> None:
+    arrow = {"icon": ":material/arrow_forward:", "icon_position": "right"}
+    with st.container(key="onward", horizontal=True, horizontal_alignment="right"):
+        if number + 1 in TITLES:
+            _link(number + 1, f"On to lesson {number + 1}: {TITLES[number + 1]}", **arrow)
+        else:
+            st.page_link("pages/explore.py", label="Now try your own scores", **arrow)  # type: ignore[arg-type]
+
+
+def _link(number: int, label: str, **options: Any) -> None:
+    """Streamlit follows its own links without reloading the tab, so an upload is kept."""
+    st.page_link(
+        "pages/learn.py",
+        label=label,
+        query_params={"lesson": str(number)},
+        disabled=number not in TITLES,
+        **options,
+    )
+
+
+@cache
+def _styles() -> str:
+    return Path(__file__).with_name("lessons.css").read_text(encoding="utf-8")

@@ -1,0 +1,1 @@
+"""The lessons' figures, in type large enough for a projector."""

@@ -1,0 +1,1 @@
+"""The lessons' data, numbers and exercises."""

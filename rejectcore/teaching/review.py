@@ -1,0 +1,30 @@
+"""The reject option on the lecture's 20 cases."""
+
+import numpy as np
+
+from rejectcore.analysis.result import Analysis, analyse
+from rejectcore.analysis.settings import Settings
+from rejectcore.analysis.sources import example_dataset
+from rejectcore.core.costs import CostBatch, Costs
+from rejectcore.core.outcome import rule_counts
+from rejectcore.core.types import Floats
+
+ERROR_COST = 10
+
+
+def costs_with(reject: float) -> Costs:
+    return Costs(fp=ERROR_COST, fn=ERROR_COST, reject=reject)
+
+
+def analysis_with(reject: float) -> Analysis:
+    return analyse(example_dataset("lecture"), Settings(costs=costs_with(reject)))
+
+
+def cases_reviewed(analysis: Analysis) -> int:
+    return int(rule_counts(analysis.chosen.rule, analysis.dataset.curve)[:, 1].sum())
+
+
+def decision_costs(costs: Costs, probabilities: Floats) -> Floats:
+    """The expected cost of deciding negative, rejecting and deciding positive, a row each."""
+    expected: Floats = CostBatch.of(costs).table[0].T @ np.array([1 - probabilities, probabilities])
+    return expected
