@@ -91,6 +91,8 @@ def compare_models(
                 "classes; leave out the model with the most missing scores."
             )
         placements, indices = Placements(cases), range(len(names))
+        if progress:
+            progress(0.0)
         aucs = [placements.auc(model) for model in indices]
         tests = {pair: placements.test(*pair) for pair in combinations(indices, 2)}
         del placements

@@ -102,6 +102,11 @@ def notes(analysis: Analysis, validation: Validation) -> list[str]:
         sentences.append(
             "The guarantee assumes independent cases, which rows of one group are not."
         )
+    if divided := validation.plan.divided_groups:
+        sentences.append(
+            f"Your split divides {counted(divided, 'group')}, which flatters the fitted rules; "
+            "put each group in one part."
+        )
     if validation.verdict is not None and analysis.why_no_chow:
         sentences.append(analysis.why_no_chow)
     if prior_is_unanswered(analysis):
@@ -181,19 +186,16 @@ def method_sentence(validation: Validation) -> str:
 
 
 def held_out_table(validation: Validation) -> Table:
-    """Each rule's thresholds, and its reject rate and cost on held-out cases."""
-    verdict, rows = validation.verdict, []
+    """Each rule's cost and reject rate on held-out cases, and its thresholds."""
+    has_costs, rows = validation.verdict is not None, []
     for kind, held in validation.held_out.items():
         rule, show = validation.rules[kind], brief if kind == "chow" else exact
         thresholds = " and ".join(show(each) for each in sorted({rule.lower, rule.upper}))
-        over = kind in validation.over_cap
-        rows.append(
-            [RULE_NAMES[kind], thresholds, percent(held.reject_rate) + " (over cap)" * over]
-        )
-        if verdict is not None:
-            rows[-1] += [amount(held.cost), f"{amount(held.low)} to {amount(held.high)}"]
-    header = ["Rule", "Thresholds", "Reviewed", "Held-out cost", "95% interval"]
-    return Table(header if verdict else header[:3], rows, list(validation.rules))
+        reviewed = percent(held.reject_rate) + " (over cap)" * (kind in validation.over_cap)
+        cost = [amount(held.cost), f"{amount(held.low)} to {amount(held.high)}"] * has_costs
+        rows.append([RULE_NAMES[kind], *cost, reviewed, thresholds])
+    header = ["Rule", *["Held-out cost", "95% interval"] * has_costs, "Reviewed", "Thresholds"]
+    return Table(header, rows, list(validation.rules))
 
 
 def differences(validation: Validation) -> list[tuple[Kind, Kind, Interval]]:

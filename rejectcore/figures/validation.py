@@ -32,7 +32,7 @@ def differences_figure(validation: Validation) -> Figure:
         span = f"{amount(extra.estimate)} ({amount(extra.low)} to {amount(extra.high)})"
         trace = style.points(
             [extra.estimate],
-            [RULE_NAMES[kind]],
+            [RULE_NAMES[kind] + " (over cap)" * (kind in validation.over_cap)],
             RULE_NAMES[kind],
             style.RULE_COLOURS[kind],
             symbol=style.RULE_MARKERS[kind] + "-open" * (kind in validation.over_cap),

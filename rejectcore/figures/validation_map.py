@@ -29,7 +29,7 @@ def cost_map_figure(found: CostMap) -> Figure:
             2 * RULE_KINDS.index(each.verdict.cheapest) + each.verdict.is_clear for each in cells
         ],
         "text": [
-            "≈ " * (not cell.verdict.is_clear) + _SHORT_NAMES[cell.verdict.cheapest]
+            "≈" * (not cell.verdict.is_clear) + _SHORT_NAMES[cell.verdict.cheapest]
             for cell in cells
         ],
         "texttemplate": "%{text}",

@@ -89,6 +89,7 @@ class Plan:
     seed: int
     tested: tuple[int, int]  # negatives and positives
     groups: int | None = None
+    divided_groups: int = 0  # by the user's own split
 
     @property
     def is_split(self) -> bool:
@@ -117,7 +118,7 @@ def plan_for(source: Curve | Cases, seed: int) -> Plan:
             )
             fewest = _fewest((negative, positive), place, "groups with a {} case")
         if source.is_test is not None:
-            return Plan(1, 1, seed, tested, groups)
+            return Plan(1, 1, seed, tested, groups, _divided_groups(source.groups, source.is_test))
     repeats = min(max(_CASES_OVER_REPEATS // sum(tested), 1), _MOST_REPEATS)
     return Plan(min(fewest, _FOLDS), repeats, seed, tested, groups)
 
@@ -142,6 +143,10 @@ def folds_of(source: Curve | Cases, plan: Plan) -> Iterator[Fold]:
             assigned = deal(source, plan.folds, generator)
             for fold in range(plan.folds):
                 yield _fold_of_rows(source, repeat, assigned == fold)
+
+
+def _divided_groups(groups: Integers | None, is_test: Flags) -> int:
+    return 0 if groups is None else len(np.intersect1d(groups[is_test], groups[~is_test]))
 
 
 def _class_sizes(cases: Cases, rows: Flags) -> tuple[int, int]:

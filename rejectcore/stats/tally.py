@@ -112,7 +112,7 @@ class Tally:
         """The variance from where a search happened to put the thresholds, by setting and rule.
 
         The folds share most of their cases, and so a lucky dip in the cost. Like any minimum of a
-        noisy curve (Kim and Pollard 1990), its depth grows as the cube root of the errors seen.
+        noisy curve, its depth grows as the cube root of the errors seen.
         """
         luck, picks = np.zeros(self.zones.shape[1:3]), np.eye(self.zones.shape[2])
         for rule in () if self.plan.is_split else self.searched:

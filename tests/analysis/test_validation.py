@@ -124,6 +124,18 @@ def test_with_too_few_cases_it_does_not_guess():
     assert "you have 108, which the groups make worth 12" in text
 
 
+def test_a_split_that_divides_groups_is_pointed_out():
+    groups = np.arange(1000) // 4
+    whole, divided = (
+        said(analysis_of(*sample(), rows={"groups": groups, "is_test": np.arange(1000) < tested}))[
+            1
+        ]
+        for tested in (500, 502)
+    )
+    assert "divides" not in whole
+    assert "Your split divides 1 group," in divided
+
+
 @pytest.mark.parametrize("costs", [None, COSTS])
 def test_targets_are_checked_on_held_out_cases(costs):
     targets = Targets(sensitivity=0.95, specificity=0.9)

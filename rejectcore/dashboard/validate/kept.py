@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from rejectcore.analysis.result import Analysis
 from rejectcore.core.types import Progress
@@ -46,20 +47,22 @@ def kept(
     inputs = (replace(analysis.settings, rule=None), seed(), also)
     entry = entries.get(name)
     # Always one element, so that the charts below keep their place.
-    with st.container(key=f"status-{name}"):
-        status = st.empty()
+    place = st.container(key=f"status-{name}")
+    status = place.empty()
     if entry is None or entry.dataset() is not analysis.dataset or entry.inputs != inputs:
         if entry is not None and live.is_dragging():
             status.html(_faded(name) + _WAITING)
         else:
-            result = work(_progress_bar(status, name, doing))
+            # The spinner covers the steps that cannot report, such as a sort.
+            with place, st.spinner(doing):
+                result = work(_progress_bar(status, name))
             entry = entries[name] = _Entry(weakref.ref(analysis.dataset), inputs, result)
             status.empty()
     found: T = entry.result
     return found
 
 
-def _progress_bar(status: Any, name: str, doing: str) -> Progress:
+def _progress_bar(status: DeltaGenerator, name: str) -> Progress:
     due, bar = time.monotonic() + _QUIET_SECONDS, None
 
     def report(done: float) -> None:
@@ -72,7 +75,7 @@ def _progress_bar(status: Any, name: str, doing: str) -> Progress:
             place.html(_faded(name))
             bar = place.empty()
         # Drawing also lets Streamlit abandon this work for a newer setting.
-        bar.progress(done, text=doing)
+        bar.progress(done)
 
     return report
 

@@ -23,8 +23,9 @@ from rejectcore.stats.folds import TooFewCases
 _READING = "Bars are paired 95% intervals. One that crosses 0 is too close to call."
 _STYLE = """<style>
 .st-key-validate-verdict h2 { font-size: 1.4rem; }
-.st-key-validate-verdict .rc-table td { white-space: nowrap; }
+.st-key-validate-verdict .rc-table td:nth-child(3) { white-space: nowrap; }
 .st-key-validate-verdict .stButton button { min-height: 2rem; padding-block: 0; }
+.st-key-validate-verdict .rc-table + .rc-table { margin-top: 1rem; }
 </style>"""
 
 
@@ -70,6 +71,7 @@ def _choice(analysis: Analysis, recommended: Kind | None) -> None:
             kinds,
             format_func=lambda kind: RULE_NAMES[kind],
             required=True,
+            wrap=True,
             key="validate-rule",
             on_change=lambda: state.adopt(st.session_state["validate-rule"]),
         )
@@ -102,6 +104,7 @@ def show_details(validation: Validation | None) -> None:
             min_value=0,
             key="validate-seed",
             width=260,
+            persist_state="session",
             help="The same seed gives the same figures here and in `rejectcore compare`.",
         )
 
