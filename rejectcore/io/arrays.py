@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from rejectcore.core.types import Flags
 
 Cells = Any  # a pyarrow.Array, which has no type stubs
+NESTED = "[…]"  # stands for a cell that holds a list or a record
 
 
 def values_of(cells: Cells) -> NDArray[Any]:
@@ -58,6 +59,8 @@ def plain(cells: Cells) -> Cells:
         return pc.cast(cells, pa.float32())
     if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type) or is_text(cells):
         return cells
+    if pa.types.is_nested(cells.type):
+        return from_texts([NESTED] * len(cells))
     try:
         return pc.cast(cells, pa.string())
     except pa.ArrowException:

@@ -1,6 +1,5 @@
 """Delimited text and ARFF as a table. Arrow parses; the `csv` module takes over on odd rows."""
 
-import csv
 import io
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -74,8 +73,8 @@ def _parsed_by_arrow(text: bytes, dialect: Dialect) -> Columns | None:
         return None
 
     def on_wrong_width(row: Any) -> str:
-        cells = next(csv.reader([row.text], delimiter=dialect.delimiter), [])
-        return "skip" if dialect.quote not in row.text and is_aside(cells) else "error"
+        is_plain = dialect.quote not in row.text and "\n" not in row.text
+        return "skip" if is_plain and is_aside(row.text.split(dialect.delimiter)) else "error"
 
     keys = [str(at) for at in range(len(dialect.names))]
     try:
@@ -107,5 +106,7 @@ def _only_cases(batch: Any, dialect: Dialect) -> Any:
         is_blank &= values_of(pc.binary_length(pc.utf8_trim_whitespace(cells))) == 0
         if not is_blank.any():
             break
-    skipped = is_blank | flags_of(pc.starts_with(batch.column(0), dialect.comment))
+    skipped, first = is_blank, batch.column(0)
+    if any(flags_of(pc.starts_with(first, sign)).any() for sign in "#%"):  # patterns are slow
+        skipped |= flags_of(pc.match_substring_regex(first, dialect.comment))
     return batch.filter(from_numpy(~skipped)) if skipped.any() else batch

@@ -13,13 +13,14 @@ from rejectcore.core.inputs import shown
 from rejectcore.io import limits, names
 from rejectcore.io.encoding import check_line_lengths, detect_encoding, to_utf8
 from rejectcore.io.layout import Layout, find_layout, is_filler
-from rejectcore.io.numbers import Mark, bare, decimal_marks, is_gap
+from rejectcore.io.numbers import Mark, bare, decimal_marks, is_gap, is_number
 
 HEAD_BYTES = 4_000_000  # as much of a file as detection looks at
 SPACES = " "  # any run of spaces and tabs
 WIDE_SPACES = "  "  # two or more, where names and labels hold single ones
 
 _SEPARATORS = ("\t", ";", "|", ",", SPACES, WIDE_SPACES)  # the first wins a tie
+_HEAD_LINES = 20_000  # with blank ones and comments
 _HEAD_ROWS = 300
 _HEAD_CELLS = 50_000
 _ATTRIBUTE = re.compile(r"""\s*@attribute\s+("[^"]*"|'[^']*'|\S+)""", re.IGNORECASE)
@@ -46,8 +47,8 @@ class Dialect:
 
     @property
     def comment(self) -> str:
-        """What starts a line that is a comment even if it has the table's width."""
-        return "%" if self.is_arff else "# "
+        """A pattern for the first cell of a line that is a comment even at the table's width."""
+        return "^%" if self.is_arff else "^#( |$)"
 
 
 def detect_dialect(head: bytes) -> Dialect:
@@ -73,7 +74,7 @@ def dialect_of(text: bytes, encoding: str, *, is_cut: bool = False) -> Dialect:
     for separator in [stated[1].decode()] if stated else _SEPARATORS:
         lines, rows = _first_rows(text, separator)
         if layout := find_layout(rows):
-            candidates.append((_merit(layout), separator, layout, lines, rows))
+            candidates.append((_merit(separator, layout, rows), separator, layout, lines, rows))
     if not candidates:
         raise _no_table(text)
     _, separator, layout, lines, rows = max(candidates, key=lambda candidate: candidate[0])
@@ -112,6 +113,7 @@ def records(lines: Iterable[str], dialect: Dialect) -> Iterator[tuple[int, list[
     body = itertools.islice(lines, dialect.skipped_lines, None)
     if dialect.separator in (SPACES, WIDE_SPACES):
         body = (squeezed(line.encode(), dialect.separator).decode() for line in body)  # type: ignore[assignment]
+    comment = re.compile(dialect.comment)
     is_exhausted = False
 
     def watched() -> Iterator[str]:
@@ -126,7 +128,7 @@ def records(lines: Iterable[str], dialect: Dialect) -> Iterator[tuple[int, list[
             if is_exhausted:
                 raise _unclosed(line, cells[-1])
             if len(cells) == width:
-                if any(map(str.strip, cells)) and not cells[0].startswith(dialect.comment):
+                if any(map(str.strip, cells)) and not comment.match(cells[0]):
                     yield line, cells
             elif not is_aside(cells):
                 if len(cells) < named or any(map(str.strip, cells[width:])):
@@ -160,7 +162,8 @@ def _reader(
 
 def _first_rows(text: bytes, separator: str) -> tuple[list[int], list[list[str]]]:
     """The first rows that are not blank, and the line on which each starts, and then the next."""
-    lines = (squeezed(line, separator).decode() for line in io.BytesIO(text))
+    head = itertools.islice(io.BytesIO(text), _HEAD_LINES)
+    lines = (squeezed(line, separator).decode() for line in head)
     reader = _reader(lines, separator)
     starts, rows, cells, comments = [1], [], 0, 0
     try:
@@ -182,15 +185,24 @@ def _first_rows(text: bytes, separator: str) -> tuple[list[int], list[list[str]]
     return starts, rows
 
 
-def _merit(layout: Layout) -> tuple[bool, bool, bool, float, bool]:
+def _merit(separator: str, layout: Layout, rows: list[list[str]]) -> tuple[float, ...]:
     is_headed = layout.header is not None
+    cases = rows[layout.start : layout.start + 50]
+    miscut = sum(any(map(_is_miscut, row)) for row in cases)
     return (
         layout.regularity >= 0.5,
+        separator in "\t;|" or 2 * miscut <= len(cases),  # commas and spaces also occur in cells
         is_headed and not layout.has_row_names,
         is_headed,
         round(layout.regularity, 1),
         len(layout.names) > 1,
     )
+
+
+def _is_miscut(cell: str) -> bool:
+    """Whether a number is stuck in it, as when `yes 0,5` is cut at the comma."""
+    parts = re.split(r"[\t;|, ]", cell[:200])
+    return cell.startswith(",") or (not is_number(cell) and any(map(is_number, parts)))
 
 
 def _arff(lines: list[str], encoding: str) -> Dialect:

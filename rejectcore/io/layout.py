@@ -42,6 +42,10 @@ def find_layout(rows: Sequence[Row]) -> Layout | None:
     width = _usual_width(rows, filled, numeric)
     body = [at for at in numeric if len(rows[at]) == width] or numeric
     header = _find_header(rows, body, width)
+    above = max((at for at in filled if at < numeric[0]), default=None)
+    if header is None and above is not None and _names_both(rows[above]):
+        # The rows do not fit their header, which is an error and no reason to call it a title.
+        header, width, body = above, len(rows[above]), []
     if header is None:
         start = next(at for at in filled if at == body[0] or _is_case(rows[at], rows, body, width))
     else:
@@ -52,6 +56,11 @@ def find_layout(rows: Sequence[Row]) -> Layout | None:
     shifted = _has_row_names(titles, [rows[at] for at in cases], width)
     titles = ([""] * shifted + titles + [""] * width)[:width]
     return Layout(tuple(titles), header, start, regularity, shifted)
+
+
+def _names_both(row: Row) -> bool:
+    short = [cell for cell in row if len(names.words(cell)) <= 2]
+    return any(map(names.label_rank, short)) and any(map(names.is_score, short))
 
 
 def _usual_width(rows: Sequence[Row], filled: list[int], numeric: list[int]) -> int:
@@ -85,8 +94,9 @@ def _has_row_names(titles: Row, cases: Sequence[Row], width: int) -> bool:
 
 
 def _find_header(rows: Sequence[Row], body: list[int], width: int) -> int | None:
-    best: tuple[bool, int, int, int] | None = None
-    for at, row in enumerate(rows[: body[0] + _MOST_TITLE_ROWS]):
+    best: tuple[bool, bool, int, int] | None = None
+    for at in range(max(body[0] - _MOST_TITLE_ROWS, 0), min(body[0] + _MOST_TITLE_ROWS, len(rows))):
+        row = rows[at]
         if at > body[0] and not _is_setting(rows[at - 1]):
             break
         if not row or _DECORATION.fullmatch(" ".join(row).strip()):
@@ -101,7 +111,8 @@ def _find_header(rows: Sequence[Row], body: list[int], width: int) -> int | None
             continue
         if at > body[0] and not (known and _are_unlike(rows[body[0] : at], below)):
             continue
-        rank = (not is_comment, min(known, 2), sum(map(bool, titles)), at)
+        is_plain = _names_both(titles) or any(map(names.is_only_score, titles))
+        rank = (not is_comment, is_plain, sum(map(bool, titles)), at)
         best = max(best or rank, rank)
     return None if best is None else best[-1]
 

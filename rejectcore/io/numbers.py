@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from rejectcore.core.errors import InputError
 from rejectcore.core.inputs import shown
-from rejectcore.core.types import Floats, Scores
+from rejectcore.core.types import Flags, Floats, Scores
 from rejectcore.io.arrays import Cells, flags_of, from_numpy, from_texts, is_text, plain, values_of
 
 # A column's decimal mark. None stands for "not known": both are read, where they leave no doubt.
@@ -83,6 +83,11 @@ def to_numbers(cells: Cells, mark: Mark, place: Place) -> Scores:
 
     float32 stays float32. Text, and whole numbers that a float cannot hold, are errors.
     """
+    if pa.types.is_nested(cells.type):
+        raise InputError(
+            f"{place(0)} holds a list or a vector; "
+            "save the positive class's number in a column of its own."
+        )
     if pa.types.is_boolean(cells.type):
         cells = pc.cast(cells, pa.int8())
     cells = plain(cells)
@@ -135,7 +140,7 @@ def _cast(cells: Cells, mark: Mark) -> Floats | None:
 def _standardised(cells: Cells, mark: Mark, place: Place) -> Cells:
     """The same numbers as Arrow reads them: 1.234,5 % becomes 1234.5e-2."""
 
-    def written_with(sign: str) -> np.ndarray[tuple[int, ...], np.dtype[np.bool_]]:
+    def written_with(sign: str) -> Flags:
         return flags_of(pc.match_substring_regex(cells, _WRITTEN_WITH[sign]))
 
     if mark:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -12,59 +12,75 @@ import pyarrow.parquet as pq
 
 from rejectcore.core.errors import InputError
 from rejectcore.io import limits
-from rejectcore.io.arrays import Cells, is_text, texts_of
+from rejectcore.io.arrays import NESTED, Cells, is_text
 from rejectcore.io.dialect import no_rows
 from rejectcore.io.numbers import decimal_marks
 from rejectcore.io.table import Table, take_texts
 
 _BATCH_ROWS = 1 << 19
 _SAMPLED_ROWS = 1 << 16  # detection looks no further, so that it costs the same at any size
+_SAMPLED_GROUPS = 4
 _BYTES_A_ROW = 2  # of the shortest line of text, to measure what a file unpacks to
 
 
 def read_parquet(name: str, data: bytes | Path) -> Table:
-    def opened() -> Any:
+    def opened(metadata: Any = None) -> Any:
         source = pa.BufferReader(data) if isinstance(data, bytes) else data
         # Without these two, a whole row group is read into memory at once.
-        return pq.ParquetFile(source, buffer_size=1 << 20, pre_buffer=False)
+        return pq.ParquetFile(source, metadata=metadata, buffer_size=1 << 20, pre_buffer=False)
 
     with _damage_reported(), opened() as file:
-        titles, count = tuple(file.schema_arrow.names), file.metadata.num_rows
+        schema, metadata = file.schema_arrow, file.metadata
+        titles, count = tuple(schema.names), metadata.num_rows
         limits.check_columns(len(titles))
         if count <= 0 or not titles:
             raise no_rows()
         if isinstance(data, bytes):
             limits.check_unpacked(count * _BYTES_A_ROW, len(data))
-        first = next(file.iter_batches(300, use_threads=False), None)
-        if first is None:
+        groups = [at for at in range(metadata.num_row_groups) if metadata.row_group(at).num_rows]
+        if not groups:
             raise _damaged()
-        marks = decimal_marks([texts_of(cells) if is_text(cells) else [] for cells in first])
 
-    def batches(column: int, rows: int = _BATCH_ROWS) -> Iterator[Cells]:
-        twin = titles[:column].count(titles[column])
-        seen = 0
-        with _damage_reported(), opened() as file:
-            for batch in file.iter_batches(rows, columns=[titles[column]], use_threads=False):
-                cells = batch.column(batch.schema.get_all_field_indices(titles[column])[twin])
+    def stream(column: int, size: int, row_groups: list[int]) -> Iterator[Cells]:
+        title = titles[column]
+        with _damage_reported(), opened(metadata) as file:
+            for batch in file.iter_batches(size, row_groups, [title], use_threads=False):
+                twins = batch.schema.get_all_field_indices(title)
+                cells = batch.column(twins[titles[:column].count(title)])
                 cells.validate(full=True)
-                seen += len(cells)
-                if seen > count:
-                    break
                 yield cells
+
+    def batches(column: int) -> Iterator[Cells]:
+        seen = 0
+        for cells in stream(column, _BATCH_ROWS, groups):
+            seen += len(cells)
+            if seen > count:
+                break
+            yield cells
         if seen != count:
             raise _damaged()
 
-    @cache
-    def beginning(column: int) -> Cells:
-        return next(batches(column, _SAMPLED_ROWS))
-
     def take(column: int, rows: np.ndarray) -> list[str]:
-        cells = beginning(column)
-        if rows[-1] >= len(cells):
-            rows = np.unique(rows % len(cells))
+        if pa.types.is_nested(schema.field(column).type):
+            return [NESTED] * len(rows)
+        if rows[-1] < _SAMPLED_ROWS:
+            parts = list(islice(stream(column, int(rows[-1]) + 1, groups), 1))
+        else:
+            # Only the start of a row group is quick to reach, so these stand in for the rows.
+            spread = groups[:: -(-len(groups) // _SAMPLED_GROUPS)]
+            size = _SAMPLED_ROWS // len(spread)
+            parts = [part for at in spread for part in islice(stream(column, size, [at]), 1)]
+            rows = np.unique(rows * sum(map(len, parts)) // count)
         with _damage_reported():
-            return take_texts([cells], rows)
+            texts = take_texts(parts, rows)
+        if len(texts) < len(rows):
+            raise _damaged()
+        return texts
 
+    first_rows = np.arange(min(count, 300))
+    marks = decimal_marks(
+        [take(at, first_rows) if is_text(field) else [] for at, field in enumerate(schema)]
+    )
     return Table(
         name=name,
         titles=titles,

@@ -7,8 +7,8 @@ import numpy as np
 
 from rejectcore.core.errors import InputError
 from rejectcore.core.types import Floats
-from rejectcore.io import names
-from rejectcore.io.arrays import from_texts
+from rejectcore.io import limits, names
+from rejectcore.io.arrays import NESTED, from_texts
 from rejectcore.io.classes import class_key, read_classes, real_classes
 from rejectcore.io.numbers import is_gap, is_number, to_numbers
 from rejectcore.io.table import Table
@@ -33,15 +33,15 @@ class Profile:
         return [distinct[cell] for cell in self.cells]
 
     @cached_property
-    def classes(self) -> list[str]:
-        found = real_classes(self.keys)
-        if len(found) < 2 and len(self.cells) < self.table.rows:
-            # A rare class, or a sorted file, can hide from the sample.
-            try:
-                return list(read_classes(self.table, self.column).keys)
-            except InputError:
-                return found
-        return found
+    def classes(self) -> int:
+        """How many different values there are, at least."""
+        found = len(real_classes(self.keys))
+        if found > 1 or len(self.cells) == self.table.rows or self.cells[0] == NESTED:
+            return found
+        try:  # a rare class, or a sorted file, can hide from the sample
+            return len(read_classes(self.table, self.column).keys)
+        except InputError:
+            return limits.CLASSES
 
     @cached_property
     def values(self) -> Floats:
@@ -91,7 +91,7 @@ class Profile:
     def is_cut_from(self, score: "Profile") -> bool:
         """Whether a threshold on the score gives these two classes, as it gives predicted ones."""
         keys, known = np.array(self.keys, object), ~np.isnan(score.values)
-        sides = [score.values[known & (keys == key)] for key in self.classes]
+        sides = [score.values[known & (keys == key)] for key in real_classes(self.keys)]
         if len(sides) != 2 or min(map(len, sides)) == 0 or sum(map(len, sides)) < 30:
             return False
         return bool(sides[0].max() < sides[1].min() or sides[1].max() < sides[0].min())

@@ -146,15 +146,17 @@ def _label(table: Table, free: list[Profile], found: Proposal) -> int | None:
     discrete = [
         each
         for each in free
-        if len(each.classes) <= _MOST_CLASSES and (not each.is_fractional or rank(each))
+        if each.classes <= _MOST_CLASSES and (not each.is_fractional or rank(each))
     ]
     named = [each for each in discrete if rank(each) and not each.is_fractional]
-    if any(len(each.classes) > 1 for each in named):
-        named = [each for each in named if len(each.classes) > 1]
-    plausible = [each for each in discrete if is_plausible(each) and not each.is_identifier]
-    binary = [each for each in plausible if len(each.classes) == 2]
+    if any(each.classes > 1 for each in named):
+        named = [each for each in named if each.classes > 1]
+    plausible = [
+        each for each in discrete if each.classes and is_plausible(each) and not each.is_identifier
+    ]
+    binary = [each for each in plausible if each.classes == 2]
     best = [each for each in named if rank(each) == max(map(rank, named))]
-    if best and max(map(rank, best)) < 3 and len(best[0].classes) != 2:
+    if best and max(map(rank, best)) < 3 and best[0].classes != 2:
         best += [each for each in binary if each not in best and rank(each)]
     best = best or binary or plausible
 
@@ -169,13 +171,13 @@ def _label(table: Table, free: list[Profile], found: Proposal) -> int | None:
         rivals = [each for each in (*binary, *named) if each is not best[0]]
         if rank(best[0]) == 3 or not rivals or not is_predicted(best[0]):
             return best[0].column
-    options = [each for each in discrete if len(each.classes) > 1] or discrete
+    options = [each for each in discrete if each.classes > 1] or discrete
     if not options:
         raise InputError(
             f"No column holds classes such as 0 and 1, among {listed(table.names)}; add each "
             "case's true label, or name the column that has it (--label)."
         )
-    options.sort(key=lambda each: (not is_plausible(each), len(each.classes) != 2, -rank(each)))
+    options.sort(key=lambda each: (not is_plausible(each), each.classes != 2, -rank(each)))
     options[:_MOST_COMPARED] = sorted(
         options[:_MOST_COMPARED], key=lambda each: not is_plausible(each) or is_predicted(each)
     )
@@ -224,7 +226,7 @@ def _score(table: Table, free: list[Profile], found: Proposal) -> list[int]:
     graded = [
         each
         for each in usable
-        if each.is_fractional or len(each.classes) > 2 or "score" in names.words(each.title)
+        if each.is_fractional or each.classes > 2 or "score" in names.words(each.title)
     ]
     named = [each for each in graded if names.is_score(each.title)]
     shares = [each for each in graded if each.is_probability]

@@ -38,8 +38,12 @@ _DAMAGE = (
     ValueError,
     RuntimeError,
 )
-_FILLED_CELL = re.compile(rb"""[<:]c\s[^<>]*?\br=["']([A-Za-z]{1,7})(\d{1,10})["'][^<>/]*>""")
-_ROW = re.compile(rb"""[<:]row\s[^<>]*?\br=["'](\d{1,10})["'][^<>/]*>\s*<(?:\w+:)?c(?!\s+r=)""")
+_FILLED_CELL = re.compile(
+    rb"""[<:]c\s[^<>]{0,200}?\br=["']([A-Za-z]{1,7})(\d{1,10})["'][^<>/]{0,400}>"""
+)
+_ROW = re.compile(
+    rb"""[<:]row\s[^<>]{0,200}?\br=["'](\d{1,10})["'][^<>/]{0,400}>\s*<(?:\w+:)?c(?!\s+r=)"""
+)
 
 
 def read_workbook(name: str, data: bytes, sheet: str | None) -> Table:

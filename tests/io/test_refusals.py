@@ -1,0 +1,170 @@
+"""Gaps, broken rows, files of the wrong kind, and the limits."""
+
+import gzip
+import io
+import json
+import tomllib
+import zipfile
+
+import openpyxl
+import pytest
+
+from rejectcore import InputError
+from rejectcore.io import limits
+from rejectcore.io.reader import read_dataset
+from rejectcore.locations import APP_FOLDER
+from tests.io.files import arff, parquet, read, workbook
+
+GOOD = "label,score\n0,0.1\n1,0.9\n0,0.3\n"
+
+
+def short_id(value):
+    return value[:30] if isinstance(value, str) else "bytes"
+
+
+@pytest.mark.parametrize(
+    ("content", "place"),
+    [
+        ("y,s\n0,.1\n1,NaN\n0,.4\n1,.9\n", "line 3"),
+        ("Title\r\n\r\ny;s\r\n0;,1\r\n\r\n;\r\n1;#N/A\r\n0;,4\r\n1;,9\r\n", "line 7"),
+        ('y,s,note\n0,.1,"two\nlines"\n# aside\n1,,x\n0,.4,x\n1,.9,x\n', "line 5"),
+        ("1,NA\n0,.1\n0,.4\n1,.9\n", "line 1"),
+        ("yes,NA\nno,.1\nno,.4\nyes,.9\n", "line 1"),
+        (arff([0, 1, 0, 1], [0.1, 0.2, 0.4, 0.9]).replace(b"0.2,", b"%a,b\n?,"), "line 9"),
+        ('{"y":0,"s":0.1}\n\n{"y":1}\n{"y":0,"s":0.4}\n{"y":1,"s":0.9}', "line 3"),
+        ('[{"y":0,"s":0.1},{"y":1,"s":null},{"y":0,"s":0.4},{"y":1,"s":0.9}]', "record 2"),
+        (parquet(y=[0, 1, 0, 1], s=[0.1, None, 0.4, 0.9]), "row 2"),
+        (
+            workbook(A=[[], [], *([None, *row] for row in [[0, 0.1], [1], [0, 0.4], [1, 0.9]])]),
+            "row 4",
+        ),
+    ],
+    ids=short_id,
+)
+def test_a_missing_score_is_left_out_and_named_by_its_place_in_the_file(content, place):
+    dataset = read(content)
+    assert (len(dataset.rows.is_positive), dataset.dropped_rows, dataset.curve.auc) == (3, 1, 1)
+    assert dataset.notices == (f"Left out 1 row with a missing score: {place}.",)
+    with pytest.raises(InputError, match=f"The score is missing .n {place};"):
+        read(content, strict=True)
+
+
+def test_many_gaps_are_counted_and_the_first_few_named():
+    dataset = read(GOOD + "".join(f"{gap},0.5\n" for gap in ["", "NA", "null", "?"]) + "1,\n" * 4)
+    assert dataset.notices == (
+        "Left out 8 rows with a missing score or label: lines 5, 6, 7, 8, 9 and 3 more.",
+    )
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+def test_long_json_is_read_alike_whether_or_not_it_is_regular(indent):
+    records = [{"label": at % 2 == 1, "score": at / 1000} for at in range(1000)]
+    records[700]["score"] = None
+    regular = read(json.dumps(records, indent=indent))
+    records[700] |= {"score": "NA", "late": 1}
+    irregular = read(json.dumps(records, indent=indent))
+    assert (regular.digest, regular.notices) == (irregular.digest, irregular.notices)
+    assert regular.notices[0].endswith("line 2802." if indent else "record 701.")
+
+
+@pytest.mark.parametrize(
+    ("content", "sentence"),
+    [
+        (GOOD + "1,high\n", "On line 5, the column 'score' holds 'high', which is not a number"),
+        ("y,s\nyes,high\nno,0.1\nyes,0.9\nno,0.2\n", "On line 2, .* holds 'high'"),
+        ("yes,high\nno,0.1\nyes,0.9\nno,0.2\n", "On line 1, column 2 holds 'high'"),
+        (GOOD + "label,score\n1,0.8\n", "On line 5, .* holds 'score'"),
+        (GOOD + "1,0.5\n" * 900_000 + "0,x\n", "On line 900,005, .* holds 'x'"),
+        (GOOD + "1,0,5\n0,0.2\n", "Line 5 has 3 cells where the table has 2: '1,0,5'; remove"),
+        (GOOD + "1\n0,0.2\n", "Line 5 has 1 cell where the table has 2: '1'; complete"),
+        ("label,score\n1\n0,0.1\n1,0.9\n", "Line 2 has 1 cell"),
+        ("1\n0,0.1\n1,0.9\n0,0.3\n", "Line 1 has 1 cell"),
+        ("label,score\n0,0,1\n1,0,9\n0,0,3\n", "Line 2 has 3 cells where the table has 2"),
+        (GOOD + "1", "Line 5 has 1 cell .*'1'; the file may be cut off"),
+        (GOOD + '1,"0.', "quote that opens on line 5 before '0.' is never closed"),
+        ('y,s,n\n0,.1,5"\n1,.9,"a\n0,.3,b\n1,.7,c\n', "quote that opens on line 3"),
+        (gzip.compress(GOOD.encode())[:-6], "gzip file is cut off at line 5"),
+        (GOOD.encode("utf-16")[:-3], "cut off or damaged on line 4"),
+        ('{"y":0,"s":0.1}\n{"y":1,"s":0.', "JSON is cut off or broken on line 2, at '.*0.'"),
+        ('[\n{"y":0,"s":0.1},\n{"y":1,"s":0.9}\n', "JSON is cut off or broken on line 3"),
+        (parquet(y=[0, 1], s=[0.1, 0.9])[:-20], "Parquet file is cut off"),
+        (workbook(A=[[0, 0.1], [1, 0.9]])[:-50], "workbook is cut off"),
+        ("y,s\n1,.1\n1,.2\n1,.3\n", "only one class, since every label in 'y' is '1'"),
+        ("y,s\n0,.1\n1,\n", "only one class, since no positive case has a score"),
+        ("y,score\n0,\n1,\n", "No row has both a label and a score"),
+        ("score\n0.1\n0.9\n", "only one column"),
+        ("a,b\n0.1,0.2\n0.3,0.4\n", "No column holds classes"),
+        ("a,b\nyes,red\nno,green\n", "No column holds numbers"),
+        ("", "The file is empty"),
+        (b"\xef\xbb\xbf\r\n", "The file is empty"),
+        ("label,score\n", "a header but no rows"),
+        (workbook(A=[["label", "score"]]), "a header but no rows"),
+        (parquet(label=[], score=[]), "a header but no rows"),
+        (parquet(label=[0, 1], probability=[[0.9, 0.1], [0.2, 0.8]]), "a list or a vector"),
+        ("[]", "holds no records"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(50), "is a picture"),
+        (b"\xff\xd8\xff\xe0" + bytes(50), "is a picture"),
+        (b"%PDF-1.7\n1 0 obj\n", "is a PDF"),
+        (b"<!DOCTYPE html><p>Sign in", "is a web page"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + "Workbook".encode("utf-16-le"), r"legacy \.xls"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + "EncryptedPackage".encode("utf-16-le"), "encrypted"),
+        (bytes(range(256)), "not text"),
+    ],
+    ids=short_id,
+)
+def test_each_fault_has_its_own_sentence(content, sentence):
+    with pytest.raises(InputError, match=sentence):
+        read(content)
+
+
+def test_paths_that_are_no_file(tmp_path):
+    with pytest.raises(InputError, match="There is no file"):
+        read_dataset(tmp_path / "absent.csv")
+    with pytest.raises(InputError, match="is a folder"):
+        read_dataset(tmp_path)
+
+
+def far_cell():
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    book.active["A1"] = book.active["ZZ1048576"] = 1
+    book.save(saved)
+    return saved.getvalue()
+
+
+def padded_workbook(padding):
+    saved = io.BytesIO(workbook(A=[[0, 0.1], [1, 0.9]]))
+    with zipfile.ZipFile(saved, "a", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/worksheets/sheet2.xml", b" " * padding)
+    return saved.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("content", "sentence"),
+    [
+        ("1," * limits.COLUMNS + "1\n", "more than 10,000 columns"),
+        (json.dumps([dict.fromkeys(range(limits.COLUMNS + 1), 1)]), "more than 10,000 columns"),
+        (GOOD + "0," + "1" * limits.LINE_BYTES + "\n", "Line 5 is longer than 1 MB"),
+        ("[" * 30 + "1" + "]" * 30, "more than 20 levels"),
+        ('{"a":' * 100_000, "more than 20 levels"),
+        (far_cell(), "1,048,576 rows and 702 columns"),
+        (gzip.compress(b"0,0.5\n" * 1_000_000), "unpacks to more than 2 MB"),
+        (padded_workbook(5_000_000), "unpacks to more than 2 MB"),
+        (parquet(y=[0] * 3_000_000, s=[0.5] * 3_000_000), "unpacks to more than"),
+    ],
+    ids=short_id,
+)
+def test_limits(content, sentence, monkeypatch):
+    monkeypatch.setattr(limits, "ANY_RATIO_BYTES", 2_000_000)
+    with pytest.raises(InputError, match=sentence):
+        read(content)
+
+
+def test_a_file_at_the_limit_of_columns_is_read():
+    rest = ",0.5" * (limits.COLUMNS - 2)
+    names = "".join(f",x{at}" for at in range(limits.COLUMNS - 2))
+    assert read(f"label,score{names}\n0,0.1{rest}\n1,0.9{rest}\n").curve.auc == 1
+
+
+def test_the_upload_limit_is_the_servers():
+    config = tomllib.loads((APP_FOLDER / ".streamlit" / "config.toml").read_text())
+    assert config["server"]["maxUploadSize"] << 20 == limits.UPLOAD_BYTES
