@@ -106,7 +106,7 @@ def winner_map(
     with _running(folder, workers, "Simulating") as runner:
         result = run_map(settings, runner)
     files = _save(result, folder, runner, f"map --repeats {repeats}", settings)
-    files += write_map(result, folder, settings.label, advice(result))
+    files += write_map(result, folder, settings.label)
     _conclude(settings.label, advice(result), files)
 
 

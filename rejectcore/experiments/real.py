@@ -22,6 +22,7 @@ from rejectcore.experiments.running import Runner, Task
 from rejectcore.experiments.uci import Cases
 
 _MEASURES = ("auc", *RULES)
+_EPOCHS_AS_LONG_AS_A_RUN = 5000  # of the other classifiers, roughly; for the progress bar
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,6 +64,7 @@ def run_real(
         name = cases.source.name
         tasks[f"{name}-{reading}"] = partial(_measure_mlps, cases, settings, reading)
         labels += product([name], range(settings.runs), CLASSIFIERS["MLP"], [reading])
+    weights = dict.fromkeys(tasks, settings.runs * settings.epochs / _EPOCHS_AS_LONG_AS_A_RUN)
     for cases, run in product(datasets, range(settings.runs)):
         name = cases.source.name
         tasks[f"{name}-{run}"] = partial(_measure_others, cases, settings, run)
@@ -71,7 +73,7 @@ def run_real(
 
     identity = repr((settings, [cases.digest for cases in datasets], versions()))
     folder = checkpoints and checkpoints / hashlib.sha256(identity.encode()).hexdigest()[:16]
-    results = (runner or Runner()).run(tasks, folder)
+    results = (runner or Runner()).run(tasks, folder, weights)
     if folder:
         shutil.rmtree(folder, ignore_errors=True)
 

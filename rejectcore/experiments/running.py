@@ -24,8 +24,17 @@ class Runner:
     processor_seconds: float = 0.0
     resumed_tasks: int = 0
 
-    def run(self, tasks: Mapping[str, Task], checkpoints: Path | None = None) -> dict[str, Floats]:
-        """Each task's result, in the tasks' order. Those found in `checkpoints` are not run."""
+    def run(
+        self,
+        tasks: Mapping[str, Task],
+        checkpoints: Path | None = None,
+        weights: Mapping[str, float] | None = None,
+    ) -> dict[str, Floats]:
+        """Each task's result, in the tasks' order. Those found in `checkpoints` are not run.
+
+        In the progress, a task counts for 1 unless `weights` names it.
+        """
+        work = {name: (weights or {}).get(name, 1.0) for name in tasks}
         started = time.monotonic()
         finished = _saved(tasks, checkpoints) if checkpoints else {}
         self.resumed_tasks += len(finished)
@@ -38,7 +47,9 @@ class Runner:
                 if checkpoints:
                     _save(checkpoints / f"{name}.npy", result)
                 if self.progress:
-                    self.progress(len(finished) / len(tasks))
+                    self.progress(
+                        1 - sum(work[n] for n in tasks if n not in finished) / sum(work.values())
+                    )
         self.wall_seconds += time.monotonic() - started
         return {name: finished[name] for name in tasks}
 

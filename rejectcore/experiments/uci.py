@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 from platformdirs import user_cache_path
 
+from rejectcore.analysis.wording import counted
 from rejectcore.core import inputs
 from rejectcore.core.errors import InputError
 from rejectcore.core.types import Flags, Floats
@@ -172,12 +173,12 @@ def _parse(source: Source, content: bytes) -> Cases:
     values = np.array(rows, np.float64).reshape(-1, source.features + 1)
     cases = Cases(source, values[:, :-1], values[:, -1] == 1)
     for what, found, expected in (
-        ("rows", len(rows), sum(source.parts)),
-        ("positive cases", cases.is_positive.sum(), source.positives),
-        ("missing cells", np.isnan(values).sum(), source.missing_cells),
+        ("row", len(rows), sum(source.parts)),
+        ("positive case", cases.is_positive.sum(), source.positives),
+        ("missing cell", np.isnan(values).sum(), source.missing_cells),
     ):
         if found != expected:
-            raise _BadCopyError(f"has {found} {what} where {source.name} has {expected}")
+            raise _BadCopyError(f"has {counted(found, what)} where {source.name} has {expected:,}")
     return cases
 
 
@@ -186,7 +187,7 @@ def _row(source: Source, line: str, number: int) -> list[float]:
     *cells, label = (cell.strip("'\"") for cell in re.split(r"\s*,\s*|\s+", line))
     if len(cells) != source.features:
         raise _BadCopyError(
-            f"has {len(cells) + 1} columns in line {number} "
+            f"has {counted(len(cells) + 1, 'column')} in line {number} "
             f"where {source.name} has {source.features + 1}"
         )
     if label not in source.positive_labels + source.negative_labels:

@@ -23,7 +23,7 @@ CELL = ["distance", "kind", "degree", "size"]
 # A smaller lead is not worth a choice: in the paper's cost model an error costs 25 on average.
 SMALLEST_LEAD = 0.01
 MAP_KEY = (
-    "Each cell names the cheapest rule; Cal. is calibration followed by Chow's rule. Pale cells "
+    "Each cell names the cheapest rule; Cal. is calibration followed by Chow's rule. Faint cells "
     "with ≈ are too close to call: the lead over a rival is within its sampling error, or under "
     f"{SMALLEST_LEAD:g} a case."
 )

@@ -7,7 +7,7 @@ from pathlib import Path
 from plotly.io import to_html
 from plotly.offline import get_plotlyjs
 
-from rejectcore.experiments import real_result, synthetic
+from rejectcore.experiments import findings, real_result, synthetic
 from rejectcore.experiments.miscalibration import KINDS_KEY
 from rejectcore.experiments.real_result import RealResult
 from rejectcore.experiments.synthetic import SyntheticResult
@@ -42,7 +42,8 @@ def write_synthetic(result: SyntheticResult, folder: Path, label: str) -> list[P
 
 
 def write_real(result: RealResult, folder: Path, label: str) -> list[Path]:
-    notes = [label, "Lower is better. A point is one classifier; the lines are least squares."]
+    key = "Lower is better. A point is one classifier; the lines are least squares."
+    notes = [label, *findings.real_summary(result), key]
     return [
         _write(
             folder / f"figure{number}.html",
@@ -54,12 +55,12 @@ def write_real(result: RealResult, folder: Path, label: str) -> list[Path]:
     ]
 
 
-def write_map(result: MapResult, folder: Path, label: str, advice: Sequence[str]) -> list[Path]:
+def write_map(result: MapResult, folder: Path, label: str) -> list[Path]:
     panels = {
         separation_name(distance): winner_figure(result, distance)
         for distance in result.winners["distance"].unique()
     }
-    notes = [*advice, label, MAP_KEY, KINDS_KEY]
+    notes = [*findings.advice(result), label, MAP_KEY, KINDS_KEY]
     return [_write(folder / "map.html", "When each rule wins", notes, panels, size=(520, 600))]
 
 

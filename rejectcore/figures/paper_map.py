@@ -15,7 +15,7 @@ _CLEAR_OPACITY, _CLOSE_OPACITY = 0.6, 0.18
 
 
 def winner_figure(result: MapResult, distance: float) -> Figure:
-    """A cell has the cheapest rule's colour and name; it is pale and has ≈ if too close to call."""
+    """A cell has the cheapest rule's colour and name; it is faint, with ≈, if too close to call."""
     cells: list[Any] = result.cells[result.cells["distance"] == distance].to_dict("records")
     colours = [
         style.faded(style.RULE_COLOURS[rule], opacity)

@@ -20,7 +20,7 @@ def visit(page, server, part=None):
 
 
 def click_at(page, plot, x, y):
-    """At a place given in the chart's own units."""
+    """At a place given in the chart's own units. Returns the tip that showed there."""
     plot.scroll_into_view_if_needed()
     left, top = plot.evaluate(
         """(plot, [x, y]) => {
@@ -30,8 +30,9 @@ def click_at(page, plot, x, y):
         [x, y],
     )
     page.mouse.move(left, top, steps=3)
-    page.wait_for_selector(".hoverlayer > g")
+    tip = page.wait_for_selector(".hoverlayer > g").text_content()
     page.mouse.click(left, top)
+    return tip
 
 
 def rerun(page, **numbers):
@@ -100,8 +101,10 @@ def test_the_real_data_shows_four_figures_and_what_made_them(page, server):
 def test_a_click_on_the_map_shows_its_row(page, server):
     visit(page, server, "When each rule wins")
     expect(page.get_by_text(findings.advice(storage.load_map())[0])).to_be_visible()
-    click_at(page, chart(page, "winners"), "300", "Shifted +2")
+    tip = click_at(page, chart(page, "winners"), "1,000", "Shifted +2")
     row = storage.load_map().cells.query("distance == 1.5 and kind == 'shifted' and degree == 2")
+    assert "Shifted +2, 1,000 cases" in tip
+    assert f"the ROC rule {row['roc'].iloc[3]:.3f}" in tip
     page.wait_for_function(
         "cost => document.querySelector('.st-key-chart-excess .rc-chart').data[0].y[0] == cost",
         arg=row["chow"].iloc[0].item(),

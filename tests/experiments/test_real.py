@@ -37,12 +37,15 @@ def result(simulated):
 
 
 def interrupt(datasets, settings, folder):
-    def stop_half_way(done):
-        if done >= 0.5:
+    reports = []
+
+    def stop_after_two_parts(done):
+        reports.append(done)
+        if len(reports) == 2:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        run_real(datasets, settings, Runner(progress=stop_half_way), folder)
+        run_real(datasets, settings, Runner(progress=stop_after_two_parts), folder)
 
 
 def test_a_row_equals_the_same_run_done_by_hand(simulated, result):
@@ -72,9 +75,11 @@ def test_an_interrupted_run_resumes_to_the_same_table(simulated, result, tmp_pat
     interrupt(simulated, SHORT, tmp_path)
     first, _ = tmp_path.glob("*/*.npy")
     first.write_bytes(first.read_bytes()[:150])  # as after a power cut
-    runner = Runner()
+    reports = []
+    runner = Runner(progress=reports.append)
     resumed = run_real(simulated, SHORT, runner, tmp_path)
     assert runner.resumed_tasks == 1
+    assert 0 < reports[0] < reports[1] < reports[2] == 1
     pd.testing.assert_frame_equal(resumed.runs, result.runs, check_exact=True)
     assert not any(tmp_path.iterdir())
 
@@ -86,6 +91,17 @@ def test_parts_made_with_other_settings_or_data_are_not_used(simulated, tmp_path
     runner = Runner()
     run_real(simulated, SHORT, runner, tmp_path)
     assert runner.resumed_tasks == 0
+
+
+def test_the_rules_still_give_the_shipped_costs(shared):
+    # If a rule has changed on purpose, run all three experiments again into data/paper.
+    *_, heart = uci.load_all(shared / "uci")
+    fresh, shipped = (
+        result.runs.query("dataset == 'Heart' and run == 0 and classifier.str.startswith('SVM')")
+        for result in (run_real([heart], RealSettings(runs=1, epochs=1)), storage.load_real())
+    )
+    assert len(fresh) == 12
+    np.testing.assert_allclose(fresh.iloc[:, 4:], shipped.iloc[:, 4:], atol=1e-3)
 
 
 def test_the_regression_lines_are_scipys():

@@ -107,9 +107,9 @@ def test_a_copy_is_judged_by_its_values_and_not_its_bytes(folder, resave):
 @pytest.mark.parametrize(
     ("first_line", "complaint"),
     [
-        ("", "has 1472 rows where CMC has 1473"),
+        ("", "has 1,472 rows where CMC has 1,473"),
         ("1,1,1,1,1,1,1,1,1,2", "has 628 positive cases where CMC has 629"),
-        ("1,1,1,1,1,1,1,1,?,1", "has 1 missing cells where CMC has 0"),
+        ("1,1,1,1,1,1,1,1,?,1", "has 1 missing cell where CMC has 0"),
         ("1,1,1,1,1,1,1,1,1,7", "has the unknown class '7' in line 1"),
         ("1,1,1,1,1,1,1,1,inf,1", "has 'inf' in line 1 where a number belongs"),
         ("<html>Sign in</html>", "has 2 columns in line 1 where CMC has 10"),
