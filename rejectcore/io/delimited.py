@@ -20,7 +20,6 @@ _BLOCK_BYTES = 4 * limits.LINE_BYTES
 def read_delimited(name: str, text: bytes, encoding: str) -> Table:
     """`text` is what `to_utf8` has returned."""
     dialect = dialect_of(text, encoding)
-    limits.check_columns(len(dialect.names))
 
     def cases() -> Iterator[tuple[int, list[str]]]:
         return records(io.TextIOWrapper(io.BytesIO(text), "utf-8", newline="\n"), dialect)

@@ -79,6 +79,7 @@ def dialect_of(text: bytes, encoding: str, *, is_cut: bool = False) -> Dialect:
         raise _no_table(text)
     _, separator, layout, lines, rows = max(candidates, key=lambda candidate: candidate[0])
     width = len(layout.names)
+    limits.check_columns(width)
     cases = [row for row in rows[layout.start :] if len(row) == width]
     return Dialect(
         encoding=encoding,
@@ -173,7 +174,7 @@ def _first_rows(text: bytes, separator: str) -> tuple[list[int], list[list[str]]
                     limits.check_columns(len(row))
                 elif row[0] == "#" and len(row) > 1:
                     row[:2] = [f"# {row[1]}"]
-                rows.append(row)
+                rows.append(row[: limits.COLUMNS + 1])
                 starts.append(0)
                 cells += len(row)
                 comments += is_filler(row)

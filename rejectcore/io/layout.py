@@ -136,6 +136,8 @@ def _fits(titles: Row, below: Sequence[Row], width: int, known: int) -> bool:
 
 
 def _reads_as_names(titles: Row, below: Sequence[Row]) -> bool:
+    if len(titles) == 1 and any(map(is_number, re.split(r"[\t;|,]", titles[0]))):
+        return False  # a case, cut at the wrong separator
     if not any(map(is_number, titles)):
         return not all(map(is_gap, titles)) and not _shares_a_class(titles, below)
     if any(is_number(title) and not title.isdecimal() for title in titles) or not below:

@@ -33,7 +33,8 @@ _EXACT_INTEGERS = 2**53
 def _pattern(mark: str, other: str) -> str:
     whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{other}{_SPACERS}][0-9]{{3}})+)"
     digits = rf"(?:{whole}(?:[{mark}][0-9]*)?|[{mark}][0-9]+)"
-    return rf"^[-+−–]?(?:{digits}(?:[eE][-+−]?[0-9]+|[{_SPACERS}]?%)?|(?i:inf|infinity)|∞)$"
+    finite = rf"{digits}(?:[eE][-+−]?[0-9]{{1,9}})?(?:[{_SPACERS}]?%)?"
+    return rf"^[-+−–]?(?:{finite}|(?i:inf|infinity)|∞)$"
 
 
 _WRITTEN_WITH = {".": _pattern(".", ","), ",": _pattern(",", ".")}
@@ -164,6 +165,11 @@ def _standardised(cells: Cells, mark: Mark, place: Place) -> Cells:
     # Moving the exponent is exact, where dividing by 100 would round twice.
     for old, new in (("−", "-"), ("–", "-"), ("∞", "inf"), ("%", "e-2")):
         cells = pc.replace_substring(cells, old, new)
+    has_two = pc.match_substring_regex(cells, "[eE].*e")
+    if flags_of(has_two).any():
+        split = (text.lower().split("e") for text in cells.filter(has_two).to_pylist())
+        joined = from_texts([f"{digits}e{int(power) - 2}" for digits, power, _ in split])
+        cells = pc.replace_with_mask(cells, has_two, joined.cast(cells.type))
     return cells
 
 

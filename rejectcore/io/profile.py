@@ -62,7 +62,7 @@ class Profile:
         given = sum(not is_gap(cell) for cell in self.cells)
         return len(self.numbers) > 0 and 2 * len(self.numbers) >= given
 
-    @property
+    @cached_property
     def is_whole(self) -> bool:
         return self.is_numeric and bool((self.numbers == np.floor(self.numbers)).all())
 

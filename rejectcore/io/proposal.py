@@ -146,7 +146,7 @@ def _label(table: Table, free: list[Profile], found: Proposal) -> int | None:
     discrete = [
         each
         for each in free
-        if each.classes <= _MOST_CLASSES and (not each.is_fractional or rank(each))
+        if (not each.is_fractional or rank(each)) and each.classes <= _MOST_CLASSES
     ]
     named = [each for each in discrete if rank(each) and not each.is_fractional]
     if any(each.classes > 1 for each in named):

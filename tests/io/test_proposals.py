@@ -2,8 +2,11 @@
 
 import json
 import shlex
+from pathlib import Path
 
+import duckdb
 import numpy as np
+import pyarrow as pa
 import pytest
 from sklearn.metrics import roc_auc_score
 
@@ -326,3 +329,14 @@ def test_scores_with_some_labels(labels, positive, is_positive):
     found = scored(table(verdict=labels, score=[0.1, 0.2, 0.3]), "verdict", positive=positive)
     assert found.is_labelled.tolist() == [False, True, True]
     assert found.is_positive.tolist() == is_positive
+
+
+def test_the_manuals_query_gives_the_curve_of_the_rows(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "files.md").read_text(encoding="utf-8")
+    query = manual.split("```sql")[1].split("```")[0]
+    with duckdb.connect() as database:
+        database.register("predictions", pa.table({"label": TRUTH, "score": SCORES.round(1)}))
+        database.sql(query).write_parquet(str(tmp_path / "counts.parquet"))
+    curve = read_dataset(tmp_path / "counts.parquet").curve
+    assert (curve.positives, curve.negatives) == (TRUTH.sum(), len(TRUTH) - TRUTH.sum())
+    assert curve.auc == pytest.approx(roc_auc_score(TRUTH, SCORES.round(1)))

@@ -81,6 +81,7 @@ def test_long_json_is_read_alike_whether_or_not_it_is_regular(indent):
         ("1\n0,0.1\n1,0.9\n0,0.3\n", "Line 1 has 1 cell"),
         ("label,score\n0,0,1\n1,0,9\n0,0,3\n", "Line 2 has 3 cells where the table has 2"),
         (GOOD + "1", "Line 5 has 1 cell .*'1'; the file may be cut off"),
+        ("label,score\n0,0.1\n1", "Line 3 has 1 cell"),
         (GOOD + '1,"0.', "quote that opens on line 5 before '0.' is never closed"),
         ('y,s,n\n0,.1,5"\n1,.9,"a\n0,.3,b\n1,.7,c\n', "quote that opens on line 3"),
         (gzip.compress(GOOD.encode())[:-6], "gzip file is cut off at line 5"),
