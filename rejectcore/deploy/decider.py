@@ -49,6 +49,8 @@ class Decider:
     names: Names
     score: Column | None = None  # where the file calls it otherwise than the policy does
     notices: list[str] = field(default_factory=list)
+    # Lines that the reader takes for comments, but which a user might have meant as cases.
+    comments: list[int] = field(default_factory=list)
     _counts: NDArray[np.int64] = field(default_factory=lambda: np.zeros(3, np.int64))
     _missing: int = 0
     _first_missing: list[int] = field(default_factory=list)
@@ -56,6 +58,13 @@ class Decider:
     _highest: float = -np.inf
     _reading: str = ""
     _unit: str = "line"
+
+    @property
+    def score_name(self) -> str | None:
+        """What a header should call the score column; None where a position was given."""
+        if self.score is None:
+            return self.policy.score_name
+        return None if str(self.score).isdecimal() else str(self.score)
 
     def column_in(self, table: Table) -> int:
         """The index of the score column, in a table that has room for the decisions."""
@@ -96,17 +105,9 @@ class Decider:
         self._highest = float(np.fmax.reduce(scores, initial=self._highest))
         return zones
 
-    def note_comments(self, lines: list[int]) -> None:
-        """Lines that the reader takes for comments, but which a user might have meant as cases."""
-        if lines:
-            places = _places(self._unit, lines[:_NAMED_ROWS], len(lines))
-            self.notices.append(
-                f"Copied {counted(len(lines), 'comment')} without a decision: {places}."
-            )
-
     def result(self) -> Decided:
         counts = dict(zip(self.names, self._counts.tolist(), strict=True))
-        notices = [self._about_gaps(), self._about_scale(), *self.notices]
+        notices = [self._about_gaps(), self._about_scale(), self._about_comments(), *self.notices]
         return Decided(counts, self._missing, self._reading, tuple(filter(None, notices)))
 
     def _about_gaps(self) -> str | None:
@@ -114,6 +115,12 @@ class Decider:
             return None
         places = _places(self._unit, self._first_missing, self._missing)
         return f"Sent {counted(self._missing, 'row')} with a missing score to review: {places}."
+
+    def _about_comments(self) -> str | None:
+        if not self.comments:
+            return None
+        places = _places(self._unit, self.comments[:_NAMED_ROWS], len(self.comments))
+        return f"Copied {counted(len(self.comments), 'comment')} without a decision: {places}."
 
     def _about_scale(self) -> str | None:
         top = _TOP_OF_SCALE.get(self.policy.scale)

@@ -134,7 +134,7 @@ DIALECTS = {
         title="Standard SQL",
         double="DOUBLE PRECISION",
         # The standard has no NaN. Where one ranks above every number, so does its negation.
-        not_a_number="({name} > 0 AND -{name} > 0) /* NaN */",
+        not_a_number="({name} > 0 AND -{score} > 0) /* NaN */",
         identifier=_doubling('"'),
         number=_double_for_any_parser,
     ),

@@ -44,6 +44,7 @@ FILES = {
     "one column, gap first": 'score«,decision»\n""«,reject»\n0.9«,positive»\n',
     "one column, comma": 'score«;decision»\n"0,1"«;negative»\n"0,9"«;positive»\n',
     "one column, no header": "\ufeff0.1«,negative»\n0.9«,positive»\n",
+    "only gaps": "id;score«;decision»\na;«;reject»\nb;NA«;reject»\n",
     "one row": "id,score«,decision»\na,0.3«,reject»\n",
     "ARFF": (
         "@relation r\r\n@attribute id string\r\n@attribute score real\r\n"
@@ -186,9 +187,29 @@ def test_a_policy_from_a_file_without_a_header_finds_its_column_by_position():
         applied(b"a,b\n0.9,0.1\n", policy)
 
 
-def test_a_name_of_digits_is_never_taken_for_a_position():
+@pytest.mark.parametrize("name", ["zz", "1"])
+def test_the_policy_knows_its_header_above_a_first_row_without_numbers(name):
+    policy = policy_with(LECTURE_POLICY.rule, score_name=name)
+    before, after = before_and_after(f"a,b,{name}«,decision»\nc,d,NA«,reject»\ne,f,0.9«,positive»")
+    assert applied(before.encode(), policy)[0].decode() == after
+
+
+@pytest.mark.parametrize(
+    ("data", "notice"),
+    [
+        (b"id,score\n# 1,0.1\n2,0.9\n", "1 comment without a decision: line 2"),
+        (b"Monday\nBob,0.3\nCy,0.9\n", "start on line 2"),
+        (b"Ann,\nBob,0.3\nCy,0.9\n", "(?i)line 1"),
+    ],
+)
+def test_a_line_that_may_be_a_case_is_never_passed_over_in_silence(data, notice):
+    assert re.search(notice, " ".join(applied(data, score=2)[1].notices))
+
+
+@pytest.mark.parametrize("data", [b"id,score\n7,0.1\n", b"1,0.9\n0,0.1\n"])
+def test_a_name_of_digits_is_never_taken_for_a_position_or_a_label(data):
     with pytest.raises(rc.InputError, match="takes its scores from '1'"):
-        applied(b"id,score\n7,0.1\n", policy_with(LECTURE_POLICY.rule, score_name="1"))
+        applied(data, policy_with(LECTURE_POLICY.rule, score_name="1"))
 
 
 @pytest.mark.usefixtures("any_block")

@@ -3,6 +3,7 @@
 import io
 import json
 import math
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -39,7 +40,7 @@ KNOWN = {
 }
 
 
-def by_each_route(policy, scores, dtype, postgres):
+def by_local_routes(policy, scores, dtype):
     """The decisions by each route's name. All but the first start from the saved policy."""
     array = np.array(scores, dtype)
     routes = {"decide": words(policy.rule.decide(array))}
@@ -63,32 +64,43 @@ def by_each_route(policy, scores, dtype, postgres):
     table = pq.read_table(io.BytesIO(applied(file.getvalue(), policy)[0]))
     routes["Parquet"] = table["decision"].to_pylist()
 
+    routes |= by_sql("sqlite", in_sqlite, policy, scores, dtype)
+    return routes | by_sql("duckdb", in_duckdb, policy, scores, dtype)
+
+
+def by_sql(database, run, policy, scores, dtype):
     kind = "REAL" if dtype == np.float32 else "DOUBLE PRECISION"
-    for own, run in (
-        ("sqlite", in_sqlite),
-        ("duckdb", in_duckdb),
-        ("postgresql", lambda *given, kind: in_postgres(postgres, *given, kind=kind)),
-    ):
-        for dialect in (own, "standard"):
-            expression = case_expression(policy.rule, policy.score_name, dialect=dialect)
-            routes[f"{dialect} on {own}"] = run(expression, scores, kind=kind)
-    return routes
+    rule = rc.Policy.from_json(policy.to_json()).rule
+    return {
+        f"{dialect} on {database}": run(
+            case_expression(rule, "score", dialect=dialect), scores, kind=kind
+        )
+        for dialect in (database, "standard")
+    }
+
+
+@pytest.fixture(params=["without a server", "on PostgreSQL"])
+def by_each_route(request):
+    """In two parts, so that only one is skipped where there is no server."""
+    if request.param == "without a server":
+        return by_local_routes
+    return partial(by_sql, "postgresql", partial(in_postgres, request.getfixturevalue("postgres")))
 
 
 @pytest.mark.parametrize("dtype", [np.float64, np.float32])
-def test_awkward_scores_get_one_answer(dtype, postgres):
+def test_awkward_scores_get_one_answer(dtype, by_each_route):
     for rule in RULES:
         scores = scores_around(rule, dtype)
         right = [by_the_table(rule, score) for score in scores]
-        for route, decided in by_each_route(policy_with(rule), scores, dtype, postgres).items():
+        for route, decided in by_each_route(policy_with(rule), scores, dtype).items():
             assert decided == right, (route, rule)
 
 
 @pytest.mark.parametrize("name", KNOWN)
-def test_fitted_policies_give_the_known_answers(name, postgres):
+def test_fitted_policies_give_the_known_answers(name, by_each_route):
     labels, scores, costs, right = KNOWN[name]
     policy = rc.Policy.fit(rc.roc(labels, scores), rc.Costs(**costs))
     dtype = np.float32 if isinstance(scores, np.ndarray) else np.float64
-    routes = by_each_route(policy, [*map(float, scores), math.nan], dtype, postgres)
+    routes = by_each_route(policy, [*map(float, scores), math.nan], dtype)
     for route, decided in routes.items():
         assert "".join(word[0].upper() for word in decided) == right + "R", route

@@ -113,3 +113,8 @@ def test_refusals(column, dialect, message):
 def test_names_are_three_different_words(text):
     with pytest.raises(rc.InputError, match="The names"):
         Names.parse(text)
+
+
+def test_the_standard_test_for_nan_does_not_negate_an_unsigned_column():
+    decided = in_duckdb(case_expression(rc.Rule(1, 2), "score"), [0, 1, 5], kind="UINTEGER")
+    assert decided == ["negative", "reject", "positive"]

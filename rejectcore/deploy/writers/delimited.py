@@ -12,12 +12,12 @@ from typing import IO
 from rejectcore.core.errors import InputError
 from rejectcore.core.inputs import shown
 from rejectcore.deploy.decider import COLUMN, Decider
-from rejectcore.deploy.writers.text import BYTE_ORDER_MARK, Codec, codec_of
+from rejectcore.deploy.writers.text import BYTE_ORDER_MARK, Codec, codec_of, dialect_for
 from rejectcore.io import limits
 from rejectcore.io.arrays import Cells, from_texts
 from rejectcore.io.columns import read_numbers
 from rejectcore.io.delimited import _parsed_by_arrow
-from rejectcore.io.dialect import SPACES, WIDE_SPACES, Dialect, detect_dialect, no_rows, records
+from rejectcore.io.dialect import SPACES, WIDE_SPACES, Dialect, no_rows, records
 from rejectcore.io.numbers import is_number
 from rejectcore.io.table import Table
 
@@ -42,7 +42,7 @@ def copy(
     decider: Decider,
     on_block: Callable[[], None],
 ) -> None:
-    codec, dialect = codec_of(head), detect_dialect(head)
+    codec, dialect = codec_of(head), dialect_for(head, decider.score_name)
     column = decider.column_in(_table(dialect, _Batch([], [], [])))
     layout = _Layout(dialect, column, _separator(dialect, head))
     cells = [layout.cell(word) for word in _as_text(decider, codec, dialect)]
@@ -59,6 +59,7 @@ def copy(
         start -= 1  # the first scores are missing
     above, body = first[:start], first[start:]
     output.write(layout.headed(above, cells).encode(*codec))
+    layout.note_doubts(above, decider)
     endings = [layout.separator + cell for cell in cells]
     rows = 0
     for batch in layout.batches(itertools.chain([body], blocks), start, decider):
@@ -177,6 +178,22 @@ class _Layout:
         before, after = self._split("".join(above[start:end]), titles, width)
         return "".join([*above[:start], before, self.separator, COLUMN, after, *above[end:]])
 
+    def note_doubts(self, above: list[str], decider: Decider) -> None:
+        """Says so wherever one of these lines gets no decision and might have been a case."""
+        header = self.dialect.header_line
+        if header and not self.dialect.names[self.column]:
+            decider.notices.append(f"Line {header} was read as the header, and has no decision.")
+        if not header and "".join(above).strip():
+            decider.notices.append(f"The cases were taken to start on line {len(above) + 1:,}.")
+        elif header:
+            below = enumerate(above[header:], header + 1)
+            decider.comments += [number for number, line in below if self._is_wide_comment(line)]
+
+    def _is_wide_comment(self, line: str) -> bool:
+        is_as_wide = line.count(self.dialect.separator) >= self._width - 1
+        is_marked = line.lstrip(' "').startswith(("#", "%", "//"))
+        return is_as_wide and is_marked and not self.dialect.is_arff
+
     def _split(self, record: str, cells: list[str], width: int) -> tuple[str, str]:
         """A record's text before and after its new cell, which goes into one column in all."""
         body = record.rstrip(_LINE_END)
@@ -231,7 +248,6 @@ class _Layout:
     ) -> Iterator[tuple[int, str, list[str] | None]]:
         """Each case's line number, text and cells. A line that is no case has no cells."""
         taken: list[str] = []
-        comments: list[int] = []
 
         def for_reading() -> Iterator[str]:
             yield from itertools.repeat("", done)
@@ -246,9 +262,7 @@ class _Layout:
                 if self._width == 1 and not body.strip(' \t"') and (body or not is_end):
                     yield number, line, [""]  # with no other cell, a gap looks like a blank line
                 elif body.strip(f' \t"{self.dialect.separator}'):
-                    is_as_wide = body.count(self.dialect.separator) >= self._width - 1
-                    if is_as_wide and body.lstrip(' "').startswith("#"):
-                        comments.append(number)
+                    decider.comments += [number] * self._is_wide_comment(line)
                     yield number, line, None
                 elif 0 < body.count(self.separator) == self._width - 1 and self.separator[0] != " ":
                     yield number, body + self.separator + line[len(body) :], None
@@ -264,4 +278,3 @@ class _Layout:
             taken.clear()
         is_end = True
         yield from asides(start, taken)
-        decider.note_comments(comments)

@@ -34,7 +34,7 @@ def copy(data: bytes, table: Table, output: IO[bytes], decider: Decider) -> None
     rows = table.locate(range(table.rows))
     words = {row: decider.names[zone] for row, zone in zip(rows, zones, strict=True)}
     others = list(_other_rows(data, table.sheet, set(rows)))
-    decider.note_comments([number for number, _ in others if number > rows[0]])
+    decider.comments += [number for number, _ in others if number > rows[0]]
     if any(table.titles):
         # The header is the nearest row above the cases, and if possible no comment.
         words[max((not filler, at) for at, filler in others if at < rows[0])[1]] = COLUMN
