@@ -25,6 +25,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import rejectcore as rc
 from rejectcore.deploy.policy import Policy
+from tests.docs import python_blocks
 from tests.support import brute_force, row_costs
 
 COSTS = rc.Costs(fp=5, fn=20, reject=1)
@@ -193,3 +194,12 @@ def test_bad_input_gets_a_sentence(options, words):
 def test_nothing_is_decided_before_fitting():
     with pytest.raises(NotFittedError):
         classifier().decide(X)
+
+
+def test_the_code_in_the_docs_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    variables = {}
+    for block in python_blocks("scikit-learn.md"):
+        exec(block, variables)
+    assert set(variables["decisions"]) == {-1, 0, 1}
+    assert Policy.load("policy.json").score_name == "risk"

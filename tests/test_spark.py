@@ -15,6 +15,7 @@ from pyspark.sql import SparkSession, functions
 from rejectcore import spark
 from rejectcore.deploy.names import Names
 from rejectcore.deploy.sql import case_expression
+from tests.docs import python_blocks
 
 pytestmark = pytest.mark.filterwarnings("ignore:PySpark does not yet fully support pandas")
 COSTS = rc.Costs(fp=5, fn=10, reject=1)
@@ -174,3 +175,11 @@ def test_the_sql_decides_as_the_rule_does(session, kind):
     for position, rule in enumerate(RULES):
         expected = rule.decide(scores.to_numpy(zero_copy_only=False))
         assert [row[position] for row in decided] == [words[code] for code in expected], rule
+
+
+def test_the_code_in_the_docs_runs(frame):
+    variables = {"claims": frame.selectExpr('word = "it\'s fraud" AS is_fraud', "score AS risk")}
+    for block in python_blocks("spark.md"):
+        exec(block, variables)
+    words = {row.decision for row in variables["decided"].select("decision").distinct().collect()}
+    assert words == {"approve", "review", "decline"}

@@ -47,6 +47,12 @@ def check(
         Direction | None, _about_file("WAY", "higher or lower; it must be the policy's.")
     ] = None,
     sheet: Annotated[str | None, _about_file("NAME", "The sheet of a workbook.")] = None,
+    positive_counts: Annotated[
+        str | None, _about_file("COLUMN", "With one row a score: its number of positives.")
+    ] = None,
+    negative_counts: Annotated[
+        str | None, _about_file("COLUMN", "With one row a score: its number of negatives.")
+    ] = None,
 ) -> None:
     """Check a policy on new cases. Exits 0 where it holds, 1 on drift and 2 on bad input."""
     from rejectcore.deploy import check_text
@@ -62,8 +68,14 @@ def check(
             f"The policy's thresholds are for the direction {loaded.rule.direction!r}; "
             "leave --direction out, or fit a policy for these scores."
         )
-    scores = () if score is None else (score,)
-    given = Choices(scores=scores, label=label, positive=positive, weight=weight)
+    given = Choices(
+        scores=() if score is None else (score,),
+        label=label,
+        positive=positive,
+        weight=weight,
+        positive_counts=positive_counts,
+        negative_counts=negative_counts,
+    )
     with output.progress("Reading") as progress:
         cases = read_new_cases(loaded, read_table(file, sheet), given, progress=progress)
     output.notice(cases.reading)

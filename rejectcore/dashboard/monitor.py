@@ -91,7 +91,7 @@ def report_panel(workspace: Workspace) -> None:
 
     st.write(
         "One page for whoever must approve the rule: the recommendation, its assumptions, the "
-        "held-out comparison and the cautions. It opens offline, prints well and holds no rows."
+        "held-out comparison and the cautions. It opens offline and prints well."
     )
     with st.container(horizontal=True):
         st.download_button(
@@ -156,11 +156,12 @@ def _answer(policy: Policy, file: _NewFile) -> _Answer:
 def _show(name: str, answer: _Answer, check: Check) -> None:
     colour = RULE_COLOURS["roc"] if check.holds else POSITIVE
     notices = [_FLAG.sub("", notice) for notice in answer.notices]
+    reasons = "".join(f"<div>{escape(each)}</div>" for each in check_text.reasons(check))
     small_print = f"{name}: {answer.reading} {check_text.method(check)}"
     st.html(
         f'<div class="rc-zone" style="--zone:{colour}" role="status">'
         f"<strong>{escape(check_text.headline(check))}</strong>"
-        f"{text.paragraphs([' '.join(check_text.reasons(check))])}</div>"
+        f"{reasons}</div>"
         f"{text.table_html(check_text.findings_table(check))}"
         f"{text.paragraphs([*notices, *check_text.notes(check)], 'rc-caution')}"
         f"{text.paragraphs([small_print], 'rc-note')}"
@@ -177,27 +178,27 @@ def _options(file: _NewFile) -> None:
                 file.table, file.options = None, {}
             file.options[name] = st.session_state[key]
 
-        return {"key": key, "on_change": changed}
+        return {"key": key, "on_change": changed, "width": 190}
 
     if len(file.sheets) > 1:
         st.selectbox("Sheet", file.sheets, None, **bound("sheet"))
     if file.table is None:
         return
     usual = "As in the policy"
-    for place, role in zip(st.columns(3), ("score", "label", "weight"), strict=True):
+    row = st.container(horizontal=True)
+    for role in ("score", "label", "weight"):
         title = f"{role.capitalize()} column"
-        place.selectbox(title, file.table.names, None, placeholder=usual, **bound(role))
-    first, second, third = st.columns(3)
-    first.text_input("Positive class", placeholder=usual, **bound("positive", ""))
-    second.number_input(
-        "Real share of positives",
+        row.selectbox(title, file.table.names, None, placeholder=usual, **bound(role))
+    row.text_input("Positive class", placeholder=usual, **bound("positive", ""))
+    row.number_input(
+        "Prior",
         value=None,
         format="%g",
         placeholder="If down-sampled",
-        help="Such as 0.02. The file's classes are weighted to it, which needs all the labels.",
+        help="The real share of positives, such as 0.02. It needs a label in every row.",
         **bound("prior"),
     )
-    third.number_input(
+    row.number_input(
         "Smallest change, in points",
         0.0,
         100.0,

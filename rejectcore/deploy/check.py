@@ -6,10 +6,11 @@ from functools import partial
 import numpy as np
 
 from rejectcore.core import inputs
-from rejectcore.core.curve import Curve, roc
+from rejectcore.core.curve import Curve, roc, roc_from_counts
 from rejectcore.core.errors import InputError
 from rejectcore.core.rule import NEGATIVE, POSITIVE, Rule
-from rejectcore.core.types import Progress
+from rejectcore.core.types import Flags, Progress
+from rejectcore.deploy.check_file import CountedCases
 from rejectcore.deploy.expected import ZoneCounts
 from rejectcore.deploy.policy import Policy
 from rejectcore.io.reader import ScoredCases
@@ -93,9 +94,9 @@ def check_policy(
     return Check(
         policy=policy,
         sample=sample,
-        rows=len(cases.scores),
-        labelled_rows=int(np.count_nonzero(cases.is_labelled)),
-        missing_scores=int(np.count_nonzero(np.isnan(cases.scores))),
+        rows=_how_many(cases, np.broadcast_to(True, len(cases.scores))),
+        labelled_rows=_how_many(cases, cases.is_labelled),
+        missing_scores=_how_many(cases, np.isnan(cases.scores)),
         floor=floor,
         prior=prior,
         prior_is_inferred=inferred,
@@ -111,12 +112,12 @@ def baseline_of(policy: Policy) -> Baseline:
     def sample(counts: ZoneCounts) -> Sample:
         return Sample.of(counts.table(expected.prior), expected.effective_cases)
 
-    cost = expected.held_out_cost
+    cost, weights = expected.held_out_cost, expected.fitted.counts.sum(axis=1)
     return Baseline(
         rule=policy.rule,
         fitted=sample(expected.fitted),
         held_out=sample(expected.held_out) if expected.held_out else None,
-        is_reweighted=settings.prior is not None,
+        is_reweighted=not np.isclose(expected.prior, weights[1] / weights.sum(), atol=0),
         costs=settings.costs,
         cost=(cost.mean, cost.variance) if cost else None,
         targets=settings.targets if settings.kind == "guaranteed" else None,
@@ -141,7 +142,15 @@ def sample_of(rule: Rule, cases: ScoredCases) -> Sample:
         for total, power in zip(sums, (1, 2), strict=True):
             each = None if weights is None else (weights[part] / largest) ** power
             total += np.bincount(cells, each, 12)
+    if isinstance(cases, CountedCases):
+        sums[1] = sums[0] / largest  # each case weighs 1, however many share a row
     return Sample(*sums.reshape(2, 3, 4))
+
+
+def _how_many(cases: ScoredCases, rows: Flags) -> int:
+    if isinstance(cases, CountedCases) and cases.weights is not None:
+        return int(cases.weights[rows].sum())
+    return int(np.count_nonzero(rows))
 
 
 def is_sampled_as_fitted(policy: Policy, sample: Sample) -> bool:
@@ -186,9 +195,8 @@ def _refit(
 def _curve(policy: Policy, cases: ScoredCases) -> Curve:
     usable = cases.is_labelled & ~np.isnan(cases.scores)
     rows = slice(None) if usable.all() else usable
-    return roc(
-        cases.is_positive[rows],
-        cases.scores[rows],
-        sample_weight=None if cases.weights is None else cases.weights[rows],
-        direction=policy.rule.direction,
-    )
+    labels, scores, direction = cases.is_positive[rows], cases.scores[rows], policy.rule.direction
+    weights = None if cases.weights is None else cases.weights[rows]
+    if isinstance(cases, CountedCases) and weights is not None:
+        return roc_from_counts(scores, weights * labels, weights * ~labels, direction=direction)
+    return roc(labels, scores, sample_weight=weights, direction=direction)

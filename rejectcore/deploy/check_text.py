@@ -1,5 +1,6 @@
 """A check in plain words, as a table and as plain data. Each front end escapes them its own way."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -141,7 +142,7 @@ def _about_prior(check: Check) -> Iterator[str]:
         )
     elif check.prior is not None:
         yield f"The file's {percent(share)} positives were weighted to {percent(check.prior)}."
-    elif stated is not None and not check.holds:
+    elif stated is not None and not check.holds and not math.isclose(share, stated, rel_tol=0.2):
         yield (
             f"The policy assumes {percent(stated)} positives, and this file has {percent(share)}. "
             "If it was down-sampled, give the real share as the prior."

@@ -247,6 +247,7 @@ def _cost(baseline: Baseline, new: Sample) -> Iterator[Finding]:
         return
     expected, uncertainty = baseline.cost
     rise = observed - expected
-    chance = float(min(2 * ndtr(-rise / math.sqrt(variance + uncertainty)), 1))
+    error = math.sqrt(variance + uncertainty)  # 0 only where the squares of tiny costs underflow
+    chance = float(min(2 * ndtr(-rise / error), 1)) if error else None
     is_large = _reaches(rise, COST_FLOOR * abs(expected))
     yield Finding("cost", None, expected, observed, chance, is_large)

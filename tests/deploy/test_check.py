@@ -183,6 +183,9 @@ def test_missing_scores_are_counted_and_many_are_drift(desk):
     new = cases(2000)
     few = desk.check(new.assign(m=new.m.mask(new.index < 5)))
     assert (few["holds"], few["missing_scores"], few["rows"]) == (True, 5, 2000)
+    blank = new.assign(w=2.0)
+    blank.loc[:4, ["m", "w"]] = None
+    assert desk.check(blank, "--weight", "w")["holds"]
     many = desk.check(new.assign(m=new.m.mask(new.index < 1200)))
     assert many["drifted"] == {("missing", None)}
     assert "above the cap" in many["notes"]
@@ -212,6 +215,40 @@ def test_tiny_files_and_files_of_one_class_get_an_answer(desk):
     result = desk.check(cases(2000).assign(outcome="ok"))
     assert ("positives", "reject") in result["drifted"]
     assert "No label is 'fraud'" in desk.said
+
+
+def test_a_table_of_counts_is_checked_as_its_rows_are(desk):
+    desk.fit(cases(1000, seed=0))
+    new = cases(3000, shift=0.3).round(1)
+    new.loc[:9, "m"] = None
+    table = pd.crosstab(new.m.astype(str).fillna(""), new.outcome).reset_index()
+    by_rows = desk.check(new)
+    named = desk.check(table.rename(columns={"fraud": "positives", "ok": "negatives"}))
+    chosen = desk.check(table, "--positive-counts", "fraud", "--negative-counts", "ok")
+    for result in (named, chosen):
+        assert (result["rows"], result["missing_scores"]) == (3000, 10)
+        assert result["findings"] == [pytest.approx(each) for each in by_rows["findings"]]
+        assert result["refit"] == pytest.approx(by_rows["refit"])
+
+
+def test_awkward_files_and_policies_get_an_answer_and_never_a_nan(desk):
+    generator = np.random.default_rng(0)
+    for trial in range(40):
+        unit = generator.choice([1e-200, 1, 1e90])
+        reject = unit * generator.choice([0, 1, 20])
+        desk.fit(
+            cases(generator.choice([8, 60]), seed=trial, prior=0.5).round(generator.choice([0, 3])),
+            costs=rc.Costs(fp=5 * unit, fn=10 * unit, reject=reject),
+            prior=generator.choice([None, 1e-6, 0.5]),
+        )
+        new = cases(generator.choice([2, 40]), seed=trial, prior=generator.choice([0, 0.5, 1]))
+        for column in ("m", "outcome"):
+            new[column] = new[column].mask(
+                generator.random(len(new)) < generator.choice([0, 0, 0.5, 1])
+            )
+        new["w"] = np.append(1, generator.choice([0, 1e-150, 1, 1e150], len(new) - 1))
+        flags = ("--weight", "w") if trial % 2 else ()
+        assert desk.check(new, *flags)["rows"] == len(new)
 
 
 def test_other_names_no_header_and_a_policy_from_counts(desk):
