@@ -19,8 +19,8 @@ def visit(page, server, part=None):
         settle(page)
 
 
-def click_at(page, plot, x, y):
-    """At a place given in the chart's own units. Returns the tip that showed there."""
+def click_at(page, plot, x, y, tip):
+    """At a place given in the chart's own units, once this tip shows there."""
     plot.scroll_into_view_if_needed()
     left, top = plot.evaluate(
         """(plot, [x, y]) => {
@@ -30,9 +30,8 @@ def click_at(page, plot, x, y):
         [x, y],
     )
     page.mouse.move(left, top, steps=3)
-    tip = page.wait_for_selector(".hoverlayer > g").text_content()
+    expect(plot.locator(".hoverlayer")).to_contain_text(tip)
     page.mouse.click(left, top)
-    return tip
 
 
 def rerun(page, **numbers):
@@ -57,9 +56,9 @@ def test_a_clicked_cell_opens_in_explore(page, server):
     page.get_by_text("Uniform noise", exact=True).click()
     expect(chart(page, "simulated")).to_contain_text("Width of the noise")
     settle(page)
-    click_at(page, chart(page, "simulated"), 0.8, 3)
     cell = "distance == 1.5 and noise == 'uniform' and level == 0.8 and rule == 'roc'"
     cost = storage.load_synthetic().costs.query(cell)["mean_cost"].item()
+    click_at(page, chart(page, "simulated"), 0.8, 3, tip=f"{cost:.3f}")
     expect(page.get_by_role("row", name="ROC rule")).to_contain_text(f"{cost:.2f}")
     page.get_by_role("button", name="Open this cell in Explore").click()
     expect(chart(page, "roc")).to_be_visible()
@@ -101,10 +100,9 @@ def test_the_real_data_shows_four_figures_and_what_made_them(page, server):
 def test_a_click_on_the_map_shows_its_row(page, server):
     visit(page, server, "When each rule wins")
     expect(page.get_by_text(findings.advice(storage.load_map())[0])).to_be_visible()
-    tip = click_at(page, chart(page, "winners"), "1,000", "Shifted +2")
     row = storage.load_map().cells.query("distance == 1.5 and kind == 'shifted' and degree == 2")
-    assert "Shifted +2, 1,000 cases" in tip
-    assert f"the ROC rule {row['roc'].iloc[3]:.3f}" in tip
+    tip = re.compile(rf"Shifted \+2, 1,000 cases.*the ROC rule {row['roc'].iloc[3]:.3f}")
+    click_at(page, chart(page, "winners"), "1,000", "Shifted +2", tip)
     page.wait_for_function(
         "cost => document.querySelector('.st-key-chart-excess .rc-chart').data[0].y[0] == cost",
         arg=row["chow"].iloc[0].item(),
