@@ -6,9 +6,9 @@ from rejectcore.figures.lessons.rejects import duel_figure, reliability_figure
 from rejectcore.teaching import cost_questions, duel
 
 IDEA = (
-    "Chow's rule trusts the scores to be true probabilities. The ROC rule trusts a **validation "
-    "set**, the labelled cases that it is fitted to. With exact scores and plenty of cases they "
-    "agree. Spoil the simulated scores, then take the cases away."
+    "Chow's rule trusts the scores to be **calibrated**, true probabilities. The ROC rule trusts a "
+    "**validation set**, the labelled cases that it is fitted to. With exact scores and plenty of "
+    "cases they agree. Spoil the simulated scores, then take the cases away."
 )
 NOTES = {
     "Bad probabilities hurt Chow's rule": (
