@@ -4,8 +4,13 @@ from rejectcore.analysis.wording import RULE_PHRASES, amount, counted, exact, pe
 from rejectcore.deploy.policy import Policy
 
 
+def ranges(policy: Policy) -> tuple[str, str, str]:
+    """Chow's thresholds come from a formula, so they are rounded here, and marked as such."""
+    return zone_ranges(policy.rule, rounded=policy.settings.kind == "chow")
+
+
 def headline(policy: Policy) -> str:
-    band, score = zone_ranges(policy.rule)[1], f"“{policy.score_name}”"
+    band, score = ranges(policy)[1], f"“{policy.score_name}”"
     if band == "none":
         return f"Decide every case by {score}, with no review."
     if band == "every score":
@@ -29,6 +34,8 @@ def origin(policy: Policy) -> str:
             f"costs of {exact(costs.fp)} a false positive, {exact(costs.fn)} a false negative and "
             f"{exact(costs.reject)} a review"
         )
+        if settings.kind == "roc" and settings.max_reject_rate is not None:
+            aim += f", with at most {percent(settings.max_reject_rate)} in review"
     name = (
         "the best single threshold" if settings.kind == "no_reject" else RULE_PHRASES[settings.kind]
     )

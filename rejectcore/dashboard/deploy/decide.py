@@ -83,7 +83,6 @@ def _offer_open_file() -> None:
     file = _File(opened.name, opened.source, {"sheet": opened.choices.sheet})
     st.button(
         text.literal(f"Or decide {opened.name}, the file now open"),
-        type="tertiary",
         on_click=lambda: st.session_state.update({_FILE: file}),
     )
 

@@ -1,12 +1,11 @@
 """The top of the page: the rule in plain words, and the policy file."""
 
-from dataclasses import replace
 from html import escape
 
 import streamlit as st
 
 from rejectcore.analysis import answer
-from rejectcore.analysis.wording import percent, zone_ranges
+from rejectcore.analysis.wording import percent
 from rejectcore.dashboard.answer import zone_cards
 from rejectcore.dashboard.deploy.choice import Choice, load_control
 from rejectcore.dashboard.text import paragraphs
@@ -30,9 +29,7 @@ def show_rule(choice: Choice) -> None:
         zones, cautions = _zones_of(policy), []
         sentences.append(policy_text.expectation(policy))
     else:
-        # In full, since other pages round a threshold that comes from a formula.
-        pairs = zip(answer.zones(analysis), zone_ranges(policy.rule), strict=True)
-        zones = [replace(zone, scores=scores) for zone, scores in pairs]
+        zones = answer.zones(analysis)
         sentences += [*answer.promises(analysis), answer.empty_band(analysis) or ""]
         cautions = [text for text in answer.cautions(analysis) if text != analysis.why_no_chow]
         cautions += [_SIMULATED] if analysis.simulation else []
@@ -51,7 +48,7 @@ def _zones_of(policy: Policy) -> list[answer.Zone]:
     return [
         answer.Zone(action, "" if name.lower() == action.lower() else name, scores, percent(share))
         for action, name, scores, share in zip(
-            actions, classes, zone_ranges(policy.rule), shares, strict=True
+            actions, classes, policy_text.ranges(policy), shares, strict=True
         )
     ]
 
