@@ -1,6 +1,6 @@
 """Several yes-or-no classifiers, and which is cheapest under given costs and prior."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, cached_property
 
 import numpy as np
@@ -24,9 +24,8 @@ _PER_CLASS = 100
 
 
 def without_review(*, fp: float, fn: float) -> Costs:
-    """Costs at which a review just fails to pay, so that there is one threshold."""
-    costs = Costs(fp=fp, fn=fn, reject=0)
-    return replace(costs, reject=costs.break_even)
+    """A review as dear as an error never pays, so these costs give one threshold."""
+    return Costs(fp=fp, fn=fn, reject=min(fp, fn))
 
 
 def iso_slope(costs: Costs, prior: float) -> float:

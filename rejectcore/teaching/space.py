@@ -4,7 +4,6 @@ from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.stats import hypergeom
 
 from rejectcore.core.types import Floats
 from rejectcore.teaching.confusion import Confusion
@@ -48,6 +47,8 @@ def luck_region(per_class: int) -> tuple[Floats, Floats]:
 
 
 def _two_sided(tp: ArrayLike, fp: ArrayLike, per_class: int) -> Floats:
+    from scipy.stats import hypergeom  # slow to import, and the other lessons need not wait
+
     flagged = np.add(tp, fp)
     tail = hypergeom.sf(np.maximum(tp, fp) - 1, 2 * per_class, per_class, flagged)
     return np.asarray(np.minimum(2 * tail, 1), np.float64)

@@ -109,9 +109,10 @@ def test_every_shift_leaves_the_curve_and_some_mend_the_accuracy():
     for shift in relative.SHIFT.stops:
         curve = ranking.shifted(shift).curve
         assert curve.auc == 1
+        assert len(set(ranking.shifted(shift).scores.round(5))) == len(curve.fpr) - 1
         assert curve.tpr.tolist() == ranking.NAIVE_BAYES.curve.tpr.tolist()
         accuracy[shift] = Confusion.at(curve, 0.5).accuracy
-    assert (accuracy[0], accuracy[-2], accuracy[-13]) == (0.8, 1, 0.4)
+    assert (accuracy[0], accuracy[-2], accuracy[-9]) == (0.8, 1, 0.7)
 
 
 @pytest.mark.parametrize("cases", [lecture_cases(), first_decimal(lecture_cases())])

@@ -26,7 +26,7 @@ NOTES = {
     "Ties count half": (
         "Cut the scores short and some pairs tie, in amber. The curve crosses each tied block "
         "diagonally and takes half of it. In full, AUC = P(the positive is higher) + ½ P(they "
-        "tie). The count of pairs is the U of the **Wilcoxon–Mann–Whitney** rank test."
+        "tie). Pairs counted this way are the U of the **Wilcoxon–Mann–Whitney** rank test."
     ),
     "What the AUC leaves out": (
         "Guessing has an AUC of 0.5 and a perfect ranking has 1. It sums up every threshold, "

@@ -23,7 +23,8 @@ NOTES = {
     "From corner to corner": (
         "Above the highest score nothing is flagged, which is (0, 0). Below the lowest everything "
         "is, which is (1, 1). A step up is 1/P high and a step to the right 1/N wide. The sooner "
-        "the positives come, the closer the curve runs to the top left corner."
+        "the positives come, the better. Even a decision tree has a curve, if you score each "
+        "leaf by its share of positives."
     ),
     "What a tie does": (
         "No threshold can part cases with the same score, so they pass together. Taking the "

@@ -18,8 +18,8 @@ NOTES = {
     ),
     "Few cases hurt the ROC rule": (
         "A small sample has a ragged hull, and the lines catch on its accidents. On those same "
-        "cases the ROC rule can never lose, so compare rules only on new ones. Validate does "
-        "that for your data, and also tries calibrating the scores before Chow's rule."
+        "cases the ROC rule can never lose, so compare rules only on new ones. The Validate "
+        "page does that for your data, and also tries calibrating before Chow's rule."
     ),
     "How this is measured": (
         f"An error costs {duel.COSTS.fp:g} and a review {duel.COSTS.reject:g}. The classes are "

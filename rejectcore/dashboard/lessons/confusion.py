@@ -11,7 +11,7 @@ from rejectcore.teaching.confusion import Confusion, first_cases
 IDEA = (
     "A **classifier** gives each case a score, and **flags** it as positive if the score reaches a "
     "**threshold**. Each case is also truly positive or truly negative, so there are four ways "
-    "it can end. Drag the threshold: can you get rid of both kinds of mistake?"
+    "it can end. Slide the threshold: can you get rid of both kinds of mistake?"
 )
 _EVERYONE_CLEARED = Confusion.at(first_cases().curve, 1)
 NOTES = {
@@ -26,7 +26,7 @@ NOTES = {
         "rate tells you the other. Precision, accuracy and the F-measure mix the two columns."
     ),
     "Why accuracy is not enough": (
-        "Drag the threshold to the top. The classifier now finds nothing, and its accuracy is "
+        "Slide the threshold to 1. The classifier now finds nothing, and its accuracy is "
         f"still {_EVERYONE_CLEARED.accuracy:g}. Accuracy, which is 1 − the **error rate**, rewards "
         "the common class and treats both mistakes as equally bad."
     ),

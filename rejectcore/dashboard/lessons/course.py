@@ -28,6 +28,14 @@ from rejectcore.teaching.syllabus import TITLES
 
 _MODULES = (confusion, space, building, relative, auc, skew, hull, glaucoma, reject, chow_fails)
 LESSONS: dict[int, ModuleType] = dict(zip(TITLES, _MODULES, strict=True))
+# Streamlit keeps the scroll position within a page, so a new lesson would open at its exercises.
+_SCROLL_TO_TOP = """<script>{
+  const heading = document.querySelector(".st-key-lesson-heading"), lesson = "%d";
+  if (heading && heading.dataset.lesson !== lesson) {
+    heading.dataset.lesson = lesson;
+    heading.closest("[data-testid=stMain]")?.scrollTo(0, 0);
+  }
+}</script>"""
 
 
 def show_course() -> None:
@@ -65,12 +73,15 @@ def _chosen() -> int:
 
 def _heading(number: int) -> None:
     with st.container(key="lesson-heading", horizontal=True, vertical_alignment="center"):
-        st.html(f"<h1><span>{number}</span> {markup.rich(TITLES[number])}</h1>")
+        title = f"<h1><span>{number}</span> {markup.rich(TITLES[number])}</h1>"
+        st.html(title + _SCROLL_TO_TOP % number, unsafe_allow_javascript=True)
         with st.container(horizontal=True, vertical_alignment="center", width="content"):
             _link(number - 1, "Previous", icon=":material/chevron_left:")
-            with st.popover("All lessons", key=f"contents-{number}"), st.container(gap=None):
-                for other, title in TITLES.items():
-                    _link(other, f"{other}\\. {title}")
+            contents = st.popover("All lessons", key=f"contents-{number}")
+            with contents.container(key="lesson-list", gap="small"):
+                for other in TITLES:
+                    name = f"{other}\\. {TITLES[other]}"
+                    _link(other, f"**{name}**" if other == number else name, width="stretch")
             _link(number + 1, "Next", icon=":material/chevron_right:", icon_position="right")
 
 

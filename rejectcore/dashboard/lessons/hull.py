@@ -1,6 +1,5 @@
 """Lesson 7: costs and the prior pick a classifier from the hull."""
 
-from rejectcore.analysis.wording import amount
 from rejectcore.dashboard.lessons.markup import formula, formulas, fraction
 from rejectcore.dashboard.lessons.stage import Knob, Stage
 from rejectcore.dashboard.widgets import ladder, steps
@@ -40,7 +39,7 @@ def show(stage: Stage) -> None:
     costs = contest.without_review(fp=1, fn=stage.slider(MISS))
     match = contest.Contest(costs, stage.slider(PRIOR))
     first, *tied = match.winners
-    cost = f"at {amount(match.cost_of[first])} a case."
+    cost = f"at {decimal(match.cost_of[first])} a case."
     if tied:
         stage.say(
             f"**{_named(first)} and {_named(tied[0])} tie**, {cost} The line lies along their edge."

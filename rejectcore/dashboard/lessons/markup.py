@@ -9,7 +9,8 @@ from rejectcore.teaching.numbers import decimal, relation
 
 
 def rich(text: str) -> str:
-    """Plain text in which **this** is bold."""
+    """Plain text in which **this** is bold. Lines do not break inside a product or difference."""
+    text = re.sub(r" ([−×]) ", "\N{NO-BREAK SPACE}\\1\N{NO-BREAK SPACE}", text)
     return re.sub(r"\*\*(.+?)\*\*", r"<b>\1</b>", escape(text, quote=False))
 
 

@@ -36,7 +36,8 @@ NOTES = {
     ),
 }
 QUESTIONS = (curve_questions.accuracy_of_a_perfect_ranking, curve_questions.auc_after_distortion)
-SHIFT = Knob("shift", "Shift of the log odds", steps(-13, 3, 0.1), 0)
+# Any further, and five decimals would show ties that are not there.
+SHIFT = Knob("shift", "Shift of the log odds", steps(-9, 0.5, 0.1), 0)
 
 
 def show(stage: Stage) -> None:

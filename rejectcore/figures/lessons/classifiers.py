@@ -8,6 +8,7 @@ from rejectcore.figures.roc import hull_trace
 from rejectcore.figures.style import Figure
 from rejectcore.teaching import contest, space
 from rejectcore.teaching.confusion import Confusion
+from rejectcore.teaching.numbers import decimal
 
 _CLICK_X, _CLICK_Y = zip(*product([step / 20 for step in range(21)], repeat=2), strict=True)
 
@@ -86,7 +87,7 @@ def contest_costs_figure(match: contest.Contest) -> Figure:
         "x": costs,
         "y": list(match.cost_of),
         "marker": {"color": _colours(match, style.faded(style.MUTED, 0.55))},
-        "texttemplate": "%{x:.3f}",
+        "text": [decimal(cost) for cost in costs],
         "textposition": "outside",
         "cliponaxis": False,
         "hoverinfo": "skip",

@@ -39,6 +39,7 @@ def _slide_layout(title: str) -> dict[str, Any]:
         "font": {"size": 16},
         "margin": {"l": 62, "r": 12, "t": 36, "b": 56},
         "showlegend": False,
+        "dragmode": False,  # a stray drag in front of a class should not zoom
     }
 
 

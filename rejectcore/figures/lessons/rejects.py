@@ -57,21 +57,19 @@ def chow_figure(costs: Costs, rule: Rule) -> Figure:
 def two_lines_figure(analysis: Analysis) -> Figure:
     """The lines on the hull, and between their points the stretch of curve that is reviewed."""
     curve, rule = analysis.dataset.curve, analysis.chosen.rule
-    (last, first), _ = analysis.chosen.roc_points
     reviewed = np.flatnonzero((curve.thresholds >= rule.lower) & (curve.thresholds < rule.upper))
-    stretch = slice(reviewed[0] - 1, reviewed[-1] + 1) if reviewed.size else slice(0)
-    band = style.line(curve.fpr[stretch], curve.tpr[stretch], "Reviewed", style.REJECT, width=7)
-    traces = [hull_trace(curve), band | parts.QUIET, curve_trace(curve)]
-    labels = []
-    for name, slope, fpr, tpr in analysis.cost_lines:
-        traces.append(parts.iso_line(slope, fpr, tpr, name))
-        # Where the lines share a point, m1 takes the other side of it.
-        x, y = (28, -30) if name == "m1" and first == last else (16, -22)
-        if name != "m1":
-            x, y = (30, -10) if fpr < 0.05 else (-16, 22)
-        labels.append(style.label(fpr, tpr, f"<b>{name}</b>", _ROC, xshift=x, yshift=y))
-    traces.append(rule_points(analysis.chosen))
-    return parts.square("The ROC rule: lines on the hull", traces, annotations=labels)
+    traces = [hull_trace(curve) | parts.QUIET, curve_trace(curve) | {"showlegend": False}]
+    for (name, slope, *at), dash in zip(analysis.cost_lines, ("dash", "dot"), strict=False):
+        line = parts.iso_line(slope, *at) | {"name": name, "showlegend": True}
+        line["line"]["dash"] = dash
+        traces.append(line)
+    if reviewed.size:
+        stretch = slice(reviewed[0] - 1, reviewed[-1] + 1)
+        x, y = curve.fpr[stretch], curve.tpr[stretch]
+        traces.append(style.line(x, y, "Reviewed", style.REJECT, width=6, hoverinfo="skip"))
+    traces.append(rule_points(analysis.chosen) | {"showlegend": False})
+    legend = {"orientation": "v", "x": 0.92, "xanchor": "right", "y": 0.18, "yanchor": "bottom"}
+    return parts.square("The ROC rule: lines on the hull", traces, showlegend=True, legend=legend)
 
 
 def reliability_figure(match: duel.Duel) -> Figure:
@@ -92,7 +90,7 @@ def reliability_figure(match: duel.Duel) -> Figure:
             cuts, truths, RULE_NAMES["chow"], _CHOW, symbol="diamond", size=15, hovertemplate=hover
         ),
     ]
-    worth = parts.box((0, 1), tuple(cuts), style.faded(style.REJECT, 0.13), xref="paper")
+    worth = parts.box((0, 1), tuple(cuts), style.faded(style.REJECT, 0.13))
     label = style.label(0, cuts[1], "Worth a review", xanchor="left", yanchor="top", opacity=0.8)
     return parts.square(
         "Where Chow's thresholds fall",

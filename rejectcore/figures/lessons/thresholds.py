@@ -46,7 +46,7 @@ def matrix_figure(cases: Cases, threshold: float, counts: Confusion) -> Figure:
         f"Truly negative<br>N = {counts.negatives}",
     ]
     return parts.slide(
-        "Simulated cases, flagged above the line",
+        "Simulated; flagged above the line",
         traces,
         xaxis={"range": [-0.5, 1.5], "tickvals": [0, 1], "ticktext": classes, "showgrid": False},
         yaxis=style.axis("Score", range=[-_MARGIN, 1 + _MARGIN], dtick=0.2, showgrid=False),
@@ -80,7 +80,7 @@ def ranking_figure(cases: Cases, original: Cases, threshold: float) -> Figure:
     colours = [parts.CLASS_COLOURS[positive] for positive in cases.is_positive.tolist()]
     flagged = list(zip(colours, cases.scores >= threshold, strict=True))
     dots["marker"] |= {
-        "color": [colour if is_flagged else "white" for colour, is_flagged in flagged],
+        "color": [colour if is_flagged else style.CLEAR for colour, is_flagged in flagged],
         "line": {"color": colours, "width": 2},
     }
     dots["textfont"] = {"color": ["white" if each else colour for colour, each in flagged]}
