@@ -41,14 +41,21 @@ def slider(
         on_change(float(move["value"]))
 
     def typed() -> None:
-        if st.session_state[box_key] is not None:
+        if st.session_state[box_key] not in (None, value):  # the browser also echoes what it shows
             on_change(st.session_state[box_key])
 
     if st.session_state.get(box_key) != value:
         st.session_state[box_key] = float(value)
     with st.container(key=f"slider-{key}"):
+        # After an interrupted run the browser may send the box's default, which must not be 0.
         st.number_input(
-            label, key=box_key, on_change=typed, format="%g", step=_step(stops), help=help
+            label,
+            value=None,
+            key=box_key,
+            on_change=typed,
+            format="%g",
+            step=_step(stops),
+            help=help,
         )
         data = {
             "label": label,

@@ -45,7 +45,7 @@ def upload_controls() -> str | None:
         st.text_area(
             "Cells from a spreadsheet, with a label and a score in each row",
             key="pasted",
-            placeholder="label\tscore\nyes\t0.91\nno\t0.27",
+            placeholder="label\tscore\n1\t0.91\n0\t0.27",
         )
         st.form_submit_button("Use these cells", on_click=_on_paste)
     file: OpenFile | None = st.session_state.open_file
@@ -56,7 +56,7 @@ def uploaded_dataset() -> Dataset | None:
     """Draws the reading and any question in the main area. None until the reading is settled."""
     file: OpenFile | None = st.session_state.open_file
     if file is None:
-        st.info("Upload a file of scores and true labels in the sidebar, or paste its cells.")
+        st.info("Upload scores and true labels in the sidebar, paste them, or choose other data.")
         return None
     with st.container(gap="xsmall"):
         return _show(file)
@@ -122,16 +122,11 @@ def _on_upload() -> None:
         st.session_state.upload_id = st.session_state.open_file.id
         state.update(data=state.UPLOADED)
     elif (file := st.session_state.open_file) and file.id == st.session_state.get("upload_id"):
-        _close()
+        # The data stays "Your file", since replacing an upload also starts by removing it.
+        _open_given_file()
 
 
 def _on_paste() -> None:
     if cells := st.session_state.pasted.strip("\n"):
         _open("Pasted cells", NamedBytes("Pasted cells", cells.encode(errors="replace")))
         state.update(data=state.UPLOADED)
-
-
-def _close() -> None:
-    _open_given_file()
-    if st.session_state.open_file is None and state.get("data") == state.UPLOADED:
-        state.update(data=state.SIMULATED)

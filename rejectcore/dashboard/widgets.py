@@ -34,7 +34,9 @@ def slider(
 ) -> None:
     """A live slider. It shows `unset` while the setting is None."""
     value = unset if state.get(name) is None else state.get(name)
-    live.slider(label, stops, value, lambda new: state.update(**{name: new}), key=name, help=help)
+    # A new widget for each `unset`, or the browser's late echo of the last would count as typed.
+    key = f"{name}-{unset}" if unset else name
+    live.slider(label, stops, value, lambda new: state.update(**{name: new}), key=key, help=help)
 
 
 def percent_box(label: str, name: str, *, blank: float | None = None, **options: Any) -> None:

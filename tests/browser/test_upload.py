@@ -1,3 +1,5 @@
+from urllib.parse import urlsplit
+
 from playwright.sync_api import expect
 
 from tests.browser.driver import chart, serve, settle, type_number, upload
@@ -41,9 +43,9 @@ def test_a_corrected_european_spreadsheet_survives_a_change_of_page(page, server
     expect_the_corrected_rows()
     expect(main.get_by_text("Positive class")).to_be_visible()
     type_number(page, "Reject cost", 3)
-    for title in ("Learn", "Explore"):
+    for title, path in (("Learn", "/learn"), ("Explore", "/")):
         page.get_by_test_id("stTopNavLink").filter(has_text=title).click()
-        expect(page).to_have_title(f"{title} · rejectcore")
+        page.wait_for_url(lambda url, path=path: urlsplit(url).path == path)
         settle(page)
     expect_the_corrected_rows()
 
@@ -80,3 +82,15 @@ def test_the_given_file_opens_and_comes_back_when_an_upload_is_removed(page, tmp
         expect(main).to_contain_text("other.csv · 5 cases")
         page.get_by_role("button", name="Remove other.csv").click()
         expect(main).to_contain_text("given.csv · 20 cases")
+
+
+def test_replacing_an_upload_never_sets_a_prior(page, server):
+    main = start(page, server)
+    for negatives in (1, 3, 4, 9):
+        send(page, f"{negatives}.csv", "label,score\n1,0.9\n" + "0,0.1\n" * negatives)
+        expect(main).to_contain_text(f"{negatives + 1} cases. Scores from")
+        type_number(page, "Reject cost", negatives)
+        prior = page.get_by_role("spinbutton", name="Prior", exact=True)
+        expect(prior).to_have_value(str(1 / (negatives + 1)))
+    page.get_by_role("button", name="Remove 9.csv").click()
+    expect(main).to_contain_text("Upload scores and true labels")
