@@ -26,6 +26,7 @@ _STYLE = """<style>
 .st-key-validate-verdict .rc-table td:nth-child(3) { white-space: nowrap; }
 .st-key-validate-verdict .stButton button { min-height: 2rem; padding-block: 0; }
 .st-key-validate-verdict .rc-table + .rc-table { margin-top: 1rem; }
+@media (max-width: 900px) { .st-key-validate-verdict .rc-table tbody th { white-space: normal; } }
 </style>"""
 
 
