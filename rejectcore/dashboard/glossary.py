@@ -1,5 +1,7 @@
 """Terms in a sentence each, with the lesson that teaches them."""
 
+from typing import Any
+
 import streamlit as st
 
 from rejectcore.teaching.syllabus import TITLES
@@ -37,9 +39,11 @@ def explain(*terms: str) -> None:
         st.caption(" ".join(TERMS[term][0] for term in terms))
         with st.container(horizontal=True):
             for lesson in dict.fromkeys(TERMS[term][1] for term in terms):
-                st.page_link(
-                    "pages/learn.py",
-                    label=f"Lesson {lesson}",
-                    help=TITLES[lesson],
-                    query_params={"lesson": str(lesson)},
-                )
+                lesson_link(lesson, f"Lesson {lesson}", help=TITLES[lesson])
+
+
+def lesson_link(number: int, label: str, **options: Any) -> None:
+    """Streamlit follows its own links without reloading the tab, so an upload is kept."""
+    # Without the settings, the shell would add them as a second visit, and Back would be stuck.
+    query = {**st.query_params.to_dict(), "lesson": str(number)}
+    st.page_link("pages/learn.py", label=label, query_params=query, **options)

@@ -150,6 +150,9 @@ def test_explore_finds_the_same_rule_as_the_lesson(page, server):
     open_lesson(page, server, 9)
     button(page, "Open in Explore").click()
     expect(page.locator(".rc-answer")).to_contain_text("from 0.2 to below 0.535")
+    settle(page)
+    link(page, "Learn").click()
+    arrive(page, 9)
 
 
 def test_the_cases_can_be_edited_tied_and_picked_on_the_curve(page, server):

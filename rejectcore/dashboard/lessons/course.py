@@ -9,6 +9,7 @@ import streamlit as st
 
 from rejectcore.core.errors import InputError
 from rejectcore.dashboard import text
+from rejectcore.dashboard.glossary import lesson_link
 from rejectcore.dashboard.lessons import (
     auc,
     building,
@@ -23,7 +24,7 @@ from rejectcore.dashboard.lessons import (
     space,
 )
 from rejectcore.dashboard.lessons.practice import show_exercises
-from rejectcore.dashboard.lessons.stage import Stage
+from rejectcore.dashboard.lessons.stage import LEFT_FOR_EXPLORE, Stage
 from rejectcore.teaching.syllabus import TITLES
 
 _MODULES = (confusion, space, building, relative, auc, skew, hull, glaucoma, reject, chow_fails)
@@ -58,16 +59,16 @@ def show_course() -> None:
 
 
 def _chosen() -> int:
-    """The lesson in the link, or else the one that was open last."""
+    """The lesson in the link; or else the one that was left for Explore, or the first."""
     numbers = {str(number): number for number in TITLES}
     asked = st.query_params.get("lesson")
     if asked in numbers:
-        st.session_state.lesson = numbers[asked]
-    elif asked is not None:
+        return numbers[asked]
+    if asked is not None:
         st.warning(
             text.literal(f"There is no lesson {asked[:40]!r}; pick one from 1 to {len(TITLES)}.")
         )
-    number: int = st.session_state.get("lesson", 1)
+    number: int = st.session_state.get(LEFT_FOR_EXPLORE, 1)
     return number
 
 
@@ -95,14 +96,7 @@ def _onward(number: int) -> None:
 
 
 def _link(number: int, label: str, **options: Any) -> None:
-    """Streamlit follows its own links without reloading the tab, so an upload is kept."""
-    st.page_link(
-        "pages/learn.py",
-        label=label,
-        query_params={"lesson": str(number)},
-        disabled=number not in TITLES,
-        **options,
-    )
+    lesson_link(number, label, disabled=number not in TITLES, **options)
 
 
 @cache

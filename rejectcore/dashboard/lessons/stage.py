@@ -14,6 +14,8 @@ from rejectcore.figures.style import Figure
 from rejectcore.io.dataset import Dataset
 from rejectcore.teaching.numbers import decimal
 
+LEFT_FOR_EXPLORE = "lesson-left-for-explore"
+
 
 @dataclass(frozen=True)
 class Knob:
@@ -120,4 +122,5 @@ class Stage:
             state.update(prior=prior)
             if costs is not None:
                 state.use_costs(costs)
+            st.session_state[LEFT_FOR_EXPLORE] = self.number
             st.switch_page("pages/explore.py")

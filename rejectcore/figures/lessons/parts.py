@@ -52,8 +52,9 @@ def operating_point(counts: Confusion) -> Trace:
     return marker(counts.fpr, counts.tpr, "Threshold")
 
 
-def iso_line(slope: float, fpr: float, tpr: float, name: str = "Iso-performance line") -> Trace:
-    return style.line(*cost_line(slope, fpr, tpr), name, ACCENT, width=2.5, dash="dash", **QUIET)
+def iso_line(slope: float, fpr: float, tpr: float, dash: str = "dash") -> Trace:
+    x, y = cost_line(slope, fpr, tpr)
+    return style.line(x, y, "Iso-performance line", ACCENT, width=2.5, dash=dash, **QUIET)
 
 
 def area(x: Any, y: Any, name: str, colour: str, opacity: float) -> Trace:

@@ -59,10 +59,8 @@ def two_lines_figure(analysis: Analysis) -> Figure:
     curve, rule = analysis.dataset.curve, analysis.chosen.rule
     reviewed = np.flatnonzero((curve.thresholds >= rule.lower) & (curve.thresholds < rule.upper))
     traces = [hull_trace(curve) | parts.QUIET, curve_trace(curve) | {"showlegend": False}]
-    for (name, slope, *at), dash in zip(analysis.cost_lines, ("dash", "dot"), strict=False):
-        line = parts.iso_line(slope, *at) | {"name": name, "showlegend": True}
-        line["line"]["dash"] = dash
-        traces.append(line)
+    for (name, slope, fpr, tpr), dash in zip(analysis.cost_lines, ("dash", "dot"), strict=False):
+        traces.append(parts.iso_line(slope, fpr, tpr, dash) | {"name": name, "showlegend": True})
     if reviewed.size:
         stretch = slice(reviewed[0] - 1, reviewed[-1] + 1)
         x, y = curve.fpr[stretch], curve.tpr[stretch]
