@@ -41,7 +41,7 @@ def main(folder: Path | None) -> None:
         np.column_stack(columns),
         fmt="%.8g",
         delimiter=",",
-        header=",".join(["bad_risk", *MODELS]),
+        header=",".join(["label", *MODELS]),
         comments="",
     )
 

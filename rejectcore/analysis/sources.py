@@ -44,7 +44,7 @@ class Example:
 def _credit(title: str, model: str, score: str) -> Example:
     story = f"Out-of-fold scores of {model} for 1,000 real loans (H. Hofmann, CC BY 4.0)."
     classes = ("good risk", "bad risk")
-    return Example(f"Credit: {title}", story, "credit_scores.csv", "bad_risk", score, classes)
+    return Example(f"Credit: {title}", story, "credit_scores.csv", "label", score, classes)
 
 
 EXAMPLES = {

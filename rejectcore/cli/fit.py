@@ -41,7 +41,9 @@ def fit(
     if save is not None:
         from rejectcore.deploy.policy import policy_for
 
-        policy_for(analysis.dataset, settings, analysis.chosen.rule).save(save)
+        with output.progress("Holding cases out") as progress:
+            policy = policy_for(analysis.dataset, settings, analysis.chosen.rule, progress=progress)
+        policy.save(save)
         output.notice(f"Saved the policy in {save}.")
     if json:
         output.strict_json(summary(analysis) | ranges)

@@ -8,7 +8,7 @@ import streamlit as st
 from rejectcore.analysis.wording import percent
 from rejectcore.core.chow import why_no_chow
 from rejectcore.core.costs import COST_NAMES
-from rejectcore.dashboard import state, widgets
+from rejectcore.dashboard import live, state, widgets
 from rejectcore.io.dataset import Dataset
 
 
@@ -62,8 +62,7 @@ def _presets() -> None:
 
     costs = tuple(state.get(name) for name in COST_NAMES)
     active = next((name for name, preset in PRESETS.items() if preset.costs == costs), None)
-    if st.session_state.get("preset") != active:
-        st.session_state.preset = active
+    live.show_in_widget("preset", active)
     st.pills("Costs", list(PRESETS), key="preset", on_change=apply, wrap=False, size="small")
     # Always two lines, so that the sliders stay under the pointer as the story comes and goes.
     story = (

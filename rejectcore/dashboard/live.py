@@ -18,7 +18,7 @@ from streamlit.components import v1, v2
 from rejectcore.figures.style import INK, PLOTLY_CONFIG, Figure
 
 ASSETS = Path(__file__).parent / "assets"
-_LAST_MOVE = "last_move"
+_LAST_MOVE, _UNDELIVERED = "last_move", "undelivered"
 
 
 def slider(
@@ -37,15 +37,16 @@ def slider(
     box_key, track_key = f"box-{key}", f"track-{key}"
 
     def moved() -> None:
-        move = st.session_state[_LAST_MOVE] = st.session_state[track_key]["move"]
+        move = st.session_state[_LAST_MOVE] = {**st.session_state[track_key]["move"], "key": key}
         on_change(float(move["value"]))
 
     def typed() -> None:
-        if st.session_state[box_key] not in (None, value):  # the browser also echoes what it shows
+        # The browser also echoes what the box shows, which lags behind a moving slider.
+        is_moving = st.session_state.get(_LAST_MOVE, {}).get("key") == key
+        if not is_moving and st.session_state[box_key] not in (None, value):
             on_change(st.session_state[box_key])
 
-    if st.session_state.get(box_key) != value:
-        st.session_state[box_key] = float(value)
+    show_in_widget(box_key, float(value))
     with st.container(key=f"slider-{key}"):
         # After an interrupted run the browser may send the box's default, which must not be 0.
         st.number_input(
@@ -99,6 +100,15 @@ def chart(
     components["chart"](key=f"chart-{key}", data=data, height=height, on_pick_change=picked)
 
 
+def show_in_widget(key: str, value: object) -> None:
+    """Sets a widget's value only where it differs, which leaves alone what the user is typing."""
+    # An interrupted run may never deliver the value, and the widget would then report its default.
+    undelivered = st.session_state.setdefault(_UNDELIVERED, set())
+    if key in undelivered or key not in st.session_state or st.session_state[key] != value:
+        undelivered.add(key)
+        st.session_state[key] = value
+
+
 def is_dragging() -> bool:
     """Whether this run was started by a slider that is still held. Slow work can wait for it."""
     return bool(st.session_state.get(_LAST_MOVE, {}).get("held"))
@@ -109,6 +119,7 @@ def finish_run() -> None:
     move = st.session_state.get(_LAST_MOVE, {})
     _components()["drawn"](key="drawn", data={"move": move.get("id")})
     st.session_state[_LAST_MOVE] = {"id": move.get("id")}
+    st.session_state[_UNDELIVERED] = set()
 
 
 def _components() -> dict[str, Any]:

@@ -74,10 +74,7 @@ def bound(
         state.update(**{name: read(st.session_state[key])})
         then()
 
-    # Writing only on a difference leaves alone what the user is typing.
-    shown = show(state.get(name))
-    if key not in st.session_state or st.session_state[key] != shown:
-        st.session_state[key] = shown
+    live.show_in_widget(key, show(state.get(name)))
     widget(label, key=key, on_change=changed, **options)
 
 

@@ -24,7 +24,7 @@ def read_delimited(name: str, text: bytes, encoding: str) -> Table:
     def cases() -> Iterator[tuple[int, list[str]]]:
         return records(io.TextIOWrapper(io.BytesIO(text), "utf-8", newline="\n"), dialect)
 
-    columns = _parsed_by_arrow(text, dialect)
+    columns = parsed_by_arrow(text, dialect)
     if columns is None:
         columns = Columns.of_rows((cells for _, cells in cases()), len(dialect.names))
     count = len(columns)
@@ -57,7 +57,7 @@ def _doubts(dialect: Dialect) -> tuple[str, ...]:
     return ()
 
 
-def _parsed_by_arrow(text: bytes, dialect: Dialect) -> Columns | None:
+def parsed_by_arrow(text: bytes, dialect: Dialect) -> Columns | None:
     """Every cell as text, or None if some row needs mending or an error message."""
     text = squeezed(text, dialect.separator)
     lines = io.BytesIO(text)

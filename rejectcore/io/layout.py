@@ -94,7 +94,7 @@ def _has_row_names(titles: Row, cases: Sequence[Row], width: int) -> bool:
 
 
 def _find_header(rows: Sequence[Row], body: list[int], width: int) -> int | None:
-    best: tuple[bool, bool, int, int] | None = None
+    best: tuple[bool, bool, bool, int, int] | None = None
     for at in range(max(body[0] - _MOST_TITLE_ROWS, 0), min(body[0] + _MOST_TITLE_ROWS, len(rows))):
         row = rows[at]
         if at > body[0] and not _is_setting(rows[at - 1]):
@@ -112,7 +112,8 @@ def _find_header(rows: Sequence[Row], body: list[int], width: int) -> int | None
         if at > body[0] and not (known and _are_unlike(rows[body[0] : at], below)):
             continue
         is_plain = _names_both(titles) or any(map(names.is_only_score, titles))
-        rank = (not is_comment, is_plain, sum(map(bool, titles)), at)
+        has_gap = any(title and is_gap(title) for title in titles)  # as a case without a score has
+        rank = (not is_comment, is_plain, not has_gap, sum(map(bool, titles)), at)
         best = max(best or rank, rank)
     return None if best is None else best[-1]
 

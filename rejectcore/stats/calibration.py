@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit, logit
 
-from rejectcore.core.chow import chow_thresholds, scale_of
+from rejectcore.core.chow import chow_thresholds, scale_of, why_no_chow
 from rejectcore.core.costs import CostBatch, Costs
 from rejectcore.core.curve import Curve, prior_of, score_range
 from rejectcore.core.decimals import threshold_between
@@ -111,7 +111,16 @@ def calibrated_rule(
 ) -> Rule:
     """Chow's rule after calibrating the scores on the curve's cases. It suits margins too."""
     prior = prior_of(curve, prior)
-    return fit_calibrator(curve, scale).rule(costs, prior)
+    rule = fit_calibrator(curve, scale).rule(costs, prior)
+    if why_no_chow(curve, scale) or scale == "likelihood_ratio":
+        return rule
+    # No probability reaches a threshold off its scale, so say plainly that the zone is empty.
+    top = 100 if scale == "percent" else 1
+    lower, upper = (
+        -math.inf if cut <= 0 else math.inf if cut > top else cut
+        for cut in (rule.lower, rule.upper)
+    )
+    return Rule(lower, upper)
 
 
 def _features(curve: Curve, stated: Scale | None) -> list[_Feature]:

@@ -24,7 +24,7 @@ def test_every_format_gives_the_same_cases(kind):
 @pytest.mark.parametrize("with_arrow", [True, False])
 def test_random_dialects_give_the_same_cases_to_the_last_digit(with_arrow, monkeypatch):
     if not with_arrow:
-        monkeypatch.setattr(delimited, "_parsed_by_arrow", lambda *_: None)
+        monkeypatch.setattr(delimited, "parsed_by_arrow", lambda *_: None)
     for seed in range(400):
         generator = np.random.default_rng(seed)
         table = random_table(generator, generator.integers(4, 40))
@@ -118,3 +118,8 @@ def test_the_dialect_of_a_long_file_is_that_of_its_beginning():
     dialect = detect_dialect(data[: HEAD_BYTES + 1])
     assert (dialect.encoding, dialect.separator, dialect.marks[1]) == ("utf-16", ";", ",")
     assert (dialect.names, dialect.header_line, dialect.skipped_lines) == (("label", "score"), 2, 2)
+
+
+def test_a_first_case_without_a_score_is_not_taken_for_the_header():
+    dataset = read(b"name,flag,zz\nAnn,maybe,NA\nBo,no,0.3\nCy,yes,0.9\n", label="flag")
+    assert (dataset.score_name, dataset.dropped_rows) == ("zz", 1)

@@ -65,3 +65,8 @@ def test_isotonic_calibration_then_chow_costs_what_the_roc_rule_does():
     for costs in (paper_costs(generator) for _ in range(200)):
         expected = rc.evaluate(rc.chow_rule(costs), isotonic, costs).cost
         assert rc.evaluate(rc.roc_rule(curve, costs), curve, costs).cost == pytest.approx(expected)
+
+
+def test_a_threshold_off_the_scale_of_probabilities_is_infinite():
+    labels, scores = rc.GaussianScenario(level=1).sample()
+    assert rc.calibrated_rule(rc.roc(labels, scores), COSTS) == rc.Rule(-np.inf, np.inf)

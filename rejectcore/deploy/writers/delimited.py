@@ -16,7 +16,7 @@ from rejectcore.deploy.writers.text import BYTE_ORDER_MARK, Codec, codec_of, dia
 from rejectcore.io import limits
 from rejectcore.io.arrays import Cells, from_texts
 from rejectcore.io.columns import read_numbers
-from rejectcore.io.delimited import _parsed_by_arrow
+from rejectcore.io.delimited import parsed_by_arrow
 from rejectcore.io.dialect import SPACES, WIDE_SPACES, Dialect, no_rows, records
 from rejectcore.io.numbers import is_number
 from rejectcore.io.table import Table
@@ -214,7 +214,7 @@ class _Layout:
         """The lines after the first `done`. Arrow parses while every line is one plain case."""
         for lines in filter(None, blocks):
             text = _for_reading("".join(lines))
-            columns = _parsed_by_arrow(text, replace(self.dialect, skipped_lines=0))
+            columns = parsed_by_arrow(text, replace(self.dialect, skipped_lines=0))
             if columns is None or len(columns) != len(lines):
                 rest = itertools.chain(lines, itertools.chain.from_iterable(blocks))
                 yield from self._line_by_line(rest, done, decider)

@@ -1,0 +1,8 @@
+"""Every benchmark, each in a process of its own so that none inherits another's memory."""
+
+import subprocess
+import sys
+
+for name in sys.argv[1:] or ["library", "inference", "files", "apply", "start", "dashboard"]:
+    print(f"\n{name}", flush=True)
+    subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)
