@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from rejectcore.dashboard import shell
+from rejectcore.dashboard import glossary, shell
 from rejectcore.dashboard.paper.real_data import show_real_data
 from rejectcore.dashboard.paper.simulated import show_simulated
 from rejectcore.dashboard.paper.verdicts import show_answer, show_claims
@@ -22,3 +22,4 @@ for tab, show in zip(tabs, parts.values(), strict=True):
     if tab.open:
         with tab:
             show()
+glossary.explain("auc", "reject", "calibration")

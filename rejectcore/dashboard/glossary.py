@@ -44,6 +44,5 @@ def explain(*terms: str) -> None:
 
 def lesson_link(number: int, label: str, **options: Any) -> None:
     """Streamlit follows its own links without reloading the tab, so an upload is kept."""
-    # Without the settings, the shell would add them as a second visit, and Back would be stuck.
-    query = {**st.query_params.to_dict(), "lesson": str(number)}
+    query = {"lesson": str(number)}
     st.page_link("pages/learn.py", label=label, query_params=query, **options)

@@ -3,6 +3,7 @@
 Streamlit's own slider waits for the release, and its chart remounts on every change.
 """
 
+import time
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from functools import lru_cache
@@ -114,10 +115,12 @@ def is_dragging() -> bool:
     return bool(st.session_state.get(_LAST_MOVE, {}).get("held"))
 
 
-def finish_run() -> None:
-    """Lets the sliders send their next value."""
+def finish_run(query: dict[str, str | None]) -> None:
+    """Lets the sliders send their next value, and puts `query` in the address bar."""
     move = st.session_state.get(_LAST_MOVE, {})
-    _components()["drawn"](key="drawn", data={"move": move.get("id")})
+    # Browsers limit how often an address may change. The time makes every run's data new.
+    data = {"move": move.get("id"), "query": {} if is_dragging() else query, "at": time.monotonic()}
+    _components()["drawn"](key="drawn", data=data)
     st.session_state[_LAST_MOVE] = {"id": move.get("id")}
     st.session_state[_UNDELIVERED] = set()
 

@@ -59,8 +59,6 @@ def run() -> None:
         for complaint in state.read_url():
             st.warning(text.literal(complaint))
         inputs = _sidebar() if has_data else _hidden_sidebar()
-    if not live.is_dragging():  # or a drag would fill the browser's history
-        state.write_url()
 
     token = _inputs.set(inputs)
     try:
@@ -72,7 +70,7 @@ def run() -> None:
     finally:
         _inputs.reset(token)
     with st.sidebar:
-        live.finish_run()
+        live.finish_run(state.url_query())
 
 
 def open_page() -> Workspace:
@@ -96,11 +94,11 @@ def enter_page() -> None:
 
 
 def _navigation() -> StreamlitPage:
-    files = {title: APP_FOLDER / "pages" / f"{title.lower()}.py" for title in _PAGES}
     pages = [
-        st.Page(file, title=title, default=title == "Explore")
-        for title, file in files.items()
-        if file.exists()
+        st.Page(
+            APP_FOLDER / "pages" / f"{title.lower()}.py", title=title, default=title == "Explore"
+        )
+        for title in _PAGES
     ]
     return st.navigation(pages, position="top")
 

@@ -98,38 +98,28 @@ def _values() -> dict[str, Any]:
 
 
 def read_url() -> list[str]:
-    """Takes the settings from a new link, or one reached by going back. Says what it ignored."""
-    given = _in_url()
-    # Changing page empties the query, which is no wish to start afresh.
-    if not given or given == st.session_state.get("url"):
+    """Takes the settings from the link that opened this tab, once. Says what it ignored."""
+    if "settings" in st.session_state:
         return []
-    st.session_state.url = given
-    ignored = []
-    for name, (default, parse) in _FIELDS.items():
+    values, ignored = _values(), []
+    for name, text in st.query_params.items():
         try:
-            _values()[name] = parse(given[name]) if name in given else default
+            if name in _FIELDS:
+                values[name] = _FIELDS[name][1](text)
         except ValueError:
             ignored.append(
-                f"The link sets {name} to {given[name][:40]!r}, which is not possible; "
+                f"The link sets {name} to {text[:40]!r}, which is not possible; "
                 "check that setting in the sidebar."
             )
     return ignored
 
 
-def write_url() -> None:
-    wanted = {
-        name: exact(value) if isinstance(value, float) else str(value)
+def url_query() -> dict[str, str | None]:
+    """Each setting as the URL holds it; None for one at its default."""
+    return {
+        name: (exact(value) if isinstance(value, float) else str(value)) if is_set(name) else None
         for name, value in _values().items()
-        if is_set(name)
     }
-    if wanted != _in_url():
-        others = {name: text for name, text in st.query_params.items() if name not in _FIELDS}
-        st.query_params.from_dict(others | wanted)
-    st.session_state.url = wanted
-
-
-def _in_url() -> dict[str, str]:
-    return {name: text for name, text in st.query_params.items() if name in _FIELDS}
 
 
 def scenario() -> GaussianScenario:
@@ -203,7 +193,3 @@ def use_dataset(dataset: Dataset) -> None:
 
 def handed_over() -> Dataset | None:
     return st.session_state.get("handed_over")
-
-
-def use_costs(costs: Costs) -> None:
-    update(**asdict(costs))

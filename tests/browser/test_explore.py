@@ -72,7 +72,7 @@ def test_the_page_follows_a_held_slider_and_keeps_its_zoom(page, server):
     assert element.evaluate("plot => plot.isConnected && plot.layout.xaxis.range") == zoom
 
 
-def test_a_link_restores_the_view_and_back_returns_to_it(page, server):
+def test_a_link_restores_the_view(page, server):
     answer = visit(page, server + LECTURE)
     slider(page, "Reject cost").press("ArrowRight")
     expect(page).to_have_url(re.compile(r"reject=3\.5"))
@@ -80,10 +80,32 @@ def test_a_link_restores_the_view_and_back_returns_to_it(page, server):
     type_number(page, "False negative cost", 50000)
     expect(page).to_have_url(re.compile("fn=50000"))
     link, shown = page.url, answer.inner_text()
-    page.go_back()
-    expect(page.get_by_role("spinbutton", name="False negative cost")).to_have_value("10")
     expect(visit(page, link)).to_have_text(shown, use_inner_text=True)
     expect(page.get_by_role("spinbutton", name="Prior")).to_have_value("0.0001")
+
+
+def test_settings_follow_to_the_next_page_and_back_returns(page, server):
+    answer = visit(page, server + LECTURE)
+    type_number(page, "Reject cost", 4)
+    page.get_by_role("link", name="Deploy").click()
+    expect(page).to_have_url(re.compile(r"/deploy\?.*reject=4"))
+    expect(page.get_by_role("button", name="Download the policy")).to_be_visible()
+    page.go_back()
+    expect(chart(page, "roc")).to_be_visible()
+    expect(answer).to_contain_text("Send 35% of cases to review")
+
+
+def test_a_fast_drag_ends_on_the_value_where_it_was_released(page, server):
+    visit(page, server)
+    track = slider(page, "False positive cost").bounding_box()
+    page.mouse.move(track["x"] + 0.3 * track["width"], track["y"] + 10)
+    page.mouse.down()
+    for position in (0.9, 0.2, 1.1):
+        page.mouse.move(track["x"] + position * track["width"], track["y"] + 10, steps=25)
+    page.mouse.up()
+    expect(page).to_have_url(re.compile("fp=100000$"))
+    type_number(page, "Reject cost", 4)
+    expect(page).to_have_url(re.compile("fp=100000&reject=4$"))
 
 
 def test_impossible_settings_get_a_sentence_and_lose_nothing(page, server):

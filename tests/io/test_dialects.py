@@ -121,5 +121,7 @@ def test_the_dialect_of_a_long_file_is_that_of_its_beginning():
 
 
 def test_a_first_case_without_a_score_is_not_taken_for_the_header():
-    dataset = read(b"name,flag,zz\nAnn,maybe,NA\nBo,no,0.3\nCy,yes,0.9\n", label="flag")
+    dataset = read(
+        b"name,flag,zz\nAnn,maybe,NA\nBo,no,0.3\nCy,yes,0.9\n", label="flag", positive="yes"
+    )
     assert (dataset.score_name, dataset.dropped_rows) == ("zz", 1)

@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from rejectcore.analysis.settings import Settings
 from rejectcore.core.costs import Costs
 from rejectcore.dashboard import live, state, text
 from rejectcore.dashboard.lessons.markup import rich
@@ -119,8 +120,8 @@ class Stage:
         """A button that takes the lesson's data, as it now stands, to Explore."""
         if self._actions.button("Open in Explore", icon=":material/explore:", type="tertiary"):
             state.use_dataset(dataset())
+            if costs is not None:  # then no cap or target may change the lesson's rule
+                state.restore(Settings(costs=costs))
             state.update(prior=prior)
-            if costs is not None:
-                state.use_costs(costs)
             st.session_state[LEFT_FOR_EXPLORE] = self.number
             st.switch_page("pages/explore.py")
