@@ -8,37 +8,21 @@ from rejectcore.experiments.winner_map import RULES, MapResult
 from rejectcore.figures import style
 from rejectcore.figures.paper import rule_series
 from rejectcore.figures.style import Figure
+from rejectcore.figures.winners import winner_cells
 
-_SHORT_NAMES = {"chow": "Chow", "roc": "ROC", "calibrated": "Cal."}
 _SIZE_AXIS = "Cases in the validation set"
-_CLEAR_OPACITY, _CLOSE_OPACITY = 0.6, 0.18
 
 
 def winner_figure(result: MapResult, distance: float) -> Figure:
     """A cell has the cheapest rule's colour and name; it is faint, with ≈, if too close to call."""
     cells: list[Any] = result.cells[result.cells["distance"] == distance].to_dict("records")
-    colours = [
-        style.faded(style.RULE_COLOURS[rule], opacity)
-        for rule in RULES
-        for opacity in (_CLEAR_OPACITY, _CLOSE_OPACITY)
-    ]
-    heatmap = {
-        "type": "heatmap",
-        "x": [f"{cell['size']:,}" for cell in cells],
-        "y": [Miscalibration(cell["kind"], cell["degree"]).name for cell in cells],
-        "z": [2 * RULES.index(cell["winner"]) + cell["too_close"] for cell in cells],
-        "text": ["≈ " * cell["too_close"] + _SHORT_NAMES[cell["winner"]] for cell in cells],
-        "texttemplate": "%{text}",
-        "textfont": {"color": style.INK, "size": 12},
-        "hovertext": [_hover_text(cell) for cell in cells],
-        "hovertemplate": "%{y}, %{x} cases<br>%{hovertext}<extra></extra>",
-        "zmin": 0,
-        "zmax": len(colours) - 1,
-        "colorscale": [[step / (len(colours) - 1), each] for step, each in enumerate(colours)],
-        "showscale": False,
-        "xgap": 2,
-        "ygap": 2,
-    }
+    heatmap = winner_cells(
+        [(cell["winner"], not cell["too_close"]) for cell in cells],
+        x=[f"{cell['size']:,}" for cell in cells],
+        y=[Miscalibration(cell["kind"], cell["degree"]).name for cell in cells],
+        hovertext=[_hover_text(cell) for cell in cells],
+        hovertemplate="%{y}, %{x} cases<br>%{hovertext}<extra></extra>",
+    )
     plain = {"type": "category", "showgrid": False, "showline": False, "fixedrange": True}
     return style.figure(
         [heatmap],

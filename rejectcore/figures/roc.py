@@ -78,7 +78,11 @@ def roc_figure(analysis: Analysis) -> Figure:
     for index, (name, slope, fpr_at, tpr_at) in enumerate(lines):
         x, y = cost_line(slope, fpr_at, tpr_at)
         colour = style.RULE_COLOURS["roc"]
-        more = {"showlegend": index == 0, "legendgroup": "lines", "hoverinfo": "skip"}
+        more: dict[str, Any] = {
+            "showlegend": index == 0,
+            "legendgroup": "lines",
+            "hoverinfo": "skip",
+        }
         traces.append(style.line(x, y, "Iso-cost line", colour, width=1.5, dash="dash", **more))
         more["showlegend"] = False
         traces.append(style.points([fpr_at], [tpr_at], name, colour, size=7, **more))

@@ -6,44 +6,20 @@ from rejectcore.analysis.validation_text import PHRASES, joined
 from rejectcore.analysis.wording import RULE_NAMES, amount
 from rejectcore.figures import style
 from rejectcore.figures.style import Figure
+from rejectcore.figures.winners import winner_cells
 from rejectcore.stats.cost_map import Cell, CostMap
-from rejectcore.stats.fitting import RULE_KINDS
-
-_SHORT_NAMES = {"roc": "ROC", "chow": "Chow", "calibrated": "Cal.", "no_reject": "None"}
-_CLEAR_OPACITY, _CLOSE_OPACITY = 0.7, 0.2
 
 
 def cost_map_figure(found: CostMap) -> Figure:
     """A cell has the cheapest rule's colour and name; it is pale and has ≈ if too close to call."""
     cells = found.cells
-    colours = [
-        style.faded(style.RULE_COLOURS[kind], opacity)
-        for kind in RULE_KINDS
-        for opacity in (_CLOSE_OPACITY, _CLEAR_OPACITY)
-    ]
-    heatmap = {
-        "type": "heatmap",
-        "x": [cell.column for cell in cells],
-        "y": [cell.row for cell in cells],
-        "z": [
-            2 * RULE_KINDS.index(each.verdict.cheapest) + each.verdict.is_clear for each in cells
-        ],
-        "text": [
-            "≈" * (not cell.verdict.is_clear) + _SHORT_NAMES[cell.verdict.cheapest]
-            for cell in cells
-        ],
-        "texttemplate": "%{text}",
-        "textfont": {"color": style.INK, "size": 11},
-        "hovertext": [_hover_text(cell) for cell in cells],
-        "hovertemplate": "%{hovertext}<extra></extra>",
-        "hoverongaps": False,
-        "zmin": 0,
-        "zmax": len(colours) - 1,
-        "colorscale": [[step / (len(colours) - 1), each] for step, each in enumerate(colours)],
-        "showscale": False,
-        "xgap": 2,
-        "ygap": 2,
-    }
+    heatmap = winner_cells(
+        [(cell.verdict.cheapest, cell.verdict.is_clear) for cell in cells],
+        x=[cell.column for cell in cells],
+        y=[cell.row for cell in cells],
+        hovertext=[_hover_text(cell) for cell in cells],
+        hovertemplate="%{hovertext}<extra></extra>",
+    )
     key = [
         style.points([None], [None], RULE_NAMES[kind], style.RULE_COLOURS[kind], symbol="square")
         for kind in found.present.held_out
