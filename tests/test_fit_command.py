@@ -81,7 +81,8 @@ def test_targets_need_no_costs(fitted):
         ([*COSTS, "--rule", "chow", "--direction", "lower"], "Chow's rule does not apply"),
         (["--sensitivity", "98"], "such as 0.05 for 5%"),
         (["--sensitivity", "0.9", "--max-reject-rate", "0.1"], "needs costs"),
-        ([*COSTS, "--save", LECTURE], "a name of its own"),
+        ([*COSTS, "--save", LECTURE], "never overwritten"),
+        ([*COSTS, "--score", "1", "--score", "2"], "takes one score"),
     ],
 )
 def test_bad_input_exits_2_with_a_sentence(command, arguments, words):

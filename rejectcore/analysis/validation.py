@@ -15,7 +15,7 @@ from rejectcore.stats.cost_map import CostMap, cost_map
 from rejectcore.stats.crossval import Cases, Comparison, Fitter, HeldOut, hold_out, rule_fitters
 from rejectcore.stats.fitting import RULE_KINDS, RuleKind
 from rejectcore.stats.folds import Plan, is_weighted
-from rejectcore.stats.guarantee import Guarantee, Targets, guaranteed_rule
+from rejectcore.stats.guarantee import Guarantee, TargetFitter
 from rejectcore.stats.interval import Interval
 from rejectcore.stats.verdict import Verdict, judge, rules_within_cap
 from rejectcore.stats.zones import wilson
@@ -86,7 +86,7 @@ def validate(analysis: Analysis, *, seed: int = 0, progress: Progress | None = N
     rules: dict[Kind, Rule] = {kind: fit(curve) for kind in kinds if (fit := fitters[kind])}
     guarantor = None
     if settings.targets is not None and analysis.guarantee is not None:
-        fitters["guaranteed"] = guarantor = _Guarantor(settings.targets, analysis.guarantee)
+        fitters["guaranteed"] = guarantor = TargetFitter(settings.targets, curve)
         rules["guaranteed"] = analysis.guarantee.rule
     if settings.current is not None:
         current = rules["current"] = analysis.results["current"].rule
@@ -158,23 +158,6 @@ def cases_of(rows: Rows, names: list[str], curve: Curve) -> Cases:
         None if rows.is_test is None else rows.is_test[kept],
         curve.direction,
     )
-
-
-class _Guarantor:
-    """Fits the guaranteed rule, and notes a training part that has to leave a zone empty."""
-
-    def __init__(self, targets: Targets, whole: Guarantee) -> None:
-        self._targets, self._promised = targets, self._promises(whole)
-        self.fell_short = False
-
-    def __call__(self, curve: Curve) -> Rule:
-        found = guaranteed_rule(curve, **vars(self._targets))
-        self.fell_short |= self._promises(found) != self._promised
-        return found.rule
-
-    @staticmethod
-    def _promises(guarantee: Guarantee) -> list[bool]:
-        return [each.holds for each in (guarantee.sensitivity, guarantee.specificity) if each]
 
 
 def _checks(guarantee: Guarantee | None, comparison: Comparison) -> list[TargetCheck]:

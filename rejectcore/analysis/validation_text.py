@@ -26,9 +26,6 @@ from rejectcore.stats.interval import Interval
 from rejectcore.stats.reliability import Reliability
 from rejectcore.stats.verdict import FEWEST_FOR_A_VERDICT, Verdict
 
-# "Use no rejects" would not read as the name of a rule.
-PHRASES: dict[Kind, str] = {**RULE_PHRASES, "no_reject": "the no-reject rule"}
-
 
 def verdict_sentence(analysis: Analysis, validation: Validation) -> str:
     """Which rule to use and by how much it wins, or why that cannot be told."""
@@ -37,9 +34,9 @@ def verdict_sentence(analysis: Analysis, validation: Validation) -> str:
         return _targets(validation)
     if verdict.use is None:
         return _too_few(validation)
-    use = PHRASES[verdict.use]
+    use = RULE_PHRASES[verdict.use]
     if verdict.close:
-        rivals = joined(PHRASES[kind] for kind in (verdict.cheapest, *verdict.close))
+        rivals = joined(RULE_PHRASES[kind] for kind in (verdict.cheapest, *verdict.close))
         return f"It is too close to call between {rivals}; use {use}, {_tie_break(verdict)}."
     within = " within the cap" if verdict.excluded else ""
     if not verdict.beaten:
@@ -47,7 +44,7 @@ def verdict_sentence(analysis: Analysis, validation: Validation) -> str:
     lead = validation.comparison.difference(verdict.beaten[0], verdict.use)
     return (
         f"Use {use}: on held-out cases it saves {money(analysis, lead.estimate)} a case "
-        f"{in_brackets(lead)} over {PHRASES[verdict.beaten[0]]}, the next best{within}."
+        f"{in_brackets(lead)} over {RULE_PHRASES[verdict.beaten[0]]}, the next best{within}."
     )
 
 
@@ -124,7 +121,7 @@ def _cap(analysis: Analysis, validation: Validation) -> list[str]:
     cap, held_out, sentences = settings.max_reject_rate, validation.held_out, []
     if verdict.excluded:
         names = joined(
-            f"{PHRASES[kind]} ({percent(held_out[kind].reject_rate)} in review)"
+            f"{RULE_PHRASES[kind]} ({percent(held_out[kind].reject_rate)} in review)"
             for kind in verdict.excluded
         )
         fault = f"exceeding the cap of {percent(cap)}"
@@ -161,7 +158,7 @@ def _gains(analysis: Analysis, validation: Validation) -> list[str]:
             continue
         over = ", which exceed the cap" if other in validation.over_cap else ""
         sentences.append(
-            f"Against {PHRASES[other]}{over}, {PHRASES[verdict.use]} {verb} "
+            f"Against {RULE_PHRASES[other]}{over}, {RULE_PHRASES[verdict.use]} {verb} "
             f"{money(analysis, gain.estimate)} a case {in_brackets(gain)}"
             f"{f', or {total}' if total else ''}."
         )
@@ -213,7 +210,7 @@ def differences(validation: Validation) -> list[tuple[Kind, Kind, Interval]]:
 def differences_table(validation: Validation) -> Table:
     rows = [
         [
-            f"{RULE_NAMES[cheaper]} over {PHRASES[dearer]}",
+            f"{RULE_NAMES[cheaper]} over {RULE_PHRASES[dearer]}",
             amount(saving.estimate),
             f"{amount(saving.low)} to {amount(saving.high)}",
         ]
@@ -251,7 +248,7 @@ def calibration_sentences(
     repair = validation.repair if validation else None
     if cost is None or repair is None:
         return [brier]
-    against = f"Chow's rule against {PHRASES[repair]}, held out"
+    against = f"Chow's rule against {RULE_PHRASES[repair]}, held out"
     size = f"{money(analysis, cost.estimate)} a case {in_brackets(cost)}"
     return [
         f"At these costs, miscalibration costs {size}: that is {against}."
@@ -266,7 +263,9 @@ def steadiness_sentences(kind: RuleKind, spread: Bootstrap) -> list[str]:
         low, high = (brief(end).replace("inf", "∞") for end in (interval.low, interval.high))
         return f"at {low}" if interval.low == interval.high else f"from {low} to {high}"
 
-    refits = f"In 95% of {spread.replicates:,} refits on resampled cases, {PHRASES[kind]} put its"
+    refits = (
+        f"In 95% of {spread.replicates:,} refits on resampled cases, {RULE_PHRASES[kind]} put its"
+    )
     if kind == "no_reject":
         return [f"{refits} threshold {ends(spread.lower)}."]
     rate, empty = spread.reject_rate, spread.empty_band
@@ -285,13 +284,13 @@ def map_sentence(found: CostMap) -> str:
     if found.present.verdict.too_few:
         return f"{settings}, none can be called, since there are too few cases."
     wins = Counter(cell.verdict.cheapest for cell in found.cells if cell.verdict.is_clear)
-    parts = [f"{PHRASES[kind]} clearly wins in {count}" for kind, count in wins.most_common()]
+    parts = [f"{RULE_PHRASES[kind]} clearly wins in {count}" for kind, count in wins.most_common()]
     if close := len(found.cells) - wins.total():
         number = f"{close} {'is' if close == 1 else 'are'}" if wins else "all are"
         parts.append(f"{number} too close to call")
     sentence = f"{settings}, {joined(parts)}."
     losses = Counter(kind for cell in found.cells for kind in cell.verdict.beaten)
-    lost = [f"{PHRASES[kind]} in {count}" for kind, count in losses.most_common()]
+    lost = [f"{RULE_PHRASES[kind]} in {count}" for kind, count in losses.most_common()]
     return f"{sentence} Clearly beaten: {joined(lost)}." if lost else sentence
 
 

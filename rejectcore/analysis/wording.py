@@ -18,7 +18,7 @@ RULE_PHRASES: dict[Kind, str] = {
     "roc": "the ROC rule",
     "chow": "Chow's rule",
     "calibrated": "calibrated Chow",
-    "no_reject": "no rejects",
+    "no_reject": "the no-reject rule",
     "guaranteed": "the guaranteed rule",
     "current": "your thresholds",
 }

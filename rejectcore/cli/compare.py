@@ -1,13 +1,19 @@
 """`rejectcore compare`: which rule, and which model, costs least on held-out cases."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from rejectcore.cli import output
 from rejectcore.cli.file_options import FileOptions
 from rejectcore.cli.groups import with_option_groups
-from rejectcore.cli.settings_options import CurrentOption, SettingsOptions
+from rejectcore.cli.settings_options import (
+    CurrentOption,
+    GroupOption,
+    SeedOption,
+    SettingsOptions,
+    SplitOption,
+)
 
 if TYPE_CHECKING:
     from rejectcore.analysis.models import Models
@@ -16,21 +22,13 @@ if TYPE_CHECKING:
     from rejectcore.analysis.validation import Validation
 
 
-def _option(metavar: str, text: str) -> Any:
-    return typer.Option(metavar=metavar, help=text, rich_help_panel="Holding cases out")
-
-
 @with_option_groups
 def compare(
     file: FileOptions,
     options: SettingsOptions,
-    group: Annotated[
-        str | None, _option("COLUMN", "Keep the rows of one patient or customer in one fold.")
-    ] = None,
-    split: Annotated[
-        str | None, _option("COLUMN", "Test on the rows marked test, and fit on the others.")
-    ] = None,
-    seed: Annotated[int, _option("NUMBER", "The same seed gives the same folds.")] = 0,
+    group: GroupOption = None,
+    split: SplitOption = None,
+    seed: SeedOption = 0,
     current: CurrentOption = None,
     json: Annotated[bool, typer.Option("--json", help="Print strict JSON.")] = False,
 ) -> None:

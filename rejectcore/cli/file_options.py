@@ -1,11 +1,13 @@
 """The options of every command that reads a score file."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from rejectcore.cli import output
+from rejectcore.core.errors import InputError
 from rejectcore.core.types import Direction, Scale
 from rejectcore.io.choices import Choices
 
@@ -75,6 +77,17 @@ class FileOptions:
             positive_counts=self.positive_counts,
             negative_counts=self.negative_counts,
         )
+
+    def require_one_score(self) -> None:
+        if len(self.score or ()) > 1:
+            raise InputError("This command takes one score; choose one, with 'rejectcore compare'.")
+
+    def refuse_overwriting(self, out: str) -> None:
+        if Path(out).is_file() and Path(self.file).is_file() and Path(out).samefile(self.file):
+            raise InputError(
+                f"The output {out!r} is the input file, which is never overwritten; "
+                "give another name."
+            )
 
     def read(self, **more_choices: Any) -> "Dataset":
         """Reads the file, and tells standard error how."""

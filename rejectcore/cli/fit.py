@@ -9,7 +9,6 @@ from rejectcore.cli import output
 from rejectcore.cli.file_options import FileOptions
 from rejectcore.cli.groups import with_option_groups
 from rejectcore.cli.settings_options import CurrentOption, RuleOption, SettingsOptions
-from rejectcore.core.errors import InputError
 
 if TYPE_CHECKING:
     from rejectcore.analysis.result import Analysis
@@ -34,8 +33,9 @@ def fit(
     from rejectcore.analysis.summary import summary
 
     settings = options.settings(rule=rule, current=current)
-    if save is not None and save.exists() and Path(file.file).exists() and save.samefile(file.file):
-        raise InputError("--save names the file of scores; give the policy a name of its own.")
+    file.require_one_score()
+    if save is not None:
+        file.refuse_overwriting(str(save))
     analysis = analyse(file.read(), settings)
     ranges = {"cost_ranges": analysis.cost_ranges} if cost_ranges else {}
     if save is not None:

@@ -3,19 +3,22 @@
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from rejectcore.cli import output
 from rejectcore.cli.file_options import FileOptions
 from rejectcore.cli.groups import with_option_groups
-from rejectcore.cli.settings_options import CurrentOption, RuleOption, SettingsOptions
+from rejectcore.cli.settings_options import (
+    CurrentOption,
+    GroupOption,
+    RuleOption,
+    SeedOption,
+    SettingsOptions,
+    SplitOption,
+)
 from rejectcore.core.errors import InputError
-
-
-def _option(metavar: str, text: str) -> Any:
-    return typer.Option(metavar=metavar, help=text, rich_help_panel="Holding cases out")
 
 
 @with_option_groups
@@ -28,9 +31,9 @@ def report(
     options: SettingsOptions,
     rule: RuleOption = None,
     current: CurrentOption = None,
-    group: Annotated[str | None, _option("COLUMN", "Rows that stay in one fold.")] = None,
-    split: Annotated[str | None, _option("COLUMN", "Your own marks of the test rows.")] = None,
-    seed: Annotated[int, _option("NUMBER", "The same seed gives the same report.")] = 0,
+    group: GroupOption = None,
+    split: SplitOption = None,
+    seed: SeedOption = 0,
 ) -> None:
     """Write one self-contained HTML page for someone who must approve the rule."""
     from rejectcore.deploy.atomic import replacing
@@ -38,14 +41,10 @@ def report(
     from rejectcore.report.page import report_html
 
     settings = options.settings(rule=rule, current=current)
-    if Path(out).is_file() and Path(file.file).is_file() and Path(out).samefile(file.file):
-        raise InputError(
-            f"The output {out!r} is the input file, which is never overwritten; give another name."
-        )
+    file.require_one_score()
+    file.refuse_overwriting(out)
     if Path(out).suffix.lower() == ".pdf":
         raise InputError("The report is HTML; end its name in .html, and print that to a PDF.")
-    if len(file.score or ()) > 1:
-        raise InputError("A report is about one score; choose one, with 'rejectcore compare'.")
     dataset = file.read(group=group, split=split)
     origin = Origin(file.file, replace(file.choices, group=group, split=split))
     with output.progress("Comparing rules") as progress:

@@ -147,3 +147,13 @@ CurrentOption = Annotated[
     tuple[float, float] | None,
     typer.Option(metavar="LOWER UPPER", help="The thresholds you use today, to compare."),
 ]
+
+# For the commands that hold cases out.
+_FOLDS = "Holding cases out"
+GroupOption = Annotated[
+    str | None, _option(_FOLDS, "COLUMN", "Keep the rows of one patient or customer in one fold.")
+]
+SplitOption = Annotated[
+    str | None, _option(_FOLDS, "COLUMN", "Test on the rows marked test, and fit on the others.")
+]
+SeedOption = Annotated[int, _option(_FOLDS, "NUMBER", "The same seed gives the same folds.")]

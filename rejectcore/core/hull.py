@@ -101,7 +101,7 @@ def _vertices(x: Integers, y: Integers) -> Integers:
             break
         remaining = np.flatnonzero(np.concatenate([[True], ~inside, [True]]))
         kept, x, y = kept[remaining], x[remaining], y[remaining]
-    return kept[_monotone_chain(x.tolist(), y.tolist())]
+    return kept[monotone_chain(x.tolist(), y.tolist())]
 
 
 def _surely_inside(x: Integers, y: Integers) -> Flags:
@@ -113,7 +113,7 @@ def _surely_inside(x: Integers, y: Integers) -> Flags:
     return rises[:-1] * runs[1:] >= rises[1:] * runs[:-1] * (1 + 1e-14)
 
 
-def _monotone_chain(x: list[int], y: list[int]) -> list[int]:
+def monotone_chain(x: list[int], y: list[int]) -> list[int]:
     chain: list[int] = []
     for point, (px, py) in enumerate(zip(x, y, strict=True)):
         while len(chain) > 1:

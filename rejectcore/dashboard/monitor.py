@@ -1,6 +1,5 @@
 """The two panels of Deploy that look beyond today: the check on new cases, and the report."""
 
-import re
 from dataclasses import dataclass, field, replace
 from html import escape
 from pathlib import Path
@@ -25,7 +24,6 @@ from rejectcore.io.table import Table
 from rejectcore.report.command import Origin, cases_csv
 from rejectcore.stats.drift import SHARE_FLOOR
 
-_FLAG = re.compile(r" \((without )?--[a-z -]+\)")
 _FILE = "check-file"
 _CASES_FILE = "cases.csv"
 
@@ -68,7 +66,7 @@ def check_panel(policy: Policy) -> None:
         with st.spinner("Checking"):
             file.answer, file.asked = _answer(policy, file), asked
     if file.answer.check is None:
-        text.error(_FLAG.sub("", f"{file.source.name}: {file.answer.problem}"))
+        text.error(text.without_flags(f"{file.source.name}: {file.answer.problem}"))
     else:
         _show(file.source.name, file.answer, file.answer.check)
     if file.table is not None or file.sheets:
@@ -155,7 +153,7 @@ def _answer(policy: Policy, file: _NewFile) -> _Answer:
 
 def _show(name: str, answer: _Answer, check: Check) -> None:
     colour = RULE_COLOURS["roc"] if check.holds else POSITIVE
-    notices = [_FLAG.sub("", notice) for notice in answer.notices]
+    notices = [text.without_flags(notice) for notice in answer.notices]
     reasons = "".join(f"<div>{escape(each)}</div>" for each in check_text.reasons(check))
     small_print = f"{name}: {answer.reading} {check_text.method(check)}"
     st.html(

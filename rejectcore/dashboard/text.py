@@ -15,6 +15,7 @@ _ACTIVE = re.compile(
     r"(?<=:)(?=\S)|(?<=www)(?=\.)|(?<=\S)(?=@)|(?<=[-<>~])(?=[->=])", re.IGNORECASE
 )
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+_FLAG = re.compile(r" \((without )?--[a-z -]+\)")
 _WORD_JOINER = "\u2060"
 
 
@@ -24,6 +25,11 @@ def literal(text: str) -> str:
     Select boxes, `st.text`, `st.code` and `st.dataframe` are safe as they are.
     """
     return _PUNCTUATION.sub(r"\\\g<0>", _ACTIVE.sub(_WORD_JOINER, " ".join(text.split())))
+
+
+def without_flags(sentence: str) -> str:
+    """The reader's sentences name a command's flags in brackets, which a page has no use for."""
+    return _FLAG.sub("", sentence)
 
 
 def error(problem: Exception | str) -> None:

@@ -1,7 +1,6 @@
 """The user's own file: an upload, pasted cells, or the one given to `rejectcore app`."""
 
 import io
-import re
 import sys
 import uuid
 from pathlib import Path
@@ -17,7 +16,6 @@ from rejectcore.io.dataset import Dataset
 from rejectcore.io.source import NamedBytes, Source
 from rejectcore.locations import APP_FOLDER
 
-_FLAG = re.compile(r" \((without )?--[a-z -]+\)")
 _PANEL = "file-panel"
 
 
@@ -74,13 +72,13 @@ def _show(file: OpenFile) -> Dataset | None:
     st.session_state["file-is-asking"] = bool(reading.questions)
     with above:
         if reading.problem:
-            text.error(_FLAG.sub("", f"{file.name}: {reading.problem}"))
+            text.error(text.without_flags(f"{file.name}: {reading.problem}"))
         for question in reading.questions:
             file_controls.ask(file, question)
     if file.table is not None or (len(file.sheets) > 1 and not reading.questions):
         _panel(file, reading)
     if reading.dataset is not None and reading.dataset.notices:
-        notices = (_FLAG.sub("", notice) for notice in reading.dataset.notices)
+        notices = (text.without_flags(notice) for notice in reading.dataset.notices)
         st.html(text.paragraphs(notices, "rc-caution"))
     return reading.dataset
 

@@ -1,11 +1,12 @@
 """What a rule did on the data that it came from, which is what to expect of it later."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from rejectcore.analysis.settings import Settings
+from rejectcore.analysis.validation import cases_of
 from rejectcore.core.curve import Curve, prior_of
 from rejectcore.core.outcome import at_prior, rule_counts
 from rejectcore.core.rule import Rule
@@ -13,7 +14,7 @@ from rejectcore.core.types import Floats, Progress
 from rejectcore.io.dataset import Dataset
 from rejectcore.stats.crossval import Cases, Fitter, TooFewCases, hold_out
 from rejectcore.stats.fitting import fit_rule
-from rejectcore.stats.guarantee import Targets, guaranteed_rule
+from rejectcore.stats.guarantee import TargetFitter
 
 Row = tuple[float, float, float]
 
@@ -80,12 +81,18 @@ def with_held_out(
     expected: Expected, dataset: Dataset, settings: Settings, rule: Rule, progress: Progress | None
 ) -> Expected:
     """Adds what this kind of rule does on cases that had no part in fitting it."""
-    fitters: dict[str, Fitter] = {settings.kind: _refitter(dataset, settings, rule)}
+    refit = _refitter(dataset, settings, rule)
     try:
         found = hold_out(
-            _cases(dataset), fitters, settings.costs, settings.prior, progress=progress
+            _cases(dataset),
+            {settings.kind: refit},
+            settings.costs,
+            settings.prior,
+            progress=progress,
         )
     except TooFewCases:
+        return expected
+    if isinstance(refit, TargetFitter) and refit.fell_short:
         return expected
     held = found[settings.kind]
     assert held is not None
@@ -98,14 +105,7 @@ def _cases(dataset: Dataset) -> Curve | Cases:
     rows = dataset.rows
     if rows is None or rows.groups is None:
         return dataset.curve
-    kept = slice(None) if rows.weights is None else rows.weights > 0
-    return Cases(
-        rows.is_positive[kept],
-        (next(iter(rows.scores.values()))[kept],),
-        None if rows.weights is None else rows.weights[kept],
-        rows.groups[kept],
-        direction=dataset.curve.direction,
-    )
+    return cases_of(replace(rows, is_test=None), list(rows.scores)[:1], dataset.curve)
 
 
 def _refitter(dataset: Dataset, settings: Settings, rule: Rule) -> Fitter:
@@ -114,25 +114,8 @@ def _refitter(dataset: Dataset, settings: Settings, rule: Rule) -> Fitter:
         return lambda _: rule
     if kind == "guaranteed":
         assert settings.targets is not None
-        return _guarantor(dataset.curve, settings.targets)
+        return TargetFitter(settings.targets, dataset.curve)
     return partial(fit_rule, kind, problem=settings.problem, scale=dataset.scale)
-
-
-def _guarantor(curve: Curve, targets: Targets) -> Fitter:
-    def guaranteed(cases: Curve) -> tuple[Rule, list[bool]]:
-        found = guaranteed_rule(cases, **asdict(targets))
-        return found.rule, [each.holds for each in (found.sensitivity, found.specificity) if each]
-
-    _, promised = guaranteed(curve)
-
-    def refit(fold: Curve) -> Rule:
-        rule, kept = guaranteed(fold)
-        if kept != promised:
-            # That fold's rule would lack a zone, and so say nothing about this one.
-            raise TooFewCases("Too few cases to meet the targets with some held out; add more.")
-        return rule
-
-    return refit
 
 
 def _short(number: float) -> float:

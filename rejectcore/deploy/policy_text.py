@@ -36,9 +36,7 @@ def origin(policy: Policy) -> str:
         )
         if settings.kind == "roc" and settings.max_reject_rate is not None:
             aim += f", with at most {percent(settings.max_reject_rate)} in review"
-    name = (
-        "the best single threshold" if settings.kind == "no_reject" else RULE_PHRASES[settings.kind]
-    )
+    name = RULE_PHRASES[settings.kind]
     return f"This is {name} for {aim}, on {data}."
 
 

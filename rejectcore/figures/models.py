@@ -7,7 +7,7 @@ from rejectcore.core.types import Integers
 from rejectcore.figures import style
 from rejectcore.figures.roc import roc_plane
 from rejectcore.figures.style import Figure, Trace
-from rejectcore.stats.outlines import _spread
+from rejectcore.stats.outlines import evenly_spread
 
 _MOST_POINTS = 3000  # for all the curves of a chart together
 _MOST_VERTICES = 400
@@ -16,12 +16,12 @@ _MOST_VERTICES = 400
 def joint_hull_figure(found: Models) -> Figure:
     """Each model's part of the hull is drawn thick, in its colour."""
     hull, several = found.hull, len(found.models) > 1
-    shown = _spread(len(hull.fpr), _MOST_VERTICES)
+    shown = evenly_spread(len(hull.fpr), _MOST_VERTICES)
     name = "Joint hull" if several else "Convex hull"
     x, y = hull.fpr[shown], hull.tpr[shown]
     traces = [style.line(x, y, name, style.INK, width=1, dash="dash", hoverinfo="skip")]
     for index, model in enumerate(found.models):
-        kept = _spread(len(model.outline.fpr), _MOST_POINTS // len(found.models))
+        kept = evenly_spread(len(model.outline.fpr), _MOST_POINTS // len(found.models))
         traces.append(
             style.line(
                 model.outline.fpr[kept],
@@ -64,7 +64,7 @@ def precision_recall_figure(found: Models) -> Figure:
     level = [found.prior] * 2
     traces = [style.line([0, 1], level, "Guessing", style.MUTED, dash="dot", hoverinfo="skip")]
     for index, model in enumerate(found.models):
-        kept = _spread(len(model.precision), _MOST_POINTS // len(found.models))
+        kept = evenly_spread(len(model.precision), _MOST_POINTS // len(found.models))
         recall, precision = model.outline.tpr[1:][kept], model.precision[kept]
         trace = style.line(
             np.append(0, recall),

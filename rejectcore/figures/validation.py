@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from rejectcore.analysis.validation import Validation
-from rejectcore.analysis.validation_text import PHRASES
-from rejectcore.analysis.wording import RULE_NAMES, amount, brief, percent
+from rejectcore.analysis.wording import RULE_NAMES, RULE_PHRASES, amount, brief, percent
 from rejectcore.core.rule import Rule
 from rejectcore.figures import style
 from rejectcore.figures.scores import scores_figure
@@ -45,7 +44,7 @@ def differences_figure(validation: Validation) -> Figure:
     return style.figure(
         traces,
         xaxis=style.axis(
-            f"Extra cost over {PHRASES[base]}", zeroline=True, zerolinecolor=style.MUTED
+            f"Extra cost over {RULE_PHRASES[base]}", zeroline=True, zerolinecolor=style.MUTED
         ),
         yaxis={"type": "category", "range": [len(traces) - 0.5, -0.5], "showgrid": False},
         showlegend=False,

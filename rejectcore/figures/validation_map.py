@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from rejectcore.analysis.validation_text import PHRASES, joined
-from rejectcore.analysis.wording import RULE_NAMES, amount
+from rejectcore.analysis.validation_text import joined
+from rejectcore.analysis.wording import RULE_NAMES, RULE_PHRASES, amount
 from rejectcore.figures import style
 from rejectcore.figures.style import Figure
 from rejectcore.figures.winners import winner_cells
@@ -53,7 +53,7 @@ def _hover_text(cell: Cell) -> str:
     if verdict.too_few:
         title = "Too few cases to call"
     elif verdict.close:
-        rivals = (PHRASES[kind] for kind in (verdict.cheapest, *verdict.close))
+        rivals = (RULE_PHRASES[kind] for kind in (verdict.cheapest, *verdict.close))
         title = f"Too close to call between<br>{joined(rivals)}"
     lines = [
         f"{RULE_NAMES[kind]}: {amount(cost)}{' (over the cap)' * (kind in verdict.excluded)}"

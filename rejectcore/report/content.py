@@ -6,8 +6,8 @@ from rejectcore.analysis import answer, validation_text
 from rejectcore.analysis.answer import money
 from rejectcore.analysis.result import Analysis
 from rejectcore.analysis.validation import Validation
-from rejectcore.analysis.validation_text import PHRASES, in_brackets
-from rejectcore.analysis.wording import amount, counted, exact, percent
+from rejectcore.analysis.validation_text import in_brackets
+from rejectcore.analysis.wording import RULE_PHRASES, amount, counted, exact, percent
 from rejectcore.core.costs import COST_NAMES
 
 
@@ -36,7 +36,9 @@ def evidence(analysis: Analysis, validation: Validation | None) -> list[str]:
         sentences.append(f"That is {size} than the best single threshold without review{doubt}.")
     use, tied = validation.verdict.use, (validation.verdict.cheapest, *validation.verdict.close)
     if use is not None and use != kind and kind in tied:
-        sentences.append(f"These cases cannot tell it from {PHRASES[use]}, which would do as well.")
+        sentences.append(
+            f"These cases cannot tell it from {RULE_PHRASES[use]}, which would do as well."
+        )
     return sentences
 
 
@@ -51,8 +53,8 @@ def objection(analysis: Analysis, validation: Validation | None) -> str | None:
     if lead.low <= 0:
         return None
     return (
-        f"This is not the cheapest choice: on held-out cases {PHRASES[verdict.use]} saves "
-        f"{money(analysis, lead.estimate)} a case {in_brackets(lead)} over {PHRASES[kind]}."
+        f"This is not the cheapest choice: on held-out cases {RULE_PHRASES[verdict.use]} saves "
+        f"{money(analysis, lead.estimate)} a case {in_brackets(lead)} over {RULE_PHRASES[kind]}."
     )
 
 

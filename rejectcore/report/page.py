@@ -12,7 +12,7 @@ from rejectcore.analysis import answer, tables, validation_text
 from rejectcore.analysis.result import Analysis, analyse
 from rejectcore.analysis.settings import Settings
 from rejectcore.analysis.validation import Validation, validate
-from rejectcore.analysis.wording import exact
+from rejectcore.analysis.wording import RULE_PHRASES, exact
 from rejectcore.core.types import Progress
 from rejectcore.figures import style
 from rejectcore.figures.roc import roc_figure
@@ -59,7 +59,7 @@ def report_html(
     return _TEMPLATES.get_template("report.html").render(
         dataset=dataset,
         kind=analysis.chosen.kind,
-        rule_name=validation_text.PHRASES[analysis.chosen.kind],
+        rule_name=RULE_PHRASES[analysis.chosen.kind],
         headline=content.headline(analysis),
         zones=zip(answer.zones(analysis), style.ZONE_COLOURS, strict=True),
         evidence=content.evidence(analysis, validation),

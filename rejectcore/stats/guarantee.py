@@ -117,7 +117,28 @@ def guaranteed_rule(
     )
 
 
-def has_sampling_weights(side: SortedClass) -> bool:
+class TargetFitter:
+    """Refits the guaranteed rule on parts of a sample, and notes a part that is too small.
+
+    Such a part leaves a zone empty that the whole sample fills, and so says nothing about it.
+    """
+
+    def __init__(self, targets: Targets, whole: Curve) -> None:
+        self._targets = targets
+        _, self._promised = self._fit(whole)
+        self.fell_short = False
+
+    def __call__(self, part: Curve) -> Rule:
+        rule, promised = self._fit(part)
+        self.fell_short |= promised != self._promised
+        return rule
+
+    def _fit(self, curve: Curve) -> tuple[Rule, list[bool]]:
+        found = guaranteed_rule(curve, **vars(self._targets))
+        return found.rule, [each.holds for each in (found.sensitivity, found.specificity) if each]
+
+
+def _weighs_unequally(side: SortedClass) -> bool:
     """Whether the cases of a class weigh unequally, and so are no plain random sample of it."""
     return side.weights is not None and not side.counted and bool(np.ptp(side.weights) > 0)
 
@@ -125,7 +146,7 @@ def has_sampling_weights(side: SortedClass) -> bool:
 def _errors_allowed(side: SortedClass, name: str, target: float | None, risk: float) -> int | None:
     if target is None:
         return None
-    if has_sampling_weights(side):
+    if _weighs_unequally(side):
         raise InputError(
             f"The weights differ among the {name}, and the guarantee holds only for a plain random "
             "sample of each class; leave the weights out, or give counts of cases."

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rejectcore.core.curve import Curve
-from rejectcore.core.hull import _monotone_chain
+from rejectcore.core.hull import monotone_chain
 from rejectcore.core.types import Floats
 
 
@@ -36,7 +36,7 @@ def joint_hull(curves: Sequence[Curve]) -> JointHull:
             point = (x * width // cuts.negatives.mass, y * height // cuts.positives.mass)
             reached.setdefault(point, set()).add(model)
     points = sorted(reached)
-    chain = _monotone_chain([x for x, _ in points], [y for _, y in points])
+    chain = monotone_chain([x for x, _ in points], [y for _, y in points])
     vertices = [points[index] for index in reversed(chain)]
     owners = [frozenset(reached[vertex]) for vertex in vertices[1:-1]]
     fpr, tpr = np.array([((width - x) / width, (height - y) / height) for x, y in vertices]).T

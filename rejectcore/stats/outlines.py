@@ -59,7 +59,7 @@ def curve_outline(curve: Curve) -> CurveOutline:
 
 def _outline(curve: Curve) -> CurveOutline:
     sides, hull = (curve._negatives, curve._positives), curve.hull._cuts
-    hull = hull[_spread(len(hull), _MOST_VERTICES)]
+    hull = hull[evenly_spread(len(hull), _MOST_VERTICES)]
     if sum(map(len, sides)) <= _MOST_POINTS:
         return CurveOutline(curve.fpr, curve.tpr, curve.thresholds, hull.fpr[::-1], hull.tpr[::-1])
     # The hull's vertices are kept, so that the drawn curve touches the drawn hull.
@@ -134,7 +134,7 @@ def histogram(curve: Curve) -> Histogram:
     )
 
 
-def _spread(length: int, most: int) -> Integers:
+def evenly_spread(length: int, most: int) -> Integers:
     return np.unique(np.linspace(0, length - 1, min(length, most)).round().astype(np.int64))
 
 

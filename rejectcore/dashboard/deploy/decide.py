@@ -1,7 +1,6 @@
 """Deciding an uploaded file. It and its copy live in this session's state, and nowhere else."""
 
 import io
-import re
 import shlex
 from dataclasses import dataclass, field
 from html import escape
@@ -22,7 +21,6 @@ from rejectcore.io.reader import read_table
 from rejectcore.io.source import NamedBytes, Source
 
 _FILE, _UPLOAD = "deploy-file", "deploy-upload"
-_FLAG = re.compile(r" \(--[a-z]+\)")
 _PREVIEW_ROWS, _PREVIEW_COLUMNS, _PREVIEW_LETTERS = 5, 7, 40
 _PREVIEW_BYTES = 10_000_000  # a larger file is not read a second time just to be shown
 
@@ -96,7 +94,7 @@ def _decide(file: _File, policy: Policy, names: Names) -> None:
         (question,) = ambiguity.questions
         file.problem, file.offered["sheet"] = question.text, question.options
     except InputError as error:
-        file.problem = _FLAG.sub(" below", str(error))
+        file.problem = text.without_flags(str(error))
         if "--score" in str(error):
             file.offered["score"] = _columns(file.source, sheet)
     else:

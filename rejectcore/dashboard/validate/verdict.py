@@ -10,7 +10,7 @@ from rejectcore.analysis.result import Analysis
 from rejectcore.analysis.settings import Kind
 from rejectcore.analysis.tables import Table
 from rejectcore.analysis.validation import Validation, validate
-from rejectcore.analysis.wording import RULE_NAMES
+from rejectcore.analysis.wording import RULE_NAMES, RULE_PHRASES
 from rejectcore.core.types import Progress
 from rejectcore.dashboard import live, state
 from rejectcore.dashboard.text import paragraphs, table_html
@@ -77,7 +77,7 @@ def _choice(analysis: Analysis, recommended: Kind | None) -> None:
             on_change=lambda: state.adopt(st.session_state["validate-rule"]),
         )
         if recommended in kinds and recommended not in (None, in_use):
-            label = f"Use {words.PHRASES[recommended]}"
+            label = f"Use {RULE_PHRASES[recommended]}"
             st.button(label, type="primary", on_click=state.adopt, args=(recommended,))
 
 
