@@ -167,7 +167,7 @@ def test_too_few_cases_to_hold_out_is_said(frame, report):
         (["-o", "cases.csv"], "is the input file"),
         (["-o", "report.pdf"], "print that to a PDF"),
         (["-o", "nowhere/report.html"], "no folder"),
-        (["-o", "report.html", "--score", "1", "--score", "2"], "about one score"),
+        (["-o", "report.html", "--score", "1", "--score", "2"], "takes one score"),
     ],
 )
 def test_bad_input_exits_2_and_changes_no_file(frame, run, capsys, flags, words):
