@@ -71,6 +71,11 @@ def test_the_answer_gives_its_reason(settings, expected):
     assert expected in words(**settings)
 
 
+def test_true_classes_are_named_by_word_or_else_by_role():
+    coded = dataset_of("", [0, 1], [0, 1], negative_name="0", positive_name="fraud")
+    assert answer.true_classes(coded) == ("Truly negative", "Truly fraud")
+
+
 def test_the_examples_are_what_their_titles_say():
     excess = {}
     for key in ("calibrated", "overconfident"):

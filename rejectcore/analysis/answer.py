@@ -1,5 +1,6 @@
 """An analysis in plain words. These are plain text: each front end escapes them its own way."""
 
+import re
 from dataclasses import dataclass
 
 from rejectcore.analysis.result import Analysis, Result
@@ -11,11 +12,13 @@ from rejectcore.analysis.wording import (
     zone_ranges,
 )
 from rejectcore.core.costs import ROUNDING
+from rejectcore.io.dataset import Dataset
 from rejectcore.stats.guarantee import Promise
 from rejectcore.stats.what_if import EXTRA_CAPACITY
 
 # With fewer cases of a class than this, thresholds are mostly luck.
 _FEW_CASES = 10
+_CODE = re.compile(r"[-+.\d]+|true|false|yes|no|.", re.IGNORECASE)
 
 NO_COST_RANGES = "This rule already costs over 1% more than the best one, so it has no such range."
 
@@ -49,6 +52,15 @@ def zones(analysis: Analysis) -> list[Zone]:
     ]
     shares = map(percent, chosen.zone_shares)
     return [Zone(*parts) for parts in zip(actions, names, ranges_of(chosen), shares, strict=True)]
+
+
+def true_classes(dataset: Dataset) -> tuple[str, str]:
+    """Such as "Truly fraud". A label that is only a code says less than its role."""
+    negative, positive = (
+        f"Truly {role if _CODE.fullmatch(name) else name}"
+        for name, role in ((dataset.negative_name, "negative"), (dataset.positive_name, "positive"))
+    )
+    return negative, positive
 
 
 def ranges_of(result: Result) -> tuple[str, str, str]:
@@ -209,9 +221,10 @@ def basis(analysis: Analysis) -> str:
     curve = analysis.dataset.curve
     fitted = counted(curve.positives + curve.negatives, "case")
     if analysis.simulation is None:
+        at = "" if analysis.settings.prior is None else f" at a prior of {percent(analysis.prior)}"
         return (
-            f"Measured on the fitting data ({fitted}), where fitted rules look better than they "
-            "will on new cases."
+            f"Measured on the fitting data ({fitted}){at}, where fitted rules look better than "
+            "they will on new cases."
         )
     fresh = analysis.simulation.fresh
     others = fresh.positives + fresh.negatives
@@ -221,7 +234,7 @@ def basis(analysis: Analysis) -> str:
 def cautions(analysis: Analysis) -> list[str]:
     settings, curve = analysis.settings, analysis.dataset.curve
     sentences = []
-    if settings.costs is not None and analysis.why_no_chow:
+    if analysis.why_no_chow and analysis.chosen.kind != "guaranteed":
         sentences.append(analysis.why_no_chow)
     if prior_is_unanswered(analysis):
         sentences.append(

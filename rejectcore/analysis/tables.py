@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, field
 
-from rejectcore.analysis.answer import zones
+from rejectcore.analysis.answer import true_classes, zones
 from rejectcore.analysis.result import Analysis, Result
 from rejectcore.analysis.settings import Kind
 from rejectcore.analysis.wording import RULE_NAMES, amount, brief, exact, percent
@@ -49,11 +49,9 @@ def outcomes_table(analysis: Analysis) -> Table:
     """The chosen rule's 2×3 table: each cell's share of all cases, and of its true class."""
     dataset, chosen = analysis.dataset, analysis.chosen
     rows = []
-    for name, shares in zip(
-        (dataset.negative_name, dataset.positive_name), chosen.table, strict=True
-    ):
+    for name, shares in zip(true_classes(dataset), chosen.table, strict=True):
         cells = [f"{percent(share)} ({percent(share / shares.sum())})" for share in shares]
-        rows.append([f"Truly {name}", *cells])
+        rows.append([name, *cells])
     outcome = chosen.outcome
     if outcome and (outcome.costs.reviewer_miss or outcome.costs.reviewer_false_alarm):
         rows.append(["Missed in review", "", percent(outcome.reviewer_misses), ""])

@@ -108,16 +108,17 @@ class Curve:
 
     @cached_property
     def _points(self) -> tuple[Floats, Floats, Floats]:
-        scores, positives_below = _merged(self._negatives, self._positives)
-        negatives_below = np.arange(len(positives_below)) - positives_below
+        scores, positives_above = _merged(self._negatives, self._positives)
+        negatives_above = np.arange(len(positives_above))
+        negatives_above -= positives_above
         tied = scores[1:-1] == scores[:-2]
         if tied.any():
             cuts = np.flatnonzero(np.concatenate([[True], ~tied, [True]]))
-            scores, negatives_below = scores[cuts], negatives_below[cuts]
-            positives_below = positives_below[cuts]
+            scores, negatives_above = scores[cuts], negatives_above[::-1][cuts[::-1]]
+            positives_above = positives_above[::-1][cuts[::-1]]
         points = (
-            _share_above(self._negatives, negatives_below),
-            _share_above(self._positives, positives_below),
+            _share_of_top(self._negatives, negatives_above),
+            _share_of_top(self._positives, positives_above),
             scores[::-1] if self._sign == 1 else 0.0 - scores[::-1],
         )
         for array in points:
@@ -245,7 +246,7 @@ def _pairs_won(side: SortedClass, other: SortedClass) -> tuple[float, float]:
 
 
 def _merged(negatives: SortedClass, positives: SortedClass) -> tuple[Floats, Integers]:
-    """All scores in ascending order and then infinity, and the number of positives before each."""
+    """All scores in ascending order, then infinity; and the positives among the top 0, 1, 2, ..."""
     rows = len(negatives) + len(positives)
     places = negatives.position(positives.values) + np.arange(len(positives))
     is_negative = np.ones(rows, np.bool_)
@@ -255,8 +256,11 @@ def _merged(negatives: SortedClass, positives: SortedClass) -> tuple[Floats, Int
     scores[places] = positives.values
     scores[-1] = np.inf
     run_lengths = np.diff(places, prepend=-1, append=rows)
-    return scores, np.repeat(np.arange(len(positives) + 1), run_lengths)
+    return scores, np.repeat(np.arange(len(positives) + 1), run_lengths[::-1])
 
 
-def _share_above(side: SortedClass, rows_below: Integers) -> Floats:
-    return (side.mass - side.mass_below(rows_below[::-1])) / side.mass
+def _share_of_top(side: SortedClass, rows: Integers) -> Floats:
+    """The class's share in so many of its highest rows."""
+    if side.running_mass is None:
+        return rows / len(side)
+    return (side.mass - side.mass_below(len(side) - rows)) / side.mass

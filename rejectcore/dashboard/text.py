@@ -51,10 +51,15 @@ def table_html(table: Table, chosen: Kind | None = None) -> str:
         dot = (
             f'<span class="rc-dot" style="background:{RULE_COLOURS[kind]}"></span>' if kind else ""
         )
-        data = "".join(f"<td>{escape(cell)}</td>" for cell in cells)
+        data = "".join(f"<td>{_brackets_unbroken(escape(cell))}</td>" for cell in cells)
         style = "rc-chosen" if kind and kind == chosen else ""
         rows.append(f'<tr class="{style}"><th scope="row">{dot}{escape(name)}</th>{data}</tr>')
     return (
         f'<div class="rc-table"><table><thead><tr>{header}</tr></thead>'
         f"<tbody>{''.join(rows)}</tbody></table></div>"
     )
+
+
+def _brackets_unbroken(cell: str) -> str:
+    """A narrow cell then breaks before its interval, and not inside it."""
+    return re.sub(r"\([^()]{1,30}\)$", r'<span style="white-space:nowrap">\g<0></span>', cell)

@@ -36,9 +36,7 @@ def upload_controls() -> str | None:
         _open_given_file()
         if st.session_state.open_file and not state.is_set("data"):
             state.update(data=state.UPLOADED)
-    st.file_uploader(
-        "Or upload your scores", key="upload", label_visibility="collapsed", on_change=_on_upload
-    )
+    st.file_uploader("Or upload your scores", key="upload", on_change=_on_upload)
     with st.expander("Paste cells", type="compact"), st.form("paste", border=False):
         st.text_area(
             "Cells from a spreadsheet, with a label and a score in each row",

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from rejectcore.analysis.answer import true_classes
 from rejectcore.core.curve import Curve
 from rejectcore.core.rule import Rule
 from rejectcore.figures import style
@@ -14,8 +15,7 @@ from rejectcore.stats.outlines import histogram
 
 
 def scores_figure(dataset: Dataset, rule: Rule | None = None) -> Figure:
-    names = (f"Truly {dataset.negative_name}", f"Truly {dataset.positive_name}")
-    return distributions(dataset.curve, rule, names, dataset.score_name)
+    return distributions(dataset.curve, rule, true_classes(dataset), dataset.score_name)
 
 
 def distributions(
