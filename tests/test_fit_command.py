@@ -6,6 +6,10 @@ import sys
 import pytest
 
 import rejectcore as rc
+from rejectcore.analysis.result import analyse
+from rejectcore.analysis.settings import Settings
+from rejectcore.analysis.sources import EXAMPLES, example_dataset
+from rejectcore.deploy.policy import policy_for
 from tests.support import ROOT
 
 LECTURE = ROOT / "data" / "lecture_cases.csv"
@@ -89,6 +93,14 @@ def test_bad_input_exits_2_with_a_sentence(command, arguments, words):
     done = command("fit", LECTURE, *arguments)
     assert (done.code, done.out) == (2, "")
     assert words in done.err.splitlines()[-1]
+
+
+@pytest.mark.parametrize("key", EXAMPLES)
+def test_a_policy_made_on_an_example_holds_on_that_examples_file(command, key, tmp_path):
+    analysis = analyse(example_dataset(key), Settings(costs=rc.Costs(fp=5, fn=20, reject=2)))
+    policy_for(analysis.dataset, analysis.settings, analysis.chosen.rule).save(tmp_path / "policy")
+    done = command("check", tmp_path / "policy", ROOT / "data" / EXAMPLES[key].file)
+    assert done.code == 0, done.err
 
 
 def test_a_busy_port_gets_a_sentence(command):

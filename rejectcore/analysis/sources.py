@@ -15,6 +15,7 @@ from rejectcore.locations import DATA_FOLDER
 from rejectcore.stats.scenario import GaussianScenario
 
 _FRESH_CASES_PER_CLASS = 50_000
+_LABEL = "label"  # the column of 0 and 1 in every example
 
 
 def dataset_of(name: str, labels: ArrayLike, scores: ArrayLike, **names: Any) -> Dataset:
@@ -36,15 +37,13 @@ class Example:
     title: str
     story: str
     file: str
-    label: str
     score: str
-    classes: tuple[str, str]  # negative, positive
 
 
 def _credit(title: str, model: str, score: str) -> Example:
-    story = f"Out-of-fold scores of {model} for 1,000 real loans (H. Hofmann, CC BY 4.0)."
-    classes = ("good risk", "bad risk")
-    return Example(f"Credit: {title}", story, "credit_scores.csv", "label", score, classes)
+    story = f"Out-of-fold scores of {model} for 1,000 real loans; 1 is a bad risk."
+    story += " Data: H. Hofmann, CC BY 4.0."
+    return Example(f"Credit: {title}", story, "credit_scores.csv", score)
 
 
 EXAMPLES = {
@@ -52,9 +51,7 @@ EXAMPLES = {
         "The lecture's 20 cases",
         "Ten positives and ten negatives, from Fawcett's introduction to ROC analysis.",
         "lecture_cases.csv",
-        "label",
         "score",
-        ("negative", "positive"),
     ),
     "calibrated": _credit("well calibrated", "a logistic regression", "logistic"),
     "overconfident": _credit("over-confident", "naive Bayes", "naive_bayes"),
@@ -67,16 +64,14 @@ def example_dataset(key: str) -> Dataset:
     example = EXAMPLES[key]
     table = np.genfromtxt(DATA_FOLDER / example.file, delimiter=",", names=True)
     # The file's other models come along, for Validate to compare.
-    others = [
-        name for name in table.dtype.names or () if name not in (example.label, example.score)
-    ]
+    others = [name for name in table.dtype.names or () if name not in (_LABEL, example.score)]
     scores = {name: table[name].copy() for name in (example.score, *others)}
     return Dataset(
         example.title,
-        roc(table[example.label], scores[example.score]),
-        Rows(table[example.label] == 1, scores),
+        roc(table[_LABEL], scores[example.score]),
+        Rows(table[_LABEL] == 1, scores),
         score_name=example.score,
-        label_name=example.label,
-        negative_name=example.classes[0],
-        positive_name=example.classes[1],
+        label_name=_LABEL,
+        negative_name="0",
+        positive_name="1",
     )

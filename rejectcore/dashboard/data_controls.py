@@ -36,7 +36,12 @@ def choose_source() -> None:
 
 
 def _scenario_controls() -> None:
-    with st.expander("Shape the simulation", type="compact"):
+    section = st.expander(
+        "Shape the simulation", key="section-simulation", on_change="rerun", type="compact"
+    )
+    if not section.open:  # every widget that is drawn slows a drag
+        return
+    with section:
         help_distance = "Between the class means, in standard deviations. Further is easier."
         widgets.slider("Distance M", "distance", _DISTANCES, help=help_distance)
         help_level = "Added to the exact probabilities, so that they stop being exact."
