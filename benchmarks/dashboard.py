@@ -37,7 +37,7 @@ WATCH = """() => {
 class Tab:
     def __init__(self, browser, address, track):
         self.page = browser.new_page(viewport={"width": 1440, "height": 900})
-        self.page.set_default_timeout(300_000)
+        self.page.set_default_timeout(60_000)
         self.page.goto(address)
         self.page.wait_for_selector(".annotation-text")
         self.page.wait_for_timeout(2000)
@@ -52,7 +52,7 @@ class Tab:
     def latency(self):
         """Seconds from a click on the slider's track to the redrawn chart."""
         self.clicks += 1
-        self.point_at(0.35 + 0.1 * (self.clicks % 2) + 0.015 * (self.clicks % 7))
+        self.point_at(0.35 + 0.25 * (self.clicks % 2) + 0.015 * (self.clicks % 7))
         self.page.evaluate("window.redraws = []")
         self.page.mouse.down()
         self.page.mouse.up()
