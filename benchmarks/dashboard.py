@@ -13,11 +13,15 @@ import pyarrow.parquet as pq
 from benchmarks.harness import both, report, simulated
 from tests.browser.driver import chromium, serve, settle, upload
 
-STOCK = [sys.executable, "-m", "streamlit", "run", str(Path(__file__).with_name("stock_page.py"))]
-STOCK += ["--server.headless=true", "--server.address=127.0.0.1", "--server.fileWatcherType=none"]
-STOCK += ["--browser.gatherUsageStats=false", "--browser.serverAddress=127.0.0.1", "--server.port"]
 
-# Notes the frame in which the label of m1 on the ROC chart changes, and each release of the mouse.
+def streamlit(script):
+    options = "--server.headless=true --server.address=127.0.0.1 --server.fileWatcherType=none"
+    options += " --browser.gatherUsageStats=false --browser.serverAddress=127.0.0.1 --server.port"
+    path = str(Path(__file__).with_name(script))
+    return serve(command=[sys.executable, "-m", "streamlit", "run", path, *options.split()])
+
+
+# Notes the frame in which the label of m1 on the ROC chart changes, and each click or key.
 WATCH = """() => {
   window.redraws = [];
   const label = () => document.querySelector('.annotation-text')?.textContent;
@@ -30,7 +34,9 @@ WATCH = """() => {
     requestAnimationFrame(look);
   };
   look();
-  addEventListener('pointerup', () => { window.released = performance.now(); }, true);
+  for (const name of ['pointerup', 'keydown']) {
+    addEventListener(name, (event) => { window.changed = event.timeStamp; }, true);
+  }
 }"""
 
 
@@ -43,22 +49,28 @@ class Tab:
         self.page.wait_for_timeout(2000)
         self.page.evaluate(WATCH)
         self.box = self.page.locator(track).first.bounding_box()
-        self.clicks = 0
+        self.changes = 0
 
     def point_at(self, position):
         box = self.box
         self.page.mouse.move(box["x"] + position * box["width"], box["y"] + box["height"] / 2)
 
-    def latency(self):
-        """Seconds from a click on the slider's track to the redrawn chart."""
-        self.clicks += 1
-        self.point_at(0.35 + 0.25 * (self.clicks % 2) + 0.015 * (self.clicks % 7))
-        self.page.evaluate("window.redraws = []")
+    def click(self):
+        self.point_at(0.35 + 0.25 * (self.changes % 2) + 0.015 * (self.changes % 7))
         self.page.mouse.down()
         self.page.mouse.up()
-        self.page.wait_for_timeout(1200)
+
+    def press(self):
+        self.page.keyboard.press("ArrowLeft" if self.changes % 2 else "ArrowRight")
+
+    def latency(self, change):
+        """Seconds from a change of the slider to the redrawn chart."""
+        self.changes += 1
+        self.page.evaluate("window.redraws = []")
+        change(self)
+        self.page.wait_for_timeout(1300)
         self.page.wait_for_function("window.redraws.length")
-        return self.page.evaluate("window.redraws[0] - window.released") / 1000
+        return self.page.evaluate("window.redraws[0] - window.changed") / 1000
 
     def redraws_a_second(self, seconds=5):
         self.point_at(0.35)
@@ -77,8 +89,8 @@ def live_tab(browser, address):
     return Tab(browser, address, "input[type=range][aria-label='False negative cost']")
 
 
-def median_latencies(*tabs):
-    rounds = [[tab.latency() for tab in tabs] for _ in range(12)][1:]
+def median_latencies(tabs, change):
+    rounds = [[tab.latency(change) for tab in tabs] for _ in range(13)][2:]
     return [statistics.median(each) for each in zip(*rounds, strict=True)]
 
 
@@ -89,26 +101,29 @@ def write_scores(path, rows, seed=0):
 
 
 def beside_stock_widgets(browser):
-    with serve() as ours, serve(command=STOCK) as theirs:
-        live = live_tab(browser, ours)
-        stock = Tab(browser, theirs, "[data-testid=stSlider] > div")
-        first, second = median_latencies(live, stock)
-        report(
-            "slider to redraw: time of st.slider, st.plotly_chart",
-            first / second,
-            at_most=0.5,
-            detail=both(first, second),
-        )
-        stock.page.close()
-        report("redraws while dragging", live.redraws_a_second(), at_least=10, unit="/s")
-        live.page.close()
+    with serve() as ours, streamlit("stock_page.py") as same, streamlit("bare_page.py") as bare:
+        tabs = [
+            live_tab(browser, ours),
+            Tab(browser, same, "[data-testid=stSlider] > div >> nth=1"),
+            Tab(browser, bare, "[data-testid=stSlider] > div"),
+        ]
+        for way, change in (("click", Tab.click), ("key", Tab.press)):
+            live, *others = median_latencies(tabs, change)
+            for page, theirs, target in zip(
+                ("the same", "a bare"), others, (0.5, None), strict=True
+            ):
+                work = f"{way} to redraw: time of stock widgets on {page} page"
+                report(work, live / theirs, at_most=target, detail=both(live, theirs))
+        report("redraws while dragging", tabs[0].redraws_a_second(), at_least=10, unit="/s")
+        for tab in tabs:
+            tab.page.close()
 
 
 def by_size(browser, folder):
     small, large = (write_scores(folder / f"{rows}.parquet", rows) for rows in (10**3, 10**7))
     with serve(large) as many, serve(small) as few:
         tabs = [live_tab(browser, address) for address in (many, few)]
-        first, second = median_latencies(*tabs)
+        first, second = median_latencies(tabs, Tab.click)
         report(
             "slider to redraw, 1e7 rows: time with 1e3 rows",
             first / second,

@@ -1,21 +1,18 @@
-"""Explore's three figures on Streamlit's own slider and chart: the peer of the live page."""
+"""The Explore page with Streamlit's own slider and chart in place of the live ones."""
 
 import streamlit as st
 
-import rejectcore as rc
-from rejectcore.analysis.result import analyse
-from rejectcore.analysis.settings import Settings
-from rejectcore.analysis.sources import simulate
-from rejectcore.figures.roc import roc_figure
-from rejectcore.figures.scores import scores_figure
-from rejectcore.figures.what_if import reject_cost_figure
+from rejectcore.dashboard import live, shell
 
-st.set_page_config(layout="wide")
-miss = st.sidebar.slider("False negative cost", 10, 100, 40)
-dataset, simulation = simulate(rc.GaussianScenario(distance=2))
-settings = Settings(costs=rc.Costs(fp=25, fn=miss, reject=5), prior=0.5)
-analysis = analyse(dataset, settings, simulation)
-left, right = st.columns(2)
-left.plotly_chart(roc_figure(analysis), key="roc")
-right.plotly_chart(scores_figure(dataset, analysis.chosen.rule), key="scores")
-right.plotly_chart(reject_cost_figure(analysis.reject_cost_sweep), key="sweep")
+
+def slider(label, stops, value, on_change, *, key, help=None):
+    st.number_input(label, value=float(value), key=f"box-{key}", help=help)
+    st.slider(label, 0, len(stops) - 1, live._nearest(stops, value), key=key, label_visibility="collapsed", on_change=lambda: on_change(stops[st.session_state[key]]))
+
+
+def chart(figure, *, key, height, **_):
+    st.plotly_chart(figure, key=f"chart-{key}", height=height)
+
+
+live.slider, live.chart = slider, chart
+shell.run()

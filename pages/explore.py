@@ -1,22 +1,31 @@
 """Explore: from scores and costs to a reject rule."""
 
-from rejectcore.dashboard import explore, shell
+import streamlit as st
+
+from rejectcore.dashboard import explore, glossary, shell
 from rejectcore.dashboard.answer import show_answer
 
 analysis = shell.open_page().analysis
-show_answer(analysis)
+places = explore.Places()
+places.keep(show_answer)
 
 left, right = explore.side_by_side("rule")
 with left:
-    explore.roc_chart(analysis)
+    places.keep(explore.roc_chart)
+    glossary.explain("roc", "auc", "hull")
 with right:
-    explore.rule_costs(analysis)
-    explore.scores_chart(analysis)
+    places.keep(explore.rule_costs)
+    places.keep(explore.scores_chart)
+    glossary.explain("reject")
 
 left, right = explore.side_by_side("outcomes")
 with left:
-    explore.outcomes(analysis)
+    st.subheader("Where the cases go", anchor=False)
+    places.keep(explore.outcomes)
+    glossary.explain("outcomes")
 with right:
-    explore.reject_cost_chart(analysis)
+    st.subheader("If a review cost more, or less", anchor=False)
+    places.keep(explore.reject_cost_chart)
 
+shell.follow_sliders(places.fill)
 explore.further_questions(analysis)

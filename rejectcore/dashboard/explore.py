@@ -8,12 +8,28 @@ from streamlit.delta_generator import DeltaGenerator
 
 from rejectcore.analysis import answer, tables
 from rejectcore.analysis.result import Analysis
-from rejectcore.dashboard import glossary, live, state
+from rejectcore.dashboard import live, state
 from rejectcore.dashboard.text import paragraphs, table_html
 from rejectcore.figures.roc import roc_figure
 from rejectcore.figures.scores import scores_figure
+from rejectcore.figures.style import with_fixed_margins
 from rejectcore.figures.what_if import reject_cost_figure, trade_off_figure
 from rejectcore.stats.what_if import cap_allowing
+
+
+class Places:
+    """Keeps places on the page for the parts that follow a slider."""
+
+    def __init__(self) -> None:
+        self._parts: list[tuple[DeltaGenerator, Callable[[Analysis], None]]] = []
+
+    def keep(self, part: Callable[[Analysis], None]) -> None:
+        self._parts.append((st.container(), part))
+
+    def fill(self, analysis: Analysis) -> None:
+        for place, part in self._parts:
+            with place:
+                part(analysis)
 
 
 def side_by_side(key: str) -> Sequence[DeltaGenerator]:
@@ -23,9 +39,12 @@ def side_by_side(key: str) -> Sequence[DeltaGenerator]:
 def roc_chart(analysis: Analysis) -> None:
     description = "The ROC curve with its hull, the iso-cost lines and each rule's two points"
     live.chart(
-        roc_figure(analysis), key="roc", description=description, height=470, view=_view(analysis)
+        with_fixed_margins(roc_figure(analysis)),
+        key="roc",
+        description=description,
+        height=470,
+        view=_view(analysis),
     )
-    glossary.explain("roc", "auc", "hull")
 
 
 def rule_costs(analysis: Analysis) -> None:
@@ -39,20 +58,16 @@ def rule_costs(analysis: Analysis) -> None:
 
 
 def scores_chart(analysis: Analysis) -> None:
-    figure = scores_figure(analysis.dataset, analysis.chosen.rule)
+    figure = with_fixed_margins(scores_figure(analysis.dataset, analysis.chosen.rule), top=36)
     description = "The scores of both classes, with the negative, review and positive zones"
     live.chart(figure, key="scores", description=description, height=280, view=_view(analysis))
-    glossary.explain("reject")
 
 
 def outcomes(analysis: Analysis) -> None:
-    st.subheader("Where the cases go", anchor=False)
     st.html(table_html(tables.outcomes_table(analysis)))
-    glossary.explain("outcomes")
 
 
 def reject_cost_chart(analysis: Analysis) -> None:
-    st.subheader("If a review cost more, or less", anchor=False)
     figure = reject_cost_figure(analysis.reject_cost_sweep)
     description = "Each rule's cost per case as the reject cost varies"
     live.chart(figure, key="reject-cost", description=description, height=300, view=_view(analysis))

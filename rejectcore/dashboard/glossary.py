@@ -4,6 +4,7 @@ from typing import Any
 
 import streamlit as st
 
+from rejectcore.locations import APP_FOLDER
 from rejectcore.teaching.syllabus import TITLES
 
 # Each term's explanation, in Markdown, and the number of its lesson.
@@ -45,4 +46,4 @@ def explain(*terms: str) -> None:
 def lesson_link(number: int, label: str, **options: Any) -> None:
     """Streamlit follows its own links without reloading the tab, so an upload is kept."""
     query = {"lesson": str(number)}
-    st.page_link("pages/learn.py", label=label, query_params=query, **options)
+    st.page_link(APP_FOLDER / "pages" / "learn.py", label=label, query_params=query, **options)

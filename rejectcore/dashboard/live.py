@@ -20,6 +20,7 @@ from rejectcore.figures.style import INK, PLOTLY_CONFIG, Figure
 
 ASSETS = Path(__file__).parent / "assets"
 _LAST_MOVE, _UNDELIVERED = "last_move", "undelivered"
+_FOLLOWER, _FOLLOWING = "follower", "following"
 
 
 def slider(
@@ -40,6 +41,8 @@ def slider(
     def moved() -> None:
         move = st.session_state[_LAST_MOVE] = {**st.session_state[track_key]["move"], "key": key}
         on_change(float(move["value"]))
+        if move["held"] and st.session_state.get(_FOLLOWING):
+            st.rerun(_FOLLOWER)
 
     def typed() -> None:
         # The browser also echoes what the box shows, which lags behind a moving slider.
@@ -115,6 +118,27 @@ def is_dragging() -> bool:
     return bool(st.session_state.get(_LAST_MOVE, {}).get("held"))
 
 
+def follow(draw: Callable[[bool], None]) -> None:
+    """Runs `draw(False)` now, and only `draw(True)` for each step of a held slider.
+
+    The rest of the page waits for the release, which makes a step several times quicker.
+    """
+    is_step = False
+
+    @st.fragment(key=_FOLLOWER)
+    def follower() -> None:
+        draw(is_step)
+        move = st.session_state.get(_LAST_MOVE, {}).get("id") if is_step else None
+        _components()["drawn"](key="followed", data={"move": move, "query": {}})
+
+    follower()
+    is_step = st.session_state[_FOLLOWING] = True
+
+
+def start_run() -> None:
+    st.session_state[_FOLLOWING] = False
+
+
 def finish_run(query: dict[str, str | None]) -> None:
     """Lets the sliders send their next value, and puts `query` in the address bar."""
     move = st.session_state.get(_LAST_MOVE, {})
@@ -143,7 +167,7 @@ def _register(_server: object) -> dict[str, Any]:
         "drawn": v2.component("rejectcore_drawn", js=asset("drawn.js")),
         "slider": v2.component(
             "rejectcore_slider",
-            html='<input type="range" min="0" step="1">',
+            html='<input type="range" min="0" step="1"><span aria-hidden="true" hidden></span>',
             css=asset("slider.css"),
             js=asset("slider.js"),
         ),

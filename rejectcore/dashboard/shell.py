@@ -1,6 +1,7 @@
 """What surrounds every page: the navigation, the sidebar, and the one place that shows errors."""
 
 import gc
+from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
@@ -10,6 +11,7 @@ from streamlit.navigation.page import StreamlitPage
 
 from rejectcore.analysis.result import Analysis, Simulation, analyse
 from rejectcore.analysis.settings import Settings
+from rejectcore.analysis.sources import simulate
 from rejectcore.core.chow import why_no_chow
 from rejectcore.core.errors import InputError
 from rejectcore.dashboard import data_controls, live, state, text, upload
@@ -47,6 +49,7 @@ _inputs: ContextVar[Workspace | Exception] = ContextVar("inputs")
 def run() -> None:
     """Draws the frame, and the chosen page inside it."""
     _freeze_imports()
+    live.start_run()
     page = _navigation()
     st.set_page_config(
         page_title=f"{page.title} · rejectcore", layout="wide", initial_sidebar_state=340
@@ -85,6 +88,27 @@ def open_page() -> Workspace:
     return inputs
 
 
+def follow_sliders(draw: Callable[[Analysis], None]) -> None:
+    """Draws the analysis, and draws it again at each step of a slider that is held."""
+    opened = open_page()
+
+    def step(is_dragged: bool) -> None:
+        try:
+            draw((_after_step(opened) if is_dragged else opened).analysis)
+        except InputError:
+            if is_dragged:
+                st.rerun()  # the whole page, which shows the sentence
+            raise
+
+    live.follow(step)
+
+
+def _after_step(opened: Workspace) -> Workspace:
+    if opened.simulation is None:
+        return _workspace(opened.dataset, None)
+    return _workspace(*simulate(state.scenario()))
+
+
 def enter_page() -> None:
     """The first call of a page that needs no data."""
     # On a fresh server, Streamlit runs a linked page without app.py until navigation is declared.
@@ -121,11 +145,17 @@ def _sidebar() -> Workspace | Exception:
     if dataset is None:
         return problem
     try:
-        settings = state.settings(dataset)
+        workspace = _workspace(dataset, simulation)
     except InputError as error:
         return error
-    if settings.rule == "chow" and why_no_chow(dataset.curve, dataset.scale):
+    if state.get("rule") == "chow" != workspace.settings.kind:
         st.warning("Chow's rule does not apply to these scores, so the ROC rule is in use.")
+    return workspace
+
+
+def _workspace(dataset: Dataset, simulation: Simulation | None) -> Workspace:
+    settings = state.settings(dataset)
+    if settings.rule == "chow" and why_no_chow(dataset.curve, dataset.scale):
         settings = replace(settings, rule="roc")
     return Workspace(dataset, settings, simulation)
 

@@ -73,26 +73,33 @@ def roc_figure(analysis: Analysis) -> Figure:
         fpr, tpr = scenario.ideal_curve()
         traces.append(style.line(fpr, tpr, name, style.MUTED, dash="dot", hoverinfo="skip"))
 
-    labels = []
     lines = analysis.cost_lines if analysis.chosen.kind != "guaranteed" else []
-    for index, (name, slope, fpr_at, tpr_at) in enumerate(lines):
-        x, y = cost_line(slope, fpr_at, tpr_at)
-        colour = style.RULE_COLOURS["roc"]
-        more: dict[str, Any] = {
-            "showlegend": index == 0,
-            "legendgroup": "lines",
-            "hoverinfo": "skip",
-        }
-        traces.append(style.line(x, y, "Iso-cost line", colour, width=1.5, dash="dash", **more))
-        more["showlegend"] = False
-        traces.append(style.points([fpr_at], [tpr_at], name, colour, size=7, **more))
-        labels.append(_slope_label(f"{name} = {amount(slope)}", fpr_at, tpr_at, index, len(lines)))
+    labels = [
+        _slope_label(f"{name} = {amount(slope)}", fpr_at, tpr_at, index, len(lines))
+        for index, (name, slope, fpr_at, tpr_at) in enumerate(lines)
+    ]
+    if lines:
+        traces.append(_cost_lines_trace(lines))
 
     for kind, result in analysis.results.items():
         shown = kind != "no_reject" and (lines or kind in ("guaranteed", "current"))
         if shown or result is analysis.chosen:
             traces.append(rule_points(result, curve.direction))
     return roc_plane(traces, annotations=labels)
+
+
+def _cost_lines_trace(lines: list[tuple[str, float, float, float]]) -> Trace:
+    """One trace, which redraws quicker. The ends lie off the plane, so only the touch is marked."""
+    x: list[float | None] = []
+    y: list[float | None] = []
+    for _, slope, fpr, tpr in lines:
+        (left, right), (bottom, top) = cost_line(slope, fpr, tpr)
+        x += [left, fpr, right, None]
+        y += [bottom, tpr, top, None]
+    more: dict[str, Any] = {"mode": "lines+markers", "marker": {"size": 6}, "hoverinfo": "skip"}
+    return style.line(
+        x, y, "Iso-cost line", style.RULE_COLOURS["roc"], width=1.5, dash="dash", **more
+    )
 
 
 def _slope_label(text: str, fpr: float, tpr: float, index: int, lines: int) -> dict[str, Any]:

@@ -75,6 +75,14 @@ def figure(traces: list[Trace], **layout: Any) -> Figure:
     return {"data": traces, "layout": {"template": _TEMPLATE, **layout}}
 
 
+def with_fixed_margins(drawn: Figure, *, top: int = 10) -> Figure:
+    """Fitting margins to the labels makes Plotly draw twice, which a drag cannot afford."""
+    layout = drawn["layout"]
+    axes = {name: {**layout[name], "automargin": False} for name in ("xaxis", "yaxis")}
+    margin = {"l": 62, "r": 14, "t": top, "b": 48, "autoexpand": False}
+    return {**drawn, "layout": {**layout, **axes, "margin": margin}}
+
+
 def axis(title: str, **more: Any) -> dict[str, Any]:
     return {"title": {"text": title}, **more}
 

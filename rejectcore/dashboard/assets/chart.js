@@ -1,5 +1,6 @@
 // A Plotly chart that is updated in place, so it neither flickers nor loses its zoom.
-const OFF_SCREEN_DELAY_MS = 300;
+const OFF_SCREEN_DELAY_MS = 600;
+const IN_VIEW = 0.3;
 const charts = new WeakMap();
 
 export default function ({ data, parentElement, setTriggerValue }) {
@@ -48,7 +49,7 @@ function connect(plot) {
     },
   });
 
-  let config;
+  let config, traceTexts = [];
   const draw = async () => {
     Plotly ??= await loadPlotly(chart.data.plotly);
     const figure = themed();
@@ -60,7 +61,11 @@ function connect(plot) {
       responsive: false,
       modeBarButtons: [[download("png"), download("svg")], ["zoom2d", "pan2d", "resetScale2d"]],
     };
-    const { data, layout } = JSON.parse(figure);
+    const { data: fresh, layout } = JSON.parse(figure);
+    // Plotly compares arrays by identity, and skips most of its work if none is new.
+    const texts = fresh.map((trace) => JSON.stringify(trace));
+    const data = fresh.map((trace, at) => (texts[at] === traceTexts[at] ? plot.data[at] : trace));
+    traceTexts = texts;
     const size = { width: plot.clientWidth, height: chart.data.height };
     const modebar = { bgcolor: "rgba(0,0,0,0)", color: "#8A8F98", activecolor: "#8A8F98" };
     await Plotly.react(plot, data, { ...layout, ...size, modebar, uirevision: chart.data.view }, config);
@@ -73,14 +78,13 @@ function connect(plot) {
   // Charts out of view wait for a pause, which leaves the time to those being watched.
   chart.schedule = () => {
     clearTimeout(timer);
-    if (visible) draw();
-    else timer = setTimeout(draw, OFF_SCREEN_DELAY_MS);
+    timer = setTimeout(draw, visible ? 0 : OFF_SCREEN_DELAY_MS);
   };
 
   const sight = new IntersectionObserver((entries) => {
-    visible = entries.at(-1).isIntersecting;
+    visible = entries.at(-1).intersectionRatio >= IN_VIEW;
     if (visible) chart.schedule();
-  });
+  }, { threshold: IN_VIEW });
   const resize = new ResizeObserver(() => {
     if (drawn === undefined) draw();
     else if (plot.clientWidth && plot.layout.width !== plot.clientWidth) {

@@ -1,6 +1,8 @@
 // A range input that reports while it is held. One value is in flight at a time: the next waits
 // until the page has finished drawing the last, so a fast drag never queues stale work.
 const PATIENCE_MS = 2000;
+const KEY_RELEASE_MS = 250;
+const RELEASE_DELAY_MS = 150;
 const sliders = new WeakMap();
 
 export default function ({ data, parentElement, setStateValue }) {
@@ -14,12 +16,16 @@ export default function ({ data, parentElement, setStateValue }) {
 }
 
 function connect(input) {
-  let held = false, waiting = false, flying = null, timer;
+  // The number box is redrawn only on release, so until then this covers it.
+  const readout = input.nextElementSibling;
+  let held = false, byPointer = false, moved = false, waiting = false, flying = null, sent, timer, keyTimer;
   const slider = { busy: () => held || waiting || flying !== null };
 
   const paint = (text) => {
     input.style.setProperty("--filled", `${(100 * input.value) / input.max}%`);
     input.setAttribute("aria-valuetext", text);
+    readout.textContent = text;
+    readout.hidden = !slider.busy();
   };
   slider.show = () => {
     slider.stops = slider.data.stops;
@@ -33,38 +39,45 @@ function connect(input) {
       waiting = true;
       return;
     }
+    clearTimeout(timer);
     waiting = false;
+    sent = slider.stops[input.value];
     flying = Math.random();
     timer = setTimeout(land, PATIENCE_MS);
-    slider.setStateValue("move", { value: slider.stops[input.value], held, id: flying });
+    slider.setStateValue("move", { value: sent, held, id: flying });
   };
   const land = () => {
     clearTimeout(timer);
     flying = null;
-    if (waiting) send();
+    // A release redraws the whole page, so the last step gets to the screen first.
+    if (waiting && !held && slider.stops[input.value] === sent) timer = setTimeout(send, RELEASE_DELAY_MS);
+    else if (waiting) send();
     else if (!held) slider.show();
   };
-  const onDrawn = (event) => event.detail === flying && land();
+  const onDrawn = (event) => flying !== null && event.detail === flying && land();
 
-  let moved = false;
   const release = () => {
     if (!held) return;
-    held = false;
+    held = byPointer = false;
     if (moved) send();
-  };
-  input.onpointerdown = () => {
-    held = true;
     moved = false;
   };
+  input.onpointerdown = () => {
+    held = byPointer = true;
+  };
   input.oninput = () => {
-    moved = true;
+    held = moved = true;
     paint(slider.stops[input.value]);
     send();
+    // Keys count as held until they pause.
+    clearTimeout(keyTimer);
+    if (!byPointer) keyTimer = setTimeout(() => byPointer || release(), KEY_RELEASE_MS);
   };
   const listeners = { "rejectcore:drawn": onDrawn, pointerup: release, pointercancel: release };
   for (const [name, listener] of Object.entries(listeners)) window.addEventListener(name, listener);
   slider.disconnect = () => {
     clearTimeout(timer);
+    clearTimeout(keyTimer);
     sliders.delete(input);
     for (const [name, listener] of Object.entries(listeners)) window.removeEventListener(name, listener);
   };

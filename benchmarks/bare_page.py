@@ -1,0 +1,21 @@
+"""Explore's three figures and one stock slider, with nothing else on the page."""
+
+import streamlit as st
+
+import rejectcore as rc
+from rejectcore.analysis.result import analyse
+from rejectcore.analysis.settings import Settings
+from rejectcore.analysis.sources import simulate
+from rejectcore.figures.roc import roc_figure
+from rejectcore.figures.scores import scores_figure
+from rejectcore.figures.what_if import reject_cost_figure
+
+st.set_page_config(layout="wide")
+miss = st.sidebar.slider("False negative cost", 10, 100, 40)
+dataset, simulation = simulate(rc.GaussianScenario(distance=2))
+settings = Settings(costs=rc.Costs(fp=25, fn=miss, reject=5), prior=0.5)
+analysis = analyse(dataset, settings, simulation)
+left, right = st.columns(2)
+left.plotly_chart(roc_figure(analysis), key="roc")
+right.plotly_chart(scores_figure(dataset, analysis.chosen.rule), key="scores")
+right.plotly_chart(reject_cost_figure(analysis.reject_cost_sweep), key="sweep")
