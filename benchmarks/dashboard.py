@@ -139,7 +139,7 @@ def replaced_uploads(browser, folder):
         page, memory = live_tab(browser, address).page, []
         for number in range(24):
             rows = 2_000_000 + number
-            upload(page, write_scores(folder / "upload.parquet", rows, number))
+            upload(page, write_scores(folder / f"upload-{number}.parquet", rows, number))
             page.get_by_text(f"({rows:,} cases)").wait_for()
             settle(page)
             memory.append(psutil.Process(address.pid).memory_info().rss / 1e6)
