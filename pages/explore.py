@@ -6,26 +6,32 @@ from rejectcore.dashboard import explore, glossary, shell
 from rejectcore.dashboard.answer import show_answer
 
 analysis = shell.open_page().analysis
-places = explore.Places()
-places.keep(show_answer)
+show_answer(analysis)
 
 left, right = explore.side_by_side("rule")
 with left:
-    places.keep(explore.roc_chart)
+    explore.roc_chart(analysis)
     glossary.explain("roc", "auc", "hull")
 with right:
-    places.keep(explore.rule_costs)
-    places.keep(explore.scores_chart)
+    explore.rule_costs(analysis)
+    explore.scores_chart(analysis)
     glossary.explain("reject")
 
 left, right = explore.side_by_side("outcomes")
 with left:
     st.subheader("Where the cases go", anchor=False)
-    places.keep(explore.outcomes)
+    explore.outcomes(analysis)
     glossary.explain("outcomes")
 with right:
     st.subheader("If a review cost more, or less", anchor=False)
-    places.keep(explore.reject_cost_chart)
+    explore.reject_cost_chart(analysis)
 
-shell.follow_sliders(places.fill)
 explore.further_questions(analysis)
+shell.follow_sliders(
+    show_answer,
+    explore.roc_chart,
+    explore.rule_costs,
+    explore.scores_chart,
+    explore.outcomes,
+    explore.reject_cost_chart,
+)

@@ -2,11 +2,10 @@
 
 from html import escape
 
-import streamlit as st
-
 from rejectcore.analysis import answer
 from rejectcore.analysis.result import Analysis
 from rejectcore.analysis.wording import RULE_PHRASES
+from rejectcore.dashboard import live
 from rejectcore.dashboard.text import paragraphs
 from rejectcore.figures.style import ZONE_COLOURS
 
@@ -15,11 +14,12 @@ def show_answer(analysis: Analysis) -> None:
     source = (
         f"Thresholds on “{analysis.dataset.score_name}”, from {RULE_PHRASES[analysis.chosen.kind]}."
     )
-    st.html(
+    live.html(
         f'<div class="rc-answer" aria-live="polite"><h2>{escape(answer.headline(analysis))}</h2>'
         f"{zone_cards(answer.zones(analysis))}"
         f"{paragraphs([' '.join([source, *answer.explanation(analysis)])])}"
-        f"{paragraphs(answer.cautions(analysis), 'rc-caution')}</div>"
+        f"{paragraphs(answer.cautions(analysis), 'rc-caution')}</div>",
+        key="answer",
     )
 
 

@@ -17,21 +17,6 @@ from rejectcore.figures.what_if import reject_cost_figure, trade_off_figure
 from rejectcore.stats.what_if import cap_allowing
 
 
-class Places:
-    """Keeps places on the page for the parts that follow a slider."""
-
-    def __init__(self) -> None:
-        self._parts: list[tuple[DeltaGenerator, Callable[[Analysis], None]]] = []
-
-    def keep(self, part: Callable[[Analysis], None]) -> None:
-        self._parts.append((st.container(), part))
-
-    def fill(self, analysis: Analysis) -> None:
-        for place, part in self._parts:
-            with place:
-                part(analysis)
-
-
 def side_by_side(key: str) -> Sequence[DeltaGenerator]:
     return st.container(key=f"pair-{key}").columns(2, gap="medium")
 
@@ -51,10 +36,12 @@ def rule_costs(analysis: Analysis) -> None:
     """Every rule's cost; or, where targets stand in for costs, what each zone tells."""
     if analysis.chosen.kind == "guaranteed":
         note = "Measured on the fitting data. A likelihood ratio multiplies the odds of a positive."
-        st.html(table_html(tables.zones_table(analysis)) + paragraphs([note], "rc-note"))
+        live.html(
+            table_html(tables.zones_table(analysis)) + paragraphs([note], "rc-note"), key="rules"
+        )
         return
     table = table_html(tables.rules_table(analysis), analysis.chosen.kind)
-    st.html(table + paragraphs([answer.basis(analysis)], "rc-note"))
+    live.html(table + paragraphs([answer.basis(analysis)], "rc-note"), key="rules")
 
 
 def scores_chart(analysis: Analysis) -> None:
@@ -64,7 +51,7 @@ def scores_chart(analysis: Analysis) -> None:
 
 
 def outcomes(analysis: Analysis) -> None:
-    st.html(table_html(tables.outcomes_table(analysis)))
+    live.html(table_html(tables.outcomes_table(analysis)), key="outcomes")
 
 
 def reject_cost_chart(analysis: Analysis) -> None:

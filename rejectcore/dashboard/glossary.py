@@ -36,11 +36,10 @@ TERMS: dict[str, tuple[str, int]] = {
 
 def explain(*terms: str) -> None:
     """Explains terms below the place where they first appear, and links to their lessons."""
-    with st.container(key=f"term-{'-'.join(terms)}", gap=None):
+    with st.container(key=f"term-{'-'.join(terms)}", horizontal=True):
         st.caption(" ".join(TERMS[term][0] for term in terms))
-        with st.container(horizontal=True):
-            for lesson in dict.fromkeys(TERMS[term][1] for term in terms):
-                lesson_link(lesson, f"Lesson {lesson}", help=TITLES[lesson])
+        for lesson in dict.fromkeys(TERMS[term][1] for term in terms):
+            lesson_link(lesson, f"Lesson {lesson}", help=TITLES[lesson])
 
 
 def lesson_link(number: int, label: str, **options: Any) -> None:

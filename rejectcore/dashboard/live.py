@@ -6,6 +6,7 @@ Streamlit's own slider waits for the release, and its chart remounts on every ch
 import time
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ from rejectcore.figures.style import INK, PLOTLY_CONFIG, Figure
 ASSETS = Path(__file__).parent / "assets"
 _LAST_MOVE, _UNDELIVERED = "last_move", "undelivered"
 _FOLLOWER, _FOLLOWING = "follower", "following"
+_collected: ContextVar[dict[str, dict[str, str]]] = ContextVar("collected")
 
 
 def slider(
@@ -89,9 +91,13 @@ def chart(
         if on_pick and (point := st.session_state[f"chart-{key}"].get("pick")):
             on_pick(point)
 
+    text = to_json_plotly(figure, engine="json")
+    if (parts := _collected.get(None)) is not None:
+        parts["charts"][key] = text
+        return
     components = _components()
     data = {
-        "figure": to_json_plotly(figure, engine="json"),
+        "figure": text,
         "name": key,
         "description": description,
         "height": height,
@@ -118,18 +124,35 @@ def is_dragging() -> bool:
     return bool(st.session_state.get(_LAST_MOVE, {}).get("held"))
 
 
-def follow(draw: Callable[[bool], None]) -> None:
-    """Runs `draw(False)` now, and only `draw(True)` for each step of a held slider.
+def html(markup: str, *, key: str) -> None:
+    """Like `st.html`, for a part that follows a slider. Escape users' text first."""
+    if (parts := _collected.get(None)) is not None:
+        parts["html"][key] = markup
+    else:
+        st.html(f'<div data-live="{key}">{markup}</div>')
 
-    The rest of the page waits for the release, which makes a step several times quicker.
+
+def follow(redraw: Callable[[], None]) -> None:
+    """At each step of a held slider, runs only `redraw`, which may call `chart` and `html`.
+
+    They then update the parts with their keys in place. All travel as one element, because
+    Streamlit's front end goes over the whole page for every element that it receives.
     """
     is_step = False
 
     @st.fragment(key=_FOLLOWER)
     def follower() -> None:
-        draw(is_step)
-        move = st.session_state.get(_LAST_MOVE, {}).get("id") if is_step else None
-        _components()["drawn"](key="followed", data={"move": move, "query": {}})
+        move = st.session_state.get(_LAST_MOVE, {})
+        parts: dict[str, dict[str, str]] = {"charts": {}, "html": {}}
+        # Also on release: Streamlit redraws nothing if the slider came back to where it started.
+        if "key" in move:
+            token = _collected.set(parts)
+            try:
+                redraw()
+            finally:
+                _collected.reset(token)
+        data = {**parts, "move": move.get("id") if is_step else None, "at": time.monotonic()}
+        _components()["drawn"](key="followed", data=data)
 
     follower()
     is_step = st.session_state[_FOLLOWING] = True

@@ -88,19 +88,19 @@ def open_page() -> Workspace:
     return inputs
 
 
-def follow_sliders(draw: Callable[[Analysis], None]) -> None:
-    """Draws the analysis, and draws it again at each step of a slider that is held."""
+def follow_sliders(*parts: Callable[[Analysis], None]) -> None:
+    """Redraws these parts of the page, and no others, at each step of a slider that is held."""
     opened = open_page()
 
-    def step(is_dragged: bool) -> None:
+    def redraw() -> None:
         try:
-            draw((_after_step(opened) if is_dragged else opened).analysis)
+            analysis = _after_step(opened).analysis
         except InputError:
-            if is_dragged:
-                st.rerun()  # the whole page, which shows the sentence
-            raise
+            st.rerun()  # the whole page, which shows the sentence
+        for part in parts:
+            part(analysis)
 
-    live.follow(step)
+    live.follow(redraw)
 
 
 def _after_step(opened: Workspace) -> Workspace:
@@ -139,8 +139,7 @@ def _sidebar() -> Workspace | Exception:
     except InputError as error:
         problem = error
     with st.sidebar:
-        with st.container():
-            cost_controls(dataset)
+        cost_controls(dataset)
         limit_controls(dataset)
     if dataset is None:
         return problem

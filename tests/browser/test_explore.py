@@ -72,6 +72,21 @@ def test_the_page_follows_a_held_slider_and_keeps_its_zoom(page, server):
     assert element.evaluate("plot => plot.isConnected && plot.layout.xaxis.range") == zoom
 
 
+def test_a_drag_that_returns_to_its_start_leaves_the_first_answer(page, server):
+    answer = visit(page, server + "/?fp=100000")
+    first, track = answer.inner_text(), slider(page, "False positive cost").bounding_box()
+    page.mouse.move(track["x"] + 0.3 * track["width"], track["y"] + 10)
+    page.mouse.down()
+    expect(answer).not_to_have_text(first, use_inner_text=True)
+    page.mouse.move(track["x"], track["y"] + 10)
+    expect(page.get_by_role("alert")).to_contain_text("must be above the true negative cost")
+    page.mouse.move(track["x"] + 0.4 * track["width"], track["y"] + 10)
+    expect(answer).to_be_visible()
+    page.mouse.move(track["x"] + 1.1 * track["width"], track["y"] + 10, steps=5)
+    page.mouse.up()
+    expect(answer).to_have_text(first, use_inner_text=True)
+
+
 def test_a_link_restores_the_view(page, server):
     answer = visit(page, server + LECTURE)
     slider(page, "Reject cost").press("ArrowRight")

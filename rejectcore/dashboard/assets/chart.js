@@ -25,6 +25,22 @@ function loadPlotly(path) {
   return window.rejectcorePlotly;
 }
 
+// The first chart is drawn at once, and each further one after the browser has shown the last.
+function inTurn(plot, draw) {
+  const queue = (window.rejectcoreQueue ??= { waiting: new Map(), busy: false });
+  queue.waiting.set(plot, draw);
+  const next = () => {
+    const [first] = queue.waiting;
+    queue.busy = first !== undefined;
+    if (!queue.busy) return;
+    queue.waiting.delete(first[0]);
+    first[1]();
+    if (document.hidden) setTimeout(next);
+    else requestAnimationFrame(() => setTimeout(next));
+  };
+  if (!queue.busy) next();
+}
+
 function connect(plot) {
   let Plotly, drawn, timer, visible = true;
   const chart = {};
@@ -78,8 +94,15 @@ function connect(plot) {
   // Charts out of view wait for a pause, which leaves the time to those being watched.
   chart.schedule = () => {
     clearTimeout(timer);
-    timer = setTimeout(draw, visible ? 0 : OFF_SCREEN_DELAY_MS);
+    if (visible) inTurn(plot, draw);
+    else timer = setTimeout(draw, OFF_SCREEN_DELAY_MS);
   };
+
+  plot.addEventListener("figure", ({ detail: figure }) => {
+    if (charts.get(plot) !== chart) return;
+    chart.data = { ...chart.data, figure };
+    chart.schedule();
+  });
 
   const sight = new IntersectionObserver((entries) => {
     visible = entries.at(-1).intersectionRatio >= IN_VIEW;
