@@ -5,9 +5,17 @@ import streamlit as st
 from rejectcore.dashboard import live, shell
 
 
-def slider(label, stops, value, on_change, *, key, help=None):
+def slider(label, stops, value, on_change, *, key, help=None, **_):
     st.number_input(label, value=float(value), key=f"box-{key}", help=help)
-    st.slider(label, 0, len(stops) - 1, live._nearest(stops, value), key=key, label_visibility="collapsed", on_change=lambda: on_change(stops[st.session_state[key]]))
+    st.slider(
+        label,
+        0,
+        len(stops) - 1,
+        live._nearest(stops, value),
+        key=key,
+        label_visibility="collapsed",
+        on_change=lambda: on_change(stops[st.session_state[key]]),
+    )
 
 
 def chart(figure, *, key, height, **_):

@@ -6,6 +6,7 @@ Streamlit's own slider waits for the release, and its chart remounts on every ch
 import time
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from contextvars import ContextVar
 from functools import lru_cache
 from pathlib import Path
@@ -33,10 +34,12 @@ def slider(
     *,
     key: str,
     help: str | None = None,
+    boxed: bool = True,
 ) -> None:
     """A slider over ascending `stops`, with a box that takes any number.
 
-    The caller owns the value: `on_change` receives each new one before the page reruns.
+    The caller owns the value: `on_change` receives each new one before the page reruns. The
+    sidebar's own spacing lets it do without `boxed`, and every container slows a drag.
     """
     box_key, track_key = f"box-{key}", f"track-{key}"
 
@@ -53,7 +56,7 @@ def slider(
             on_change(st.session_state[box_key])
 
     show_in_widget(box_key, float(value))
-    with st.container(key=f"slider-{key}"):
+    with st.container(key=f"slider-{key}") if boxed else nullcontext():
         # After an interrupted run the browser may send the box's default, which must not be 0.
         st.number_input(
             label,

@@ -1,6 +1,5 @@
 """The ROC plane: a curve, its hull, the cost lines and the points where rules sit."""
 
-import math
 from typing import Any
 
 from rejectcore.analysis.result import Analysis, Result
@@ -75,7 +74,7 @@ def roc_figure(analysis: Analysis) -> Figure:
 
     lines = analysis.cost_lines if analysis.chosen.kind != "guaranteed" else []
     labels = [
-        _slope_label(f"{name} = {amount(slope)}", fpr_at, tpr_at, index, len(lines))
+        _slope_label(f"{name} = {amount(slope)}", fpr_at, tpr_at, index)
         for index, (name, slope, fpr_at, tpr_at) in enumerate(lines)
     ]
     if lines:
@@ -102,22 +101,15 @@ def _cost_lines_trace(lines: list[tuple[str, float, float, float]]) -> Trace:
     )
 
 
-def _slope_label(text: str, fpr: float, tpr: float, index: int, lines: int) -> dict[str, Any]:
-    """Inside the curve, where there is room: m1 hangs below its point and m2 lies to the right."""
-    hangs = index == 0 and lines == 2 and tpr > 0.3
-    angle = math.radians(100 if fpr > 0.7 else 10 if hangs and fpr < 0.25 else 55 if hangs else 35)
-    if tpr < 0.15:
-        angle = math.radians(-25)
+def _slope_label(text: str, fpr: float, tpr: float, index: int) -> dict[str, Any]:
+    """Inside the curve, where there is room. m2 sits a line below m1, in case their points meet."""
+    drop = 18 + 18 * index
     return style.label(
         fpr,
         tpr,
         f"<b>{text}</b>",
         style.RULE_COLOURS["roc"],
-        showarrow=True,
-        arrowhead=0,
-        arrowwidth=1,
-        arrowcolor=style.RULE_COLOURS["roc"],
-        standoff=8,
-        ax=70 * math.cos(angle) - 30 * (fpr > 0.9),
-        ay=(55 if hangs else 75) * math.sin(angle),
+        xanchor="right" if fpr > 0.8 else "left",
+        xshift=-4 if fpr > 0.8 else 12,
+        yshift=54 - drop if tpr < 0.15 else -drop,
     )
