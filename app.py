@@ -1,5 +1,13 @@
 """The dashboard. Start it with `rejectcore app` or `streamlit run app.py`."""
 
-from rejectcore.dashboard import shell
+import streamlit as st
 
-shell.run()
+# Streamlit imports this file once to find the server, then runs it as `__main__` for each page.
+if __name__ == "__main__":
+    from rejectcore.dashboard import shell
+
+    shell.run()
+else:
+    from rejectcore.dashboard import server
+
+    app = st.App(__file__, routes=server.routes(), lifespan=server.open_browser)

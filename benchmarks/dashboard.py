@@ -21,27 +21,35 @@ def streamlit(script):
     return serve(command=[sys.executable, "-m", "streamlit", "run", path, *options.split()])
 
 
-# Notes the frame in which the label of m1 on the ROC chart changes, and each click or key.
+# Notes each frame in which the ROC chart's labels or the score chart's zones have changed. Its time
+# is taken once the browser has painted it.
 WATCH = """() => {
   window.redraws = [];
-  const label = () => document.querySelector('.annotation-text')?.textContent;
-  let shown = label();
+  const drawing = () => {
+    const [roc, scores] = document.querySelectorAll('.js-plotly-plot');
+    const label = roc?.querySelector('.annotation-text')?.textContent;
+    const zones = [...(scores?.querySelectorAll('.shapelayer path') ?? [])];
+    return label && zones.length ? label + zones.map((zone) => zone.getAttribute('d')) : null;
+  };
+  let shown = drawing();
   const look = () => {
-    if (label() && label() !== shown) {
-      shown = label();
-      window.redraws.push(performance.now());
+    const now = drawing();
+    if (now !== null && now !== shown) {
+      shown = now;
+      setTimeout(() => window.redraws.push(performance.now()));
     }
     requestAnimationFrame(look);
   };
   look();
-  for (const name of ['pointerup', 'keydown']) {
-    addEventListener(name, (event) => { window.changed = event.timeStamp; }, true);
+  window.happened = {};
+  for (const name of ['pointerdown', 'pointerup', 'keydown']) {
+    addEventListener(name, (event) => { window.happened[name] = event.timeStamp; }, true);
   }
 }"""
 
 
 class Tab:
-    def __init__(self, browser, address, track):
+    def __init__(self, browser, address, track, reports_on="pointerup"):
         self.page = browser.new_page(viewport={"width": 1440, "height": 900})
         self.page.set_default_timeout(60_000)
         self.page.goto(address)
@@ -49,7 +57,7 @@ class Tab:
         self.page.wait_for_timeout(2000)
         self.page.evaluate(WATCH)
         self.box = self.page.locator(track).first.bounding_box()
-        self.changes = 0
+        self.changes, self.reports_on = 0, reports_on
 
     def point_at(self, position):
         box = self.box
@@ -59,18 +67,20 @@ class Tab:
         self.point_at(0.35 + 0.25 * (self.changes % 2) + 0.015 * (self.changes % 7))
         self.page.mouse.down()
         self.page.mouse.up()
+        return self.reports_on
 
     def press(self):
         self.page.keyboard.press("ArrowLeft" if self.changes % 2 else "ArrowRight")
+        return "keydown"
 
     def latency(self, change):
-        """Seconds from a change of the slider to the redrawn chart."""
+        """Seconds from a change of the slider until both charts in view show it."""
         self.changes += 1
         self.page.evaluate("window.redraws = []")
-        change(self)
+        event = change(self)
         self.page.wait_for_timeout(1300)
         self.page.wait_for_function("window.redraws.length")
-        return self.page.evaluate("window.redraws[0] - window.changed") / 1000
+        return self.page.evaluate(f"window.redraws.at(-1) - window.happened.{event}") / 1000
 
     def redraws_a_second(self, seconds=5):
         self.point_at(0.35)
@@ -86,7 +96,9 @@ class Tab:
 
 
 def live_tab(browser, address):
-    return Tab(browser, address, "input[type=range][aria-label='False negative cost']")
+    return Tab(
+        browser, address, "input[type=range][aria-label='False negative cost']", "pointerdown"
+    )
 
 
 def median_latencies(tabs, change):
@@ -109,11 +121,9 @@ def beside_stock_widgets(browser):
         ]
         for way, change in (("click", Tab.click), ("key", Tab.press)):
             live, *others = median_latencies(tabs, change)
-            for page, theirs, target in zip(
-                ("the same", "a bare"), others, (0.5, None), strict=True
-            ):
+            for page, theirs in zip(("the same", "a bare"), others, strict=True):
                 work = f"{way} to redraw: time of stock widgets on {page} page"
-                report(work, live / theirs, at_most=target, detail=both(live, theirs))
+                report(work, live / theirs, at_most=0.5, detail=both(live, theirs))
         report("redraws while dragging", tabs[0].redraws_a_second(), at_least=10, unit="/s")
         for tab in tabs:
             tab.page.close()

@@ -5,7 +5,7 @@ import streamlit as st
 from rejectcore.dashboard import live, shell
 
 
-def slider(label, stops, value, on_change, *, key, help=None, **_):
+def slider(label, stops, value, on_change, *, key, help=None):
     st.number_input(label, value=float(value), key=f"box-{key}", help=help)
     st.slider(
         label,

@@ -27,11 +27,3 @@ with right:
     explore.reject_cost_chart(analysis)
 
 explore.further_questions(analysis)
-shell.follow_sliders(
-    show_answer,
-    explore.roc_chart,
-    explore.rule_costs,
-    explore.scores_chart,
-    explore.outcomes,
-    explore.reject_cost_chart,
-)

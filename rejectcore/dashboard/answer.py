@@ -1,25 +1,28 @@
-"""The answer, in words and three cards. It opens Explore, and other pages repeat it."""
+"""The answer, in words and three cards. It opens Explore, and other pages repeat the cards."""
 
 from html import escape
 
 from rejectcore.analysis import answer
 from rejectcore.analysis.result import Analysis
 from rejectcore.analysis.wording import RULE_PHRASES
-from rejectcore.dashboard import live
+from rejectcore.dashboard import preview
 from rejectcore.dashboard.text import paragraphs
 from rejectcore.figures.style import ZONE_COLOURS
 
 
 def show_answer(analysis: Analysis) -> None:
+    preview.html(_answer, analysis, key="answer")
+
+
+def _answer(analysis: Analysis) -> str:
     source = (
         f"Thresholds on “{analysis.dataset.score_name}”, from {RULE_PHRASES[analysis.chosen.kind]}."
     )
-    live.html(
+    return (
         f'<div class="rc-answer" aria-live="polite"><h2>{escape(answer.headline(analysis))}</h2>'
         f"{zone_cards(answer.zones(analysis))}"
         f"{paragraphs([' '.join([source, *answer.explanation(analysis)])])}"
-        f"{paragraphs(answer.cautions(analysis), 'rc-caution')}</div>",
-        key="answer",
+        f"{paragraphs(answer.cautions(analysis), 'rc-caution')}</div>"
     )
 
 

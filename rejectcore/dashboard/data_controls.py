@@ -39,7 +39,7 @@ def _scenario_controls() -> None:
     section = st.expander(
         "Shape the simulation", key="section-simulation", on_change="rerun", type="compact"
     )
-    if not section.open:  # every widget that is drawn slows a drag
+    if not section.open:  # every widget that is drawn slows a rerun
         return
     with section:
         help_distance = "Between the class means, in standard deviations. Further is easier."

@@ -1,6 +1,7 @@
-"""The parts of the Explore page."""
+"""The parts of the Explore page. Each follows a held slider."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -8,11 +9,11 @@ from streamlit.delta_generator import DeltaGenerator
 
 from rejectcore.analysis import answer, tables
 from rejectcore.analysis.result import Analysis
-from rejectcore.dashboard import live, state
+from rejectcore.dashboard import preview, state
 from rejectcore.dashboard.text import paragraphs, table_html
 from rejectcore.figures.roc import roc_figure
 from rejectcore.figures.scores import scores_figure
-from rejectcore.figures.style import with_fixed_margins
+from rejectcore.figures.style import Figure, with_fixed_margins
 from rejectcore.figures.what_if import reject_cost_figure, trade_off_figure
 from rejectcore.stats.what_if import cap_allowing
 
@@ -22,50 +23,53 @@ def side_by_side(key: str) -> Sequence[DeltaGenerator]:
 
 
 def roc_chart(analysis: Analysis) -> None:
+    def figure(shown: Analysis) -> Figure:
+        return with_fixed_margins(roc_figure(shown))
+
     description = "The ROC curve with its hull, the iso-cost lines and each rule's two points"
-    live.chart(
-        with_fixed_margins(roc_figure(analysis)),
-        key="roc",
-        description=description,
-        height=470,
-        view=_view(analysis),
-    )
+    preview.chart(figure, analysis, key="roc", description=description, height=470)
 
 
 def rule_costs(analysis: Analysis) -> None:
     """Every rule's cost; or, where targets stand in for costs, what each zone tells."""
-    if analysis.chosen.kind == "guaranteed":
-        note = "Measured on the fitting data. A likelihood ratio multiplies the odds of a positive."
-        live.html(
-            table_html(tables.zones_table(analysis)) + paragraphs([note], "rc-note"), key="rules"
-        )
-        return
-    table = table_html(tables.rules_table(analysis), analysis.chosen.kind)
-    live.html(table + paragraphs([answer.basis(analysis)], "rc-note"), key="rules")
+
+    def markup(shown: Analysis) -> str:
+        if shown.chosen.kind == "guaranteed":
+            note = "Measured on the fitting data. "
+            note += "A likelihood ratio multiplies the odds of a positive."
+            return _noted(tables.zones_table(shown), note)
+        table = table_html(tables.rules_table(shown), shown.chosen.kind)
+        return table + paragraphs([answer.basis(shown)], "rc-note")
+
+    preview.html(markup, analysis, key="rules")
 
 
 def scores_chart(analysis: Analysis) -> None:
-    figure = with_fixed_margins(scores_figure(analysis.dataset, analysis.chosen.rule), top=36)
+    def figure(shown: Analysis) -> Figure:
+        return with_fixed_margins(scores_figure(shown.dataset, shown.chosen.rule), top=36)
+
     description = "The scores of both classes, with the negative, review and positive zones"
-    live.chart(figure, key="scores", description=description, height=280, view=_view(analysis))
+    preview.chart(figure, analysis, key="scores", description=description, height=280)
 
 
 def outcomes(analysis: Analysis) -> None:
-    live.html(table_html(tables.outcomes_table(analysis)), key="outcomes")
+    preview.html(lambda shown: table_html(tables.outcomes_table(shown)), analysis, key="outcomes")
 
 
 def reject_cost_chart(analysis: Analysis) -> None:
-    figure = reject_cost_figure(analysis.reject_cost_sweep)
+    def figure(shown: Analysis) -> Figure:
+        return reject_cost_figure(shown.reject_cost_sweep)
+
     description = "Each rule's cost per case as the reject cost varies"
-    live.chart(figure, key="reject-cost", description=description, height=300, view=_view(analysis))
+    preview.chart(figure, analysis, key="reject-cost", description=description, height=300)
 
 
 def further_questions(analysis: Analysis) -> None:
     """Each is worked out only while it is open."""
     questions: dict[str, Callable[[Analysis], None]] = {
         "How much review is enough?": _trade_off,
-        "What if my costs are off?": _cost_ranges,
-        "What does each zone tell me?": _zones,
+        "What if my costs are off?": partial(preview.html, _cost_ranges, key="cost-ranges"),
+        "What does each zone tell me?": partial(preview.html, _zones, key="zones"),
     }
     for number, (question, show) in enumerate(questions.items()):
         section = st.expander(question, key=f"question-{number}", on_change="rerun")
@@ -86,38 +90,36 @@ def _trade_off(analysis: Analysis) -> None:
     left, right = side_by_side("trade-off")
     for place, measure in ((left, "cost"), (right, "error_rate")):
         with place:
-            live.chart(
-                trade_off_figure(analysis, measure),  # type: ignore[arg-type]
+            preview.chart(
+                partial(trade_off_figure, measure=measure),  # type: ignore[arg-type]
+                analysis,
                 key=f"trade-off-{measure}",
                 description=f"The {measure.replace('_', ' ')} against the share reviewed",
                 height=320,
-                view=_view(analysis),
                 on_pick=set_cap,
             )
 
 
-def _cost_ranges(analysis: Analysis) -> None:
+def _cost_ranges(analysis: Analysis) -> str:
     table = tables.cost_ranges_table(analysis)
     if table is None:
-        st.write(answer.NO_COST_RANGES)
-        return
+        return paragraphs([answer.NO_COST_RANGES])
     note = (
         "While one cost stays in its range and the others stay put, these thresholds cost within "
         "1% of the best ones on this data. Both are measured above the cost of giving every case "
         "its cheapest outcome."
     )
-    st.html(table_html(table) + paragraphs([note], "rc-note"))
+    return _noted(table, note)
 
 
-def _zones(analysis: Analysis) -> None:
+def _zones(analysis: Analysis) -> str:
     note = (
         "NPV is the share of the negative zone that is truly negative, and PPV the share of the "
         "positive zone that is truly positive. A likelihood ratio multiplies the odds of a "
         "positive. All are measured on the fitting data, with the thresholds taken as given."
     )
-    st.html(table_html(tables.zones_table(analysis)) + paragraphs([note], "rc-note"))
+    return _noted(tables.zones_table(analysis), note)
 
 
-def _view(analysis: Analysis) -> tuple[str, str]:
-    """A zoom lasts until the data changes."""
-    return analysis.dataset.name, analysis.dataset.score_name
+def _noted(table: tables.Table, note: str) -> str:
+    return table_html(table) + paragraphs([note], "rc-note")

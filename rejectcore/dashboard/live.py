@@ -6,24 +6,15 @@ Streamlit's own slider waits for the release, and its chart remounts on every ch
 import time
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
-from contextvars import ContextVar
-from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
-import plotly
 import streamlit as st
 from plotly.io.json import to_json_plotly
-from streamlit import runtime
-from streamlit.components import v1, v2
 
+from rejectcore.dashboard import components
 from rejectcore.figures.style import INK, PLOTLY_CONFIG, Figure
 
-ASSETS = Path(__file__).parent / "assets"
-_LAST_MOVE, _UNDELIVERED = "last_move", "undelivered"
-_FOLLOWER, _FOLLOWING = "follower", "following"
-_collected: ContextVar[dict[str, dict[str, str]]] = ContextVar("collected")
+_LAST_MOVE, _UNDELIVERED, _SLIDERS = "last_move", "undelivered", "sliders"
 
 
 def slider(
@@ -34,20 +25,16 @@ def slider(
     *,
     key: str,
     help: str | None = None,
-    boxed: bool = True,
 ) -> None:
     """A slider over ascending `stops`, with a box that takes any number.
 
-    The caller owns the value: `on_change` receives each new one before the page reruns. The
-    sidebar's own spacing lets it do without `boxed`, and every container slows a drag.
+    The caller owns the value: `on_change` receives each new one before the page reruns.
     """
     box_key, track_key = f"box-{key}", f"track-{key}"
 
     def moved() -> None:
         move = st.session_state[_LAST_MOVE] = {**st.session_state[track_key]["move"], "key": key}
         on_change(float(move["value"]))
-        if move["held"] and st.session_state.get(_FOLLOWING):
-            st.rerun(_FOLLOWER)
 
     def typed() -> None:
         # The browser also echoes what the box shows, which lags behind a moving slider.
@@ -55,8 +42,9 @@ def slider(
         if not is_moving and st.session_state[box_key] not in (None, value):
             on_change(st.session_state[box_key])
 
+    st.session_state.setdefault(_SLIDERS, {})[key] = on_change
     show_in_widget(box_key, float(value))
-    with st.container(key=f"slider-{key}") if boxed else nullcontext():
+    with st.container(key=f"slider-{key}"):
         # After an interrupted run the browser may send the box's default, which must not be 0.
         st.number_input(
             label,
@@ -68,12 +56,13 @@ def slider(
             help=help,
         )
         data = {
+            "key": key,
             "label": label,
             "value": value,
             "stops": list(stops),
             "position": _nearest(stops, value),
         }
-        _components()["slider"](key=track_key, data=data, on_move_change=moved)
+        components.mount("slider", key=track_key, data=data, on_move_change=moved)
 
 
 def chart(
@@ -94,13 +83,9 @@ def chart(
         if on_pick and (point := st.session_state[f"chart-{key}"].get("pick")):
             on_pick(point)
 
-    text = to_json_plotly(figure, engine="json")
-    if (parts := _collected.get(None)) is not None:
-        parts["charts"][key] = text
-        return
-    components = _components()
     data = {
-        "figure": text,
+        "figure": figure_text(figure),
+        "move": last_move(),
         "name": key,
         "description": description,
         "height": height,
@@ -108,9 +93,13 @@ def chart(
         "pickable": on_pick is not None,
         "ink": INK,
         "config": PLOTLY_CONFIG,
-        "plotly": components["plotly"],
+        "plotly": components.plotly_address(),
     }
-    components["chart"](key=f"chart-{key}", data=data, height=height, on_pick_change=picked)
+    components.mount("chart", key=f"chart-{key}", data=data, height=height, on_pick_change=picked)
+
+
+def figure_text(figure: Figure) -> str:
+    return str(to_json_plotly(figure, engine="json"))
 
 
 def show_in_widget(key: str, value: object) -> None:
@@ -127,83 +116,28 @@ def is_dragging() -> bool:
     return bool(st.session_state.get(_LAST_MOVE, {}).get("held"))
 
 
-def html(markup: str, *, key: str) -> None:
-    """Like `st.html`, for a part that follows a slider. Escape users' text first."""
-    if (parts := _collected.get(None)) is not None:
-        parts["html"][key] = markup
-    else:
-        st.html(f'<div data-live="{key}">{markup}</div>')
+def last_move() -> float | None:
+    """Names the last move. A part that carries it is sent anew, and so replaces its preview."""
+    move: float | None = st.session_state.get(_LAST_MOVE, {}).get("id")
+    return move
 
 
-def follow(redraw: Callable[[], None]) -> None:
-    """At each step of a held slider, runs only `redraw`, which may call `chart` and `html`.
-
-    They then update the parts with their keys in place. All travel as one element, because
-    Streamlit's front end goes over the whole page for every element that it receives.
-    """
-    is_step = False
-
-    @st.fragment(key=_FOLLOWER)
-    def follower() -> None:
-        move = st.session_state.get(_LAST_MOVE, {})
-        parts: dict[str, dict[str, str]] = {"charts": {}, "html": {}}
-        # Also on release: Streamlit redraws nothing if the slider came back to where it started.
-        if "key" in move:
-            token = _collected.set(parts)
-            try:
-                redraw()
-            finally:
-                _collected.reset(token)
-        data = {**parts, "move": move.get("id") if is_step else None, "at": time.monotonic()}
-        _components()["drawn"](key="followed", data=data)
-
-    follower()
-    is_step = st.session_state[_FOLLOWING] = True
+def sliders() -> dict[str, Callable[[float], None]]:
+    """The `on_change` of each slider in this run."""
+    return dict(st.session_state[_SLIDERS])
 
 
 def start_run() -> None:
-    st.session_state[_FOLLOWING] = False
+    st.session_state[_SLIDERS] = {}
 
 
 def finish_run(query: dict[str, str | None]) -> None:
     """Lets the sliders send their next value, and puts `query` in the address bar."""
-    move = st.session_state.get(_LAST_MOVE, {})
     # Browsers limit how often an address may change. The time makes every run's data new.
-    data = {"move": move.get("id"), "query": {} if is_dragging() else query, "at": time.monotonic()}
-    _components()["drawn"](key="drawn", data=data)
-    st.session_state[_LAST_MOVE] = {"id": move.get("id")}
+    data = {"move": last_move(), "query": {} if is_dragging() else query, "at": time.monotonic()}
+    components.mount("drawn", key="drawn", data=data)
+    st.session_state[_LAST_MOVE] = {"id": last_move()}
     st.session_state[_UNDELIVERED] = set()
-
-
-def _components() -> dict[str, Any]:
-    return _register(runtime.get_instance())
-
-
-@lru_cache(maxsize=1)
-def _register(_server: object) -> dict[str, Any]:
-    """Components belong to a server, and tests start several in one process."""
-
-    def asset(name: str) -> str:
-        return (ASSETS / name).read_text(encoding="utf-8")
-
-    # This serves the installed package's plotly.min.js, so no CDN and no copy is needed.
-    folder = v1.declare_component("plotly", path=Path(plotly.__file__).parent / "package_data")
-    return {
-        "plotly": f"component/{folder.name}/plotly.min.js",
-        "drawn": v2.component("rejectcore_drawn", js=asset("drawn.js")),
-        "slider": v2.component(
-            "rejectcore_slider",
-            html='<input type="range" min="0" step="1"><span aria-hidden="true" hidden></span>',
-            css=asset("slider.css"),
-            js=asset("slider.js"),
-        ),
-        "chart": v2.component(
-            "rejectcore_chart",
-            html='<div class="rc-chart" role="figure"></div>',
-            js=asset("chart.js"),
-            isolate_styles=False,  # Plotly puts its styles in the page's head
-        ),
-    }
 
 
 def _nearest(stops: Sequence[float], value: float) -> int:

@@ -1,7 +1,6 @@
 """What surrounds every page: the navigation, the sidebar, and the one place that shows errors."""
 
 import gc
-from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
@@ -14,7 +13,8 @@ from rejectcore.analysis.settings import Settings
 from rejectcore.analysis.sources import simulate
 from rejectcore.core.chow import why_no_chow
 from rejectcore.core.errors import InputError
-from rejectcore.dashboard import data_controls, live, state, text, upload
+from rejectcore.dashboard import data_controls, live, preview, state, text, upload
+from rejectcore.dashboard.components import ASSETS
 from rejectcore.dashboard.cost_controls import cost_controls
 from rejectcore.dashboard.limit_controls import limit_controls
 from rejectcore.io.dataset import Dataset
@@ -50,11 +50,12 @@ def run() -> None:
     """Draws the frame, and the chosen page inside it."""
     _freeze_imports()
     live.start_run()
+    preview.start_run()
     page = _navigation()
     st.set_page_config(
         page_title=f"{page.title} · rejectcore", layout="wide", initial_sidebar_state=340
     )
-    st.logo(str(live.ASSETS / "logo.svg"))
+    st.logo(str(ASSETS / "logo.svg"))
     has_data = page.title in _PAGES_WITH_DATA
     st.html(f"<style>{_styles()}{'' if has_data else _NO_SIDEBAR}</style>")
     # One container whatever it holds, so that the page's charts keep their place and their zoom.
@@ -66,10 +67,12 @@ def run() -> None:
     token = _inputs.set(inputs)
     try:
         page.run()
+        preview.offer(lambda: _reanalyse(inputs))
     except InputError as error:
+        preview.withdraw()
         text.error(error)
     except _NoDataYet:
-        pass
+        preview.withdraw()
     finally:
         _inputs.reset(token)
     with st.sidebar:
@@ -86,27 +89,6 @@ def open_page() -> Workspace:
     if isinstance(inputs, Exception):
         raise inputs
     return inputs
-
-
-def follow_sliders(*parts: Callable[[Analysis], None]) -> None:
-    """Redraws these parts of the page, and no others, at each step of a slider that is held."""
-    opened = open_page()
-
-    def redraw() -> None:
-        try:
-            analysis = _after_step(opened).analysis
-        except InputError:
-            st.rerun()  # the whole page, which shows the sentence
-        for part in parts:
-            part(analysis)
-
-    live.follow(redraw)
-
-
-def _after_step(opened: Workspace) -> Workspace:
-    if opened.simulation is None:
-        return _workspace(opened.dataset, None)
-    return _workspace(*simulate(state.scenario()))
 
 
 def enter_page() -> None:
@@ -159,6 +141,14 @@ def _workspace(dataset: Dataset, simulation: Simulation | None) -> Workspace:
     return Workspace(dataset, settings, simulation)
 
 
+def _reanalyse(opened: Workspace | Exception) -> Analysis:
+    """The same source of data under the settings as they are now."""
+    assert isinstance(opened, Workspace), "only a page with data has parts to preview"
+    if opened.simulation is None:
+        return _workspace(opened.dataset, None).analysis
+    return _workspace(*simulate(state.scenario())).analysis
+
+
 def _hidden_sidebar() -> Exception:
     # An uploader that is not drawn forgets its file.
     with st.sidebar:
@@ -168,7 +158,7 @@ def _hidden_sidebar() -> Exception:
 
 @cache
 def _styles() -> str:
-    return (live.ASSETS / "page.css").read_text(encoding="utf-8")
+    return (ASSETS / "page.css").read_text(encoding="utf-8")
 
 
 @cache

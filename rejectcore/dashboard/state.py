@@ -1,7 +1,9 @@
 """The user's settings. They outlive any widget, follow every page, and are mirrored in the URL."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import asdict
 from typing import Any, get_args
 
@@ -75,6 +77,7 @@ _FIELDS: dict[str, tuple[Any, Callable[[str], Any]]] = {
 }
 _SCENARIO_FIELDS = ("distance", "size", "noise", "level", "seed")
 _COST_FIELDS = ("fp", "fn", "reject", "tp", "tn", "reviewer_miss", "reviewer_false_alarm")
+_trial: ContextVar[dict[str, Any]] = ContextVar("trial")
 
 
 def get(name: str) -> Any:
@@ -90,7 +93,23 @@ def update(**values: Any) -> None:
     _values().update(values)
 
 
+def snapshot() -> dict[str, Any]:
+    return dict(_values())
+
+
+@contextmanager
+def trial(values: dict[str, Any]) -> Iterator[None]:
+    """Inside, the settings are a copy of these, which needs no session and is then thrown away."""
+    token = _trial.set(dict(values))
+    try:
+        yield
+    finally:
+        _trial.reset(token)
+
+
 def _values() -> dict[str, Any]:
+    if (tried := _trial.get(None)) is not None:
+        return tried
     if "settings" not in st.session_state:
         st.session_state.settings = {name: default for name, (default, _) in _FIELDS.items()}
     values: dict[str, Any] = st.session_state.settings

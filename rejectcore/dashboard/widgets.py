@@ -36,15 +36,7 @@ def slider(
     value = unset if state.get(name) is None else state.get(name)
     # A new widget for each `unset`, or the browser's late echo of the last would count as typed.
     key = f"{name}-{unset}" if unset else name
-    live.slider(
-        label,
-        stops,
-        value,
-        lambda new: state.update(**{name: new}),
-        key=key,
-        help=help,
-        boxed=False,
-    )
+    live.slider(label, stops, value, lambda new: state.update(**{name: new}), key=key, help=help)
 
 
 def percent_box(label: str, name: str, *, blank: float | None = None, **options: Any) -> None:

@@ -8,6 +8,8 @@ export default function ({ data, parentElement, setTriggerValue }) {
   if (!charts.has(plot)) charts.set(plot, connect(plot));
   const chart = charts.get(plot);
   Object.assign(chart, { data, setTriggerValue });
+  if (!window.rejectcorePreview?.isAhead()) chart.preview = undefined;
+  plot.dataset.part = data.name;
   plot.style.height = `${data.height}px`;
   plot.setAttribute("aria-label", data.description);
   chart.schedule();
@@ -45,9 +47,10 @@ function connect(plot) {
   let Plotly, drawn, timer, visible = true;
   const chart = {};
 
+  const latest = () => chart.preview ?? chart.data.figure;
   const themed = () => {
     const ink = getComputedStyle(plot).getPropertyValue("--st-text-color").trim();
-    return chart.data.figure.replaceAll(`"${chart.data.ink}"`, JSON.stringify(ink || chart.data.ink));
+    return latest().replaceAll(`"${chart.data.ink}"`, JSON.stringify(ink || chart.data.ink));
   };
   // Saved pictures are for slides and paper, so they take dark ink on white in any theme.
   const download = (format) => ({
@@ -55,7 +58,7 @@ function connect(plot) {
     title: `Download as ${format.toUpperCase()}`,
     icon: format === "png" ? Plotly.Icons.camera : Plotly.Icons.disk,
     click: () => {
-      const { data, layout } = JSON.parse(chart.data.figure);
+      const { data, layout } = JSON.parse(latest());
       for (const axis of ["xaxis", "yaxis"]) {
         layout[axis] = { ...layout[axis], range: plot.layout[axis]?.range };
       }
@@ -98,11 +101,12 @@ function connect(plot) {
     else timer = setTimeout(draw, OFF_SCREEN_DELAY_MS);
   };
 
-  plot.addEventListener("figure", ({ detail: figure }) => {
-    if (charts.get(plot) !== chart) return;
-    chart.data = { ...chart.data, figure };
-    chart.schedule();
-  });
+  // Drawn at once, so that the charts and the answer change in the same frame.
+  const onPreview = ({ detail: figure }) => {
+    chart.preview = figure;
+    draw();
+  };
+  plot.addEventListener("preview", onPreview);
 
   const sight = new IntersectionObserver((entries) => {
     visible = entries.at(-1).intersectionRatio >= IN_VIEW;
@@ -118,6 +122,7 @@ function connect(plot) {
   resize.observe(plot);
   chart.disconnect = () => {
     clearTimeout(timer);
+    plot.removeEventListener("preview", onPreview);
     sight.disconnect();
     resize.disconnect();
     Plotly?.purge(plot);

@@ -1,13 +1,15 @@
-// A range input that reports while it is held. One value is in flight at a time: the next waits
-// until the page has finished drawing the last, so a fast drag never queues stale work.
+// A range input that reports while it is held: to the page's preview if it has one, and otherwise
+// by a rerun. One rerun is in flight at a time, so a fast drag never queues stale work.
 const PATIENCE_MS = 2000;
 const KEY_RELEASE_MS = 250;
 const RELEASE_DELAY_MS = 150;
 const sliders = new WeakMap();
+// Each value that the page's last run does not hold. It is ahead until a rerun is asked for it.
+const moves = (window.rejectcoreMoves ??= new Map());
 
 export default function ({ data, parentElement, setStateValue }) {
   const input = parentElement.querySelector("input");
-  if (!sliders.has(input)) sliders.set(input, connect(input));
+  if (!sliders.has(input)) sliders.set(input, connect(input, data.key));
   const slider = sliders.get(input);
   Object.assign(slider, { data, setStateValue });
   input.setAttribute("aria-label", data.label);
@@ -15,11 +17,13 @@ export default function ({ data, parentElement, setStateValue }) {
   return slider.disconnect;
 }
 
-function connect(input) {
+function connect(input, key) {
   // The number box is redrawn only on release, so until then this covers it.
   const readout = input.nextElementSibling;
-  let held = false, byPointer = false, moved = false, waiting = false, flying = null, sent, timer, keyTimer;
-  const slider = { busy: () => held || waiting || flying !== null };
+  let held = false, pressed = false, moved = false, waiting = false, flying = null;
+  let previewing = false, sent, timer, pauseTimer;
+  const slider = { busy: () => held || waiting || flying !== null || moves.has(key) };
+  const value = () => slider.stops[input.value];
 
   const paint = (text) => {
     input.style.setProperty("--filled", `${(100 * input.value) / input.max}%`);
@@ -34,14 +38,15 @@ function connect(input) {
     paint(slider.data.value);
   };
 
-  const send = () => {
+  const rerun = () => {
     if (flying !== null) {
       waiting = true;
       return;
     }
     clearTimeout(timer);
     waiting = false;
-    sent = slider.stops[input.value];
+    sent = value();
+    moves.set(key, { value: sent, isAhead: false });
     flying = Math.random();
     timer = setTimeout(land, PATIENCE_MS);
     slider.setStateValue("move", { value: sent, held, id: flying });
@@ -50,35 +55,72 @@ function connect(input) {
     clearTimeout(timer);
     flying = null;
     // A release redraws the whole page, so the last step gets to the screen first.
-    if (waiting && !held && slider.stops[input.value] === sent) timer = setTimeout(send, RELEASE_DELAY_MS);
-    else if (waiting) send();
-    else if (!held) slider.show();
+    if (waiting && !held && value() === sent) timer = setTimeout(rerun, RELEASE_DELAY_MS);
+    else if (waiting) rerun();
+    else if (!held && !moves.get(key)?.isAhead) {
+      moves.delete(key);
+      slider.show();
+    }
   };
   const onDrawn = (event) => flying !== null && event.detail === flying && land();
 
+  const step = async () => {
+    moves.set(key, { value: value(), isAhead: true });
+    const shown = window.rejectcorePreview?.show();
+    if (previewing) return;
+    previewing = shown !== undefined;
+    const isShown = previewing && (await shown);
+    previewing = false;
+    if (moves.get(key)?.isAhead && !(isShown && held)) rerun();
+  };
   const release = () => {
-    if (!held) return;
-    held = byPointer = false;
-    if (moved) send();
+    clearTimeout(pauseTimer);
+    held = false;
+    if (moved && !previewing) rerun(); // or else `step` does, once the preview is on screen
     moved = false;
   };
+  // Keys count as held until they pause.
+  const releaseAfterPause = () => {
+    clearTimeout(pauseTimer);
+    if (!pressed) pauseTimer = setTimeout(release, KEY_RELEASE_MS);
+  };
+  const press = () => {
+    clearTimeout(pauseTimer);
+    pressed = true;
+  };
+  const lift = () => {
+    pressed = false;
+    release();
+  };
+
   input.onpointerdown = () => {
-    held = byPointer = true;
+    press();
+    held = true;
+  };
+  input.onkeydown = press;
+  input.onkeyup = () => {
+    pressed = false;
+    releaseAfterPause();
   };
   input.oninput = () => {
     held = moved = true;
-    paint(slider.stops[input.value]);
-    send();
-    // Keys count as held until they pause.
-    clearTimeout(keyTimer);
-    if (!byPointer) keyTimer = setTimeout(() => byPointer || release(), KEY_RELEASE_MS);
+    paint(value());
+    step();
+    releaseAfterPause();
   };
-  const listeners = { "rejectcore:drawn": onDrawn, pointerup: release, pointercancel: release };
+  // What the user does next may take this slider off the page, so its value cannot wait.
+  input.onblur = () => {
+    lift();
+    if (moves.get(key)?.isAhead) rerun();
+  };
+
+  const listeners = { "rejectcore:drawn": onDrawn, pointerup: lift, pointercancel: lift };
   for (const [name, listener] of Object.entries(listeners)) window.addEventListener(name, listener);
   slider.disconnect = () => {
     clearTimeout(timer);
-    clearTimeout(keyTimer);
+    clearTimeout(pauseTimer);
     sliders.delete(input);
+    moves.delete(key);
     for (const [name, listener] of Object.entries(listeners)) window.removeEventListener(name, listener);
   };
   return slider;

@@ -1,0 +1,48 @@
+"""The dashboard's own Streamlit components, whose scripts are in `assets/`."""
+
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import plotly
+from streamlit import runtime
+from streamlit.components import v1, v2
+
+ASSETS = Path(__file__).parent / "assets"
+
+
+def mount(name: str, **arguments: Any) -> None:
+    _register(runtime.get_instance())[name](**arguments)
+
+
+def plotly_address() -> str:
+    """Of the installed package's plotly.min.js, so no CDN and no copy is needed."""
+    return f"component/{_register(runtime.get_instance())['plotly'].name}/plotly.min.js"
+
+
+@lru_cache(maxsize=1)
+def _register(_server: object) -> dict[str, Any]:
+    """Components belong to a server, and tests start several in one process."""
+
+    def asset(name: str) -> str:
+        return (ASSETS / name).read_text(encoding="utf-8")
+
+    return {
+        "plotly": v1.declare_component(
+            "plotly", path=Path(plotly.__file__).parent / "package_data"
+        ),
+        "drawn": v2.component("rejectcore_drawn", js=asset("drawn.js")),
+        "preview": v2.component("rejectcore_preview", js=asset("preview.js")),
+        "slider": v2.component(
+            "rejectcore_slider",
+            html='<input type="range" min="0" step="1"><span aria-hidden="true" hidden></span>',
+            css=asset("slider.css"),
+            js=asset("slider.js"),
+        ),
+        "chart": v2.component(
+            "rejectcore_chart",
+            html='<div class="rc-chart" role="figure"></div>',
+            js=asset("chart.js"),
+            isolate_styles=False,  # Plotly puts its styles in the page's head
+        ),
+    }

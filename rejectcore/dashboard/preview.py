@@ -1,0 +1,67 @@
+"""Parts of a page that follow a held slider without a rerun.
+
+Streamlit's front end goes over every element as a run is asked for, starts and ends, which takes
+longer than computing and drawing together. So the browser asks `server.py` for the parts in view,
+and the page reruns only on release. A preview changes no setting.
+"""
+
+import secrets
+import time
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from rejectcore.analysis.result import Analysis
+from rejectcore.core.errors import InputError
+from rejectcore.dashboard import components, live, server, state
+from rejectcore.figures.style import Figure
+
+_PARTS, _PREVIEW, _SECRET = "preview_parts", "preview", "preview_secret"
+
+
+def chart(
+    figure_of: Callable[[Analysis], Figure], analysis: Analysis, *, key: str, **options: Any
+) -> None:
+    """A `live.chart` that follows the sliders. Its zoom lasts until the data changes."""
+    view = analysis.dataset.name, analysis.dataset.score_name
+    live.chart(figure_of(analysis), key=key, view=view, **options)
+    st.session_state[_PARTS][key] = lambda moved: live.figure_text(figure_of(moved))
+
+
+def html(markup_of: Callable[[Analysis], str], analysis: Analysis, *, key: str) -> None:
+    """An `st.html` that follows the sliders. Escape users' text in `markup_of`."""
+    st.html(f'<div data-part="{key}" data-move="{live.last_move()}">{markup_of(analysis)}</div>')
+    st.session_state[_PARTS][key] = markup_of
+
+
+def start_run() -> None:
+    st.session_state[_PARTS] = {}
+
+
+def offer(analyse: Callable[[], Analysis]) -> None:
+    """Lets the browser ask for this run's parts. `analyse` may read `state`, but no session."""
+    parts, sliders, settings = st.session_state[_PARTS], live.sliders(), state.snapshot()
+    if not parts:
+        withdraw()
+        return
+
+    def parts_after(moves: dict[str, float], keys: list[str]) -> dict[str, str]:
+        with state.trial(settings):
+            for slider, value in moves.items():
+                if slider not in sliders:
+                    raise InputError(f"This page has no slider {slider!r}; reload it.")
+                sliders[slider](value)
+            analysis = analyse()
+        return {key: part(analysis) for key, part in parts.items() if key in keys}
+
+    secret = st.session_state.setdefault(_SECRET, secrets.token_urlsafe())
+    server.previews[secret] = st.session_state[_PREVIEW] = server.Preview(parts_after)
+    data = {"address": f"{server.PREVIEW_PATH}/{secret}", "at": time.monotonic()}
+    components.mount("preview", key="previewer", data=data)
+
+
+def withdraw() -> None:
+    """Until the next offer, each step of a slider reruns the page."""
+    server.previews.pop(st.session_state.get(_SECRET, ""), None)
+    st.session_state[_PREVIEW] = None

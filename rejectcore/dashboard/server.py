@@ -1,0 +1,68 @@
+"""What the dashboard adds to Streamlit's server: the route that answers a held slider."""
+
+import json
+import math
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from weakref import WeakValueDictionary
+
+import streamlit as st
+import typer
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.routing import Route
+
+from rejectcore.core.errors import InputError
+
+PREVIEW_PATH = "preview"
+
+
+@dataclass(frozen=True)
+class Preview:
+    """Takes sliders' values and parts' keys, and gives those parts as they would then look."""
+
+    parts_after: Callable[[dict[str, float], list[str]], dict[str, str]]
+
+
+# By each tab's secret. A tab's session holds its preview, so the two end together.
+previews: WeakValueDictionary[str, Preview] = WeakValueDictionary()
+
+
+def routes() -> list[Route]:
+    path = "/".join(filter(None, [st.get_option("server.baseUrlPath").strip("/"), PREVIEW_PATH]))
+    return [Route(f"/{path}/{{secret}}", _answer, methods=["POST"])]
+
+
+async def _answer(request: Request) -> Response:
+    preview = previews.get(request.path_params["secret"])
+    if preview is None:
+        return PlainTextResponse("This tab has no preview; reload the page.", 404)
+    try:
+        moves, keys = _read(await request.body())
+    except (ValueError, TypeError, KeyError, AttributeError, ClientDisconnect):
+        return PlainTextResponse('Send {"moves": {slider: number}, "parts": [key]}.', 400)
+    try:
+        return JSONResponse(await run_in_threadpool(preview.parts_after, moves, keys))
+    except InputError:
+        return Response(status_code=204)  # the page then reruns, and shows the sentence
+
+
+def _read(body: bytes) -> tuple[dict[str, float], list[str]]:
+    asked = json.loads(body, parse_int=float)
+    if not all(map(math.isfinite, asked["moves"].values())):
+        raise ValueError(asked["moves"])
+    return asked["moves"], [str(key) for key in asked["parts"]]
+
+
+@asynccontextmanager
+async def open_browser(_app: object) -> AsyncIterator[None]:
+    """Streamlit opens a tab for a plain script, but not for one that has routes."""
+    if not st.get_option("server.headless"):
+        host, port = st.get_option("browser.serverAddress"), st.get_option("server.port")
+        host = f"[{host}]" if ":" in host else host
+        scheme = "https" if st.get_option("server.sslCertFile") else "http"
+        path = st.get_option("server.baseUrlPath").strip("/")
+        typer.launch(f"{scheme}://{host}:{port}/{path}")
+    yield
