@@ -58,7 +58,7 @@ def outcomes(analysis: Analysis) -> None:
 
 def reject_cost_chart(analysis: Analysis) -> None:
     def figure(shown: Analysis) -> Figure:
-        return reject_cost_figure(shown.reject_cost_sweep)
+        return with_fixed_margins(reject_cost_figure(shown.reject_cost_sweep), top=36)
 
     description = "Each rule's cost per case as the reject cost varies"
     preview.chart(figure, analysis, key="reject-cost", description=description, height=300)

@@ -39,11 +39,16 @@ def start_run() -> None:
     st.session_state[_PARTS] = {}
 
 
-def offer(analyse: Callable[[], Analysis]) -> None:
-    """Lets the browser ask for this run's parts. `analyse` may read `state`, but no session."""
+def offer(analyse: Callable[[], Analysis] | None) -> None:
+    """Lets the browser ask for this run's parts. Without any, each step of a slider reruns.
+
+    `analyse`, the parts and the sliders' callbacks may use `state`, but nothing else of a session.
+    """
     parts, sliders, settings = st.session_state[_PARTS], live.sliders(), state.snapshot()
-    if not parts:
-        withdraw()
+    secret = st.session_state.setdefault(_SECRET, secrets.token_urlsafe())
+    if analyse is None or not parts:
+        server.previews.pop(secret, None)
+        st.session_state[_PREVIEW] = None
         return
 
     def parts_after(moves: dict[str, float], keys: list[str]) -> dict[str, str]:
@@ -55,13 +60,6 @@ def offer(analyse: Callable[[], Analysis]) -> None:
             analysis = analyse()
         return {key: part(analysis) for key, part in parts.items() if key in keys}
 
-    secret = st.session_state.setdefault(_SECRET, secrets.token_urlsafe())
     server.previews[secret] = st.session_state[_PREVIEW] = server.Preview(parts_after)
     data = {"address": f"{server.PREVIEW_PATH}/{secret}", "at": time.monotonic()}
     components.mount("preview", key="previewer", data=data)
-
-
-def withdraw() -> None:
-    """Until the next offer, each step of a slider reruns the page."""
-    server.previews.pop(st.session_state.get(_SECRET, ""), None)
-    st.session_state[_PREVIEW] = None

@@ -37,6 +37,12 @@ class Workspace:
     def analysis(self) -> Analysis:
         return analyse(self.dataset, self.settings, self.simulation)
 
+    def reanalyse(self) -> Analysis:
+        """The same source of data, under the settings as they are now."""
+        if self.simulation is None:
+            return _workspace(self.dataset, None).analysis
+        return _workspace(*simulate(state.scenario())).analysis
+
 
 class _NoDataYet(Exception):
     """The page has nothing to show, and the reason is on screen already."""
@@ -67,14 +73,14 @@ def run() -> None:
     token = _inputs.set(inputs)
     try:
         page.run()
-        preview.offer(lambda: _reanalyse(inputs))
     except InputError as error:
-        preview.withdraw()
         text.error(error)
+        inputs = error
     except _NoDataYet:
-        preview.withdraw()
+        pass
     finally:
         _inputs.reset(token)
+    preview.offer(inputs.reanalyse if isinstance(inputs, Workspace) else None)
     with st.sidebar:
         live.finish_run(state.url_query())
 
@@ -139,14 +145,6 @@ def _workspace(dataset: Dataset, simulation: Simulation | None) -> Workspace:
     if settings.rule == "chow" and why_no_chow(dataset.curve, dataset.scale):
         settings = replace(settings, rule="roc")
     return Workspace(dataset, settings, simulation)
-
-
-def _reanalyse(opened: Workspace | Exception) -> Analysis:
-    """The same source of data under the settings as they are now."""
-    assert isinstance(opened, Workspace), "only a page with data has parts to preview"
-    if opened.simulation is None:
-        return _workspace(opened.dataset, None).analysis
-    return _workspace(*simulate(state.scenario())).analysis
 
 
 def _hidden_sidebar() -> Exception:

@@ -81,6 +81,17 @@ def settle(page):
     )
 
 
+def visit(page, url):
+    """Opens Explore, and returns its answer."""
+    page.goto(url)
+    settle(page)
+    return page.locator(".rc-answer")
+
+
+def slider(page, name):
+    return page.get_by_role("slider", name=name, exact=True)
+
+
 def type_number(page, label, value):
     box = page.get_by_role("spinbutton", name=label, exact=True)
     box.fill(str(value))

@@ -3,7 +3,7 @@ import sys
 
 from playwright.sync_api import expect
 
-from tests.browser.driver import chart, serve, settle, type_number, upload
+from tests.browser.driver import chart, serve, settle, slider, type_number, upload, visit
 from tests.support import ROOT
 
 SLIDERS = [
@@ -15,16 +15,6 @@ SLIDERS = [
     "Prior",
 ]
 LECTURE = "/?data=lecture&fp=10&fn=10&reject=3"
-
-
-def visit(page, url):
-    page.goto(url)
-    settle(page)
-    return page.locator(".rc-answer")
-
-
-def slider(page, name):
-    return page.get_by_role("slider", name=name, exact=True)
 
 
 def test_controls_answer_and_curve_are_in_view_together(page, server):

@@ -1,5 +1,6 @@
 // Shows the page as it would be after the sliders' moves, without a rerun. One question is in
 // flight at a time, so a fast drag never queues stale work.
+const CHART_MARGIN_PX = 36; // holds a legend or an axis's title, and nothing that moves
 const moves = (window.rejectcoreMoves ??= new Map()); // the sliders keep this
 
 // Whether a slider has gone further than any rerun knows, so that what a rerun brings is stale.
@@ -15,13 +16,14 @@ export default function ({ data }) {
 function partsInView() {
   const inView = (part) => {
     const { top, bottom, height } = part.getBoundingClientRect();
-    return height > 0 && bottom > 0 && top < innerHeight;
+    const edge = part.matches(".rc-chart") ? CHART_MARGIN_PX : 0;
+    return height > 0 && bottom > edge && top < innerHeight - edge;
   };
   return [...document.querySelectorAll("[data-part]")].filter(inView);
 }
 
-const nextPaint = () =>
-  new Promise((done) => (document.hidden ? done() : requestAnimationFrame(() => setTimeout(done))));
+const nextFrame = () => new Promise((done) => (document.hidden ? done() : requestAnimationFrame(done)));
+const nextTask = () => new Promise((done) => setTimeout(done));
 
 function connect() {
   const preview = { isAhead }, texts = new Map();
@@ -56,7 +58,9 @@ function connect() {
       if (!isAhead()) break;
       if (parts === null) return false;
       for (const [key, text] of Object.entries(parts)) put(key, text);
-      await nextPaint();
+      // The server works on the next step while this one is painted. A rerun would delay the paint.
+      await nextFrame();
+      if (!isOutdated) await nextTask();
     }
     return true;
   };

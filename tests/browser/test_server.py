@@ -1,0 +1,37 @@
+"""How the server starts."""
+
+import os
+import sys
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.driver import serve, slider, visit
+from tests.support import ROOT
+
+STREAMLIT = (sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="stands in for Linux's xdg-open")
+@pytest.mark.parametrize("wanted", [True, False])
+def test_the_command_opens_one_tab_unless_told_not_to(page, tmp_path, monkeypatch, wanted):
+    opener, opened = tmp_path / "xdg-open", tmp_path / "opened"
+    opener.write_text(f'#!/bin/sh\necho "$1" >> "{opened}"\n')
+    opener.chmod(0o755)
+    opened.touch()
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("DISPLAY", ":0")  # without one, Streamlit opens nothing
+    flags = ["--port"] if wanted else ["--no-browser", "--port"]
+    with serve(command=(sys.executable, "-m", "rejectcore", "app", *flags)) as address:
+        visit(page, address)
+    assert opened.read_text().split() == [f"{address}/"] * wanted
+
+
+def test_previews_work_under_a_base_path(page):
+    options = ("--server.headless=true", "--server.baseUrlPath=tools/rc", "--server.port")
+    with serve(command=(*STREAMLIT, *options)) as address:
+        answer = visit(page, f"{address}/tools/rc/")
+        with page.expect_response("**/tools/rc/preview/*") as preview:
+            slider(page, "Reject cost").press("End")
+        assert preview.value.status == 200
+        expect(answer).to_contain_text("The costs rule it out")

@@ -1,0 +1,15 @@
+"""`app.py` is both the server and the page's script, so Streamlit's own harness can run it."""
+
+from streamlit.testing.v1 import AppTest
+
+from tests.support import ROOT
+
+
+def test_typed_costs_give_the_worked_thresholds():
+    app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=60)
+    app.query_params["data"] = "lecture"
+    app.run()
+    for name, value in (("fp", 10), ("fn", 10), ("reject", 3)):
+        app.number_input(key=f"box-{name}").set_value(value).run()
+    assert not app.exception
+    assert any("from 0.2 to below 0.535" in part.proto.body for part in app.get("html"))
