@@ -152,7 +152,7 @@ def replaced_uploads(browser, folder):
             upload(page, write_scores(folder / f"upload-{number}.parquet", rows, number))
             page.get_by_text(f"({rows:,} cases)").wait_for()
             settle(page)
-            memory.append(psutil.Process(address.pid).memory_info().rss / 1e6)
+            memory.append(psutil.Process(address.process.pid).memory_info().rss / 1e6)
         early, late = max(memory[:8]), max(memory[-8:])
         report(
             "server memory, last 8 of 24 uploads of 2e6 rows: first 8",

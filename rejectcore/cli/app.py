@@ -1,7 +1,9 @@
 """`rejectcore app`: the dashboard."""
 
 import errno
+import signal
 import socket
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -35,6 +37,8 @@ def app(
     arguments += [f"--server.port={port}"] if port else []
     arguments += ["--server.headless=true"] if no_browser else []
     arguments += ["--", str(file.resolve())] if file else []
+    # The server stops on Ctrl+C and then raises the signal again, which would count as a failure.
+    signal.signal(signal.SIGINT, lambda *_: sys.exit())
     streamlit.main(arguments, prog_name="rejectcore app")
 
 

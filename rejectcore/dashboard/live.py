@@ -42,7 +42,7 @@ def slider(
         if not is_moving and st.session_state[box_key] not in (None, value):
             on_change(st.session_state[box_key])
 
-    st.session_state.setdefault(_SLIDERS, {})[key] = on_change
+    st.session_state[_SLIDERS][key] = on_change
     show_in_widget(box_key, float(value))
     with st.container(key=f"slider-{key}"):
         # After an interrupted run the browser may send the box's default, which must not be 0.

@@ -36,7 +36,7 @@ def chromium():
 class Address(str):
     """A server's URL, which also knows its process."""
 
-    pid: int
+    process: subprocess.Popen
 
 
 @contextmanager
@@ -53,7 +53,7 @@ def serve(
         try:
             _await_port(port, process)
             address = Address(f"http://127.0.0.1:{port}")
-            address.pid = process.pid
+            address.process = process
             yield address
         finally:
             process.kill()

@@ -56,6 +56,14 @@ class Gate:
             lambda sent: (self.delayed.append if self.is_shut else browser.send)(sent)
         )
 
+    def click_and_delay(self, page, name):
+        """Returns the slider's value once its rerun is asked for. The answer waits for `open`."""
+        self.is_shut = True
+        value = hold(page, name, 0.6)
+        page.mouse.up()
+        page.wait_for_function("[...rejectcoreMoves.values()].some((move) => !move.isAhead)")
+        return value
+
     def open(self):
         while self.delayed:
             self.browser.send(self.delayed.pop(0))
@@ -107,11 +115,7 @@ def test_a_part_catches_up_when_it_is_scrolled_into_view(page, server):
 def test_a_late_rerun_never_takes_the_page_back(page, server):
     gate = Gate(page)
     visit(page, server)
-    gate.is_shut, asked = True, gate.asked
-    first = hold(page, "False negative cost", 0.6)
-    page.mouse.up()
-    while gate.asked == asked:
-        page.wait_for_timeout(50)
+    first = gate.click_and_delay(page, "False negative cost")
     second = hold(page, "False positive cost", 0.6)
     wanted = parts_at(page, f"{server}/?fn={first}&fp={second}")
     in_view = {key: wanted[key] for key in ("answer", "rules", "roc", "scores")}
@@ -131,6 +135,33 @@ def test_a_late_rerun_never_takes_the_page_back(page, server):
     expect(page).to_have_url(re.compile(f"fp={second}"))
     settle(page)
     assert set(page.evaluate("seen")) == {True}
+
+
+def test_a_slider_that_is_held_still_through_a_rerun_follows_its_box_afterwards(page, server):
+    gate = Gate(page)
+    visit(page, server)
+    value = gate.click_and_delay(page, "False negative cost")
+    page.mouse.down()
+    gate.open()
+    expect(page).to_have_url(re.compile(f"fn={value}$"))
+    page.mouse.up()
+    type_number(page, "False negative cost", 77)
+    expect(slider(page, "False negative cost")).to_have_attribute("aria-valuetext", "77")
+
+
+def test_a_second_press_before_the_preview_arrives_loses_no_value(page, server):
+    answer, asked = visit(page, server), []
+    page.route("**/preview/*", lambda route: asked.append(route), times=1)
+    value = hold(page, "Reject cost", 0.9)
+    page.mouse.up()
+    page.mouse.down()
+    while not asked:
+        page.wait_for_timeout(50)
+    asked[0].continue_()
+    expect(answer).to_contain_text("The costs rule it out")
+    page.wait_for_timeout(300)
+    page.mouse.up()
+    expect(page).to_have_url(re.compile(f"reject={value}$"))
 
 
 def test_reruns_take_over_where_the_preview_cannot_be_reached(page, server):

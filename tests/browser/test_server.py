@@ -1,6 +1,7 @@
-"""How the server starts."""
+"""How the server starts and stops."""
 
 import os
+import signal
 import sys
 
 import pytest
@@ -25,6 +26,14 @@ def test_the_command_opens_one_tab_unless_told_not_to(page, tmp_path, monkeypatc
     with serve(command=(sys.executable, "-m", "rejectcore", "app", *flags)) as address:
         visit(page, address)
     assert opened.read_text().split() == [f"{address}/"] * wanted
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl+C to one process")
+def test_ctrl_c_is_no_failure(page):
+    with serve() as address:
+        visit(page, address)
+        address.process.send_signal(signal.SIGINT)
+        assert address.process.wait(timeout=60) == 0
 
 
 def test_previews_work_under_a_base_path(page):

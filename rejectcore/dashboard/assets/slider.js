@@ -22,8 +22,9 @@ function connect(input, key) {
   const readout = input.nextElementSibling;
   let held = false, pressed = false, moved = false, waiting = false, flying = null;
   let previewing = false, sent, timer, pauseTimer;
-  const slider = { busy: () => held || waiting || flying !== null || moves.has(key) };
+  const slider = { busy: () => held || moves.has(key) };
   const value = () => slider.stops[input.value];
+  const isAhead = () => moves.get(key)?.isAhead;
 
   const paint = (text) => {
     input.style.setProperty("--filled", `${(100 * input.value) / input.max}%`);
@@ -57,10 +58,12 @@ function connect(input, key) {
     // A release redraws the whole page, so the last step gets to the screen first.
     if (waiting && !held && value() === sent) timer = setTimeout(rerun, RELEASE_DELAY_MS);
     else if (waiting) rerun();
-    else if (!held && !moves.get(key)?.isAhead) {
-      moves.delete(key);
-      slider.show();
-    }
+    else rest();
+  };
+  const rest = () => {
+    if (held || waiting || flying !== null || isAhead()) return;
+    moves.delete(key);
+    slider.show();
   };
   const onDrawn = (event) => flying !== null && event.detail === flying && land();
 
@@ -71,13 +74,15 @@ function connect(input, key) {
     previewing = shown !== undefined;
     const isShown = previewing && (await shown);
     previewing = false;
-    if (moves.get(key)?.isAhead && !(isShown && held)) rerun();
+    if (isAhead() && !(isShown && held)) rerun();
   };
   const release = () => {
     clearTimeout(pauseTimer);
     held = false;
-    if (moved && !previewing) rerun(); // or else `step` does, once the preview is on screen
+    // During a preview, `step` asks for the rerun once that is on screen.
+    if (!previewing && (moved || isAhead())) rerun();
     moved = false;
+    rest();
   };
   // Keys count as held until they pause.
   const releaseAfterPause = () => {
@@ -111,7 +116,7 @@ function connect(input, key) {
   // What the user does next may take this slider off the page, so its value cannot wait.
   input.onblur = () => {
     lift();
-    if (moves.get(key)?.isAhead) rerun();
+    if (isAhead()) rerun();
   };
 
   const listeners = { "rejectcore:drawn": onDrawn, pointerup: lift, pointercancel: lift };
