@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-import sys
 from dataclasses import fields
 from html.parser import HTMLParser
 from pathlib import Path
@@ -15,7 +14,6 @@ import rejectcore as rc
 from rejectcore.analysis.settings import Settings
 from rejectcore.analysis.sources import example_dataset
 from rejectcore.cli.file_options import FileOptions
-from rejectcore.cli.main import main
 from rejectcore.cli.settings_options import SettingsOptions
 from rejectcore.report.command import Origin, cases_csv
 from rejectcore.report.page import report_html
@@ -56,32 +54,21 @@ def frame(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def run(monkeypatch):
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["rejectcore", *arguments])
-        with pytest.raises(SystemExit) as stopped:
-            main()
-        return stopped.value.code
-
-    return run
-
-
-@pytest.fixture
-def report(run):
+def report(command):
     def report(*arguments):
-        assert run("report", *arguments, "-o", "first.html") == 0
+        assert command("report", *arguments, "-o", "first.html").code == 0
         return Page(Path("first.html").read_text(encoding="utf-8"))
 
     return report
 
 
 @pytest.fixture
-def reproduced(run):
+def reproduced(command):
     def reproduced(page):
         """Lets a real shell split the page's command into words, and runs those."""
         script = "rejectcore() { printf '%s\\0' \"$@\"; }\n" + page.text["code"]
         words = subprocess.run(["bash", "-c", script], capture_output=True, check=True).stdout
-        assert run(*map(os.fsdecode, words.split(b"\0")[:-1])) == 0
+        assert command(*map(os.fsdecode, words.split(b"\0")[:-1])).code == 0
         return Page(Path("report.html").read_text(encoding="utf-8"))
 
     return reproduced
@@ -170,8 +157,9 @@ def test_too_few_cases_to_hold_out_is_said(frame, report):
         (["-o", "report.html", "--score", "1", "--score", "2"], "takes one score"),
     ],
 )
-def test_bad_input_exits_2_and_changes_no_file(frame, run, capsys, flags, words):
+def test_bad_input_exits_2_and_changes_no_file(frame, command, flags, words):
     before = Path("cases.csv").read_bytes()
-    assert run("report", "cases.csv", *COSTS, *flags) == 2
-    assert words in capsys.readouterr().err
+    refused = command("report", "cases.csv", *COSTS, *flags)
+    assert refused.code == 2
+    assert words in refused.err
     assert [(path.name, path.read_bytes()) for path in Path().iterdir()] == [("cases.csv", before)]

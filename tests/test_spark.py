@@ -13,8 +13,11 @@ pytest.importorskip("pyspark", reason="needs the spark extra")
 from pyspark.sql import SparkSession, functions
 
 from rejectcore import spark
+from rejectcore.deploy.apply import apply_policy
 from rejectcore.deploy.names import Names
 from rejectcore.deploy.sql import case_expression
+from tests.deploy.support import LECTURE_POLICY
+from tests.deploy.test_sql import ODD_COLUMNS, ODD_NAMES, RULE
 from tests.docs import python_blocks
 
 pytestmark = pytest.mark.filterwarnings("ignore:PySpark does not yet fully support pandas")
@@ -175,6 +178,24 @@ def test_the_sql_decides_as_the_rule_does(session, kind):
     for position, rule in enumerate(RULES):
         expected = rule.decide(scores.to_numpy(zero_copy_only=False))
         assert [row[position] for row in decided] == [words[code] for code in expected], rule
+
+
+def test_names_and_words_stay_text_in_sql(session):
+    frame = session.createDataFrame(pa.table({name: [0.1, 0.5, 0.9] for name in ODD_COLUMNS}))
+    frame.createOrReplaceTempView("cases")
+    for column in ODD_COLUMNS:
+        expression = case_expression(RULE, column, dialect="spark", names=ODD_NAMES)
+        rows = session.sql(f"SELECT {expression} FROM cases").collect()
+        assert [word for (word,) in rows] == list(ODD_NAMES)
+
+
+def test_spark_reads_its_own_file_back_with_the_decisions(session, tmp_path):
+    frame = session.sql("SELECT 0.9D AS score, TIMESTAMP '9999-12-30 01:02:03.456789' AS until")
+    frame.write.parquet(str(tmp_path / "cases"))
+    (part,) = (tmp_path / "cases").glob("*.parquet")
+    apply_policy(LECTURE_POLICY, part, tmp_path / "decided.parquet")
+    (row,) = session.read.parquet(str(tmp_path / "decided.parquet")).collect()
+    assert tuple(row) == (*frame.first(), "positive")
 
 
 def test_the_code_in_the_docs_runs(frame):

@@ -1,7 +1,6 @@
 """`rejectcore check`, from the files to the exit status."""
 
 import json
-import sys
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,6 @@ import pytest
 import rejectcore as rc
 from rejectcore.analysis.result import analyse
 from rejectcore.analysis.settings import Settings
-from rejectcore.cli.main import main
 from rejectcore.deploy.policy import policy_for
 from rejectcore.io.choices import Choices
 from rejectcore.io.reader import read_dataset
@@ -30,8 +28,8 @@ def cases(rows, *, seed=1, prior=0.3, shift=0.0):
 
 
 class Desk:
-    def __init__(self, folder, monkeypatch, capsys):
-        self.folder, self.monkeypatch, self.capsys = folder, monkeypatch, capsys
+    def __init__(self, folder, command):
+        self.folder, self.command = folder, command
 
     def file(self, frame, **options):
         frame.to_csv(self.folder / "cases.csv", index=False, **options)
@@ -48,11 +46,9 @@ class Desk:
         return policy
 
     def run(self, frame, *flags, **options):
-        files = map(str, [self.folder / "policy.json", self.file(frame, **options)])
-        self.monkeypatch.setattr(sys, "argv", ["rejectcore", "check", *files, *flags])
-        with pytest.raises(SystemExit) as stopped:
-            main()
-        return stopped.value.code, *self.capsys.readouterr()
+        files = self.folder / "policy.json", self.file(frame, **options)
+        ran = self.command("check", *files, *flags)
+        return ran.code, ran.out, ran.err
 
     def check(self, frame, *flags, **options):
         status, printed, self.said = self.run(frame, "--json", *flags, **options)
@@ -65,8 +61,8 @@ class Desk:
 
 
 @pytest.fixture
-def desk(tmp_path, monkeypatch, capsys):
-    return Desk(tmp_path, monkeypatch, capsys)
+def desk(tmp_path, command):
+    return Desk(tmp_path, command)
 
 
 @pytest.mark.parametrize("sign", [1, -1])

@@ -1,22 +1,18 @@
 import csv
 import json
 import re
-import sys
 from itertools import product
 
 import pytest
 
-from rejectcore.cli.main import main
 from rejectcore.experiments import findings, storage
 
 
 @pytest.fixture
-def reproduce(monkeypatch, capsys):
+def reproduce(command):
     def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["rejectcore", "reproduce", *map(str, arguments)])
-        with pytest.raises(SystemExit) as ending:
-            main()
-        return (ending.value.code, *capsys.readouterr())
+        ran = command("reproduce", *arguments)
+        return ran.code, ran.out, ran.err
 
     return run
 
