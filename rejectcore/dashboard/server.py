@@ -16,7 +16,7 @@ from starlette.routing import Route
 
 from rejectcore.core.errors import InputError
 
-PREVIEW_PATH = "preview"
+PREVIEW_PATH = "_preview"
 
 
 @dataclass(frozen=True)

@@ -151,7 +151,7 @@ def test_a_slider_that_is_held_still_through_a_rerun_follows_its_box_afterwards(
 
 def test_a_second_press_before_the_preview_arrives_loses_no_value(page, server):
     answer, asked = visit(page, server), []
-    page.route("**/preview/*", lambda route: asked.append(route), times=1)
+    page.route("**/_preview/*", lambda route: asked.append(route), times=1)
     value = hold(page, "Reject cost", 0.9)
     page.mouse.up()
     page.mouse.down()
@@ -165,7 +165,7 @@ def test_a_second_press_before_the_preview_arrives_loses_no_value(page, server):
 
 
 def test_reruns_take_over_where_the_preview_cannot_be_reached(page, server):
-    page.route("**/preview/*", lambda route: route.abort())
+    page.route("**/_preview/*", lambda route: route.abort())
     visit(page, server)
     value = hold(page, "False negative cost", 0.6)
     page.wait_for_function(SHOWS, arg=parts_at(page, f"{server}/?fn={value}"))

@@ -40,7 +40,7 @@ def test_previews_work_under_a_base_path(page):
     options = ("--server.headless=true", "--server.baseUrlPath=tools/rc", "--server.port")
     with serve(command=(*STREAMLIT, *options)) as address:
         answer = visit(page, f"{address}/tools/rc/")
-        with page.expect_response("**/tools/rc/preview/*") as preview:
+        with page.expect_response("**/tools/rc/_preview/*") as preview:
             slider(page, "Reject cost").press("End")
         assert preview.value.status == 200
         expect(answer).to_contain_text("The costs rule it out")
