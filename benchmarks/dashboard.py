@@ -80,6 +80,8 @@ class Tab:
         event = change(self)
         self.page.wait_for_timeout(1300)
         self.page.wait_for_function("window.redraws.length")
+        # Or this tab's rerun would take time from the next tab's turn.
+        self.page.wait_for_selector('[data-test-script-state="notRunning"]')
         return self.page.evaluate(f"window.redraws.at(-1) - window.happened.{event}") / 1000
 
     def redraws_a_second(self, seconds=5):

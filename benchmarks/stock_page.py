@@ -11,7 +11,7 @@ def slider(label, stops, value, on_change, *, key, help=None):
         label,
         0,
         len(stops) - 1,
-        live._nearest(stops, value),
+        live.nearest(stops, value),
         key=key,
         label_visibility="collapsed",
         on_change=lambda: on_change(stops[st.session_state[key]]),

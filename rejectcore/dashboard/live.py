@@ -60,7 +60,7 @@ def slider(
             "label": label,
             "value": value,
             "stops": list(stops),
-            "position": _nearest(stops, value),
+            "position": nearest(stops, value),
         }
         components.mount("slider", key=track_key, data=data, on_move_change=moved)
 
@@ -140,7 +140,7 @@ def finish_run(query: dict[str, str | None]) -> None:
     st.session_state[_UNDELIVERED] = set()
 
 
-def _nearest(stops: Sequence[float], value: float) -> int:
+def nearest(stops: Sequence[float], value: float) -> int:
     after = min(bisect_left(stops, value), len(stops) - 1)
     return min(max(after - 1, 0), after, key=lambda index: abs(stops[index] - value))
 
