@@ -103,6 +103,20 @@ def test_a_policy_made_on_an_example_holds_on_that_examples_file(command, key, t
     assert done.code == 0, done.err
 
 
+@pytest.mark.parametrize(
+    ("arguments", "sentence"),
+    [
+        (["fit", LECTURE, "--fn", "50,000"], "--fn cannot be '50,000'; give a plain number"),
+        (["compare", LECTURE, "--seed", "1.5"], "--seed cannot be '1.5'; give a whole number."),
+        (["app", "--port", "70000"], "--port cannot be '70000'; give 65535 or less."),
+    ],
+)
+def test_a_flags_bad_number_is_named(command, arguments, sentence):
+    refused = command(*arguments)
+    assert refused.code == 2
+    assert sentence in refused.err
+
+
 def test_a_busy_port_gets_a_sentence(command):
     with socket.create_server(("127.0.0.1", 0)) as busy:
         done = command("app", "--port", busy.getsockname()[1], "--no-browser")

@@ -15,13 +15,19 @@ from rejectcore.locations import APP_FOLDER
 
 def app(
     file: Annotated[
-        Path | None, typer.Argument(metavar="[FILE]", help="A score file to open at the start.")
+        Path | None, typer.Argument(metavar="FILE", help="A score file to open at the start.")
     ] = None,
     port: Annotated[
-        int | None, typer.Option(min=1, max=65535, help="By default the first free one from 8501.")
+        int | None,
+        typer.Option(
+            metavar="N", min=1, max=65535, help="By default the first free one from 8501."
+        ),
     ] = None,
     host: Annotated[
-        str, typer.Option(help="The address to listen on. The dashboard has no login.")
+        str,
+        typer.Option(
+            metavar="ADDRESS", help="The address to listen on. The dashboard has no login."
+        ),
     ] = "127.0.0.1",
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Do not open a tab.")] = False,
 ) -> None:

@@ -1,16 +1,41 @@
 """The `rejectcore` command. Commands import their work when they run, so `--help` stays quick."""
 
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from rejectcore import __version__
 from rejectcore.cli import app, apply, check, compare, fit, report, reproduce, sql
 from rejectcore.cli.output import notice
 from rejectcore.core.errors import InputError
 
+_FIXES = {
+    "float_parsing": "give a plain number, such as 0.02 or 50000",
+    "int_parsing": "give a whole number",
+    "greater_than_equal": "give {ge} or more",
+    "less_than_equal": "give {le} or less",
+}
+
+
+class _Commands(TyperGroup):
+    """Where Typer leaves numbers to Pydantic, its complaints do not name the value."""
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except typer.BadParameter as error:
+            for cause in getattr(error.__cause__, "errors", list)():
+                if error.param is not None and cause["type"] in _FIXES:
+                    fix = _FIXES[cause["type"]].format(**cause.get("ctx", {}))
+                    flag = error.param.opts[0]
+                    raise InputError(f"{flag} cannot be {cause['input']!r}; {fix}.") from None
+            raise
+
+
 cli = typer.Typer(
+    cls=_Commands,
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
