@@ -94,6 +94,16 @@ def test_a_simulation_is_costed_on_fresh_cases_beside_the_bayes_cost():
     assert analysis.fitted_outcomes["roc"].cost < analysis.bayes.cost < analysis.chosen.outcome.cost
 
 
+@pytest.mark.parametrize(("reject", "is_below"), [(5, False), (2500, True)])
+def test_a_cost_below_the_bayes_cost_is_put_down_to_luck(reject, is_below):
+    dataset, simulation = simulate(rc.GaussianScenario(distance=2))
+    analysis = analyse(
+        dataset, Settings(costs=rc.Costs(fp=25, fn=40, reject=reject), prior=0.5), simulation
+    )
+    *costs, bayes = (float(row[3]) for row in tables.rules_table(analysis).rows)
+    assert (min(costs) < bayes) == ("luck" in answer.basis(analysis)) == is_below
+
+
 AWKWARD = [
     *map(example_dataset, EXAMPLES),
     dataset_of("constant", [0, 1], [3, 3]),

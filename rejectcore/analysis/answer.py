@@ -228,7 +228,10 @@ def basis(analysis: Analysis) -> str:
         )
     fresh = analysis.simulation.fresh
     others = fresh.positives + fresh.negatives
-    return f"Fitted on {fitted} and costed on {others:,} others, all simulated."
+    sentence = f"Fitted on {fitted} and costed on {others:,} others, all simulated."
+    if analysis.bayes_is_undercut:
+        sentence += " The Bayes cost is exact; a rule is below it only by the luck of that sample."
+    return sentence
 
 
 def cautions(analysis: Analysis) -> list[str]:

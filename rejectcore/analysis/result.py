@@ -79,6 +79,12 @@ class Analysis:
         return self.simulation.scenario.bayes_outcome(self.settings.costs)
 
     @property
+    def bayes_is_undercut(self) -> bool:
+        """Whether a rule's cost on the fresh cases lies below the best possible one."""
+        bayes, outcomes = self.bayes, [result.outcome for result in self.results.values()]
+        return bayes is not None and any(each and each.cost < bayes.cost for each in outcomes)
+
+    @property
     def cost_lines(self) -> list[tuple[str, float, float, float]]:
         """Each iso-cost line's name and slope, and the FPR and TPR where it touches the hull."""
         if self.settings.costs is None:
