@@ -8,7 +8,7 @@ import streamlit as st
 from rejectcore.analysis.wording import percent
 from rejectcore.core.chow import why_no_chow
 from rejectcore.core.costs import COST_NAMES
-from rejectcore.dashboard import live, state, widgets
+from rejectcore.dashboard import mirror, state, widgets
 from rejectcore.io.dataset import Dataset
 
 
@@ -55,14 +55,15 @@ def cost_controls(dataset: Dataset | None) -> None:
 
 def _presets() -> None:
     def apply() -> None:
-        if preset := PRESETS.get(st.session_state.preset):
+        preset = PRESETS.get(st.session_state.preset)
+        if preset and not mirror.is_echo("preset"):
             state.update(**dict(zip(COST_NAMES, map(float, preset.costs), strict=True)))
             if state.get("data") == state.SIMULATED:
                 state.update(**preset.simulation)
 
     costs = tuple(state.get(name) for name in COST_NAMES)
     active = next((name for name, preset in PRESETS.items() if preset.costs == costs), None)
-    live.show_in_widget("preset", active)
+    mirror.show("preset", active)
     st.pills("Costs", list(PRESETS), key="preset", on_change=apply, wrap=False, size="small")
     # Always two lines, so that the sliders stay under the pointer as the story comes and goes.
     story = (

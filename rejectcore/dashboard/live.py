@@ -11,10 +11,10 @@ from typing import Any
 import streamlit as st
 from plotly.io.json import to_json_plotly
 
-from rejectcore.dashboard import components
+from rejectcore.dashboard import components, mirror
 from rejectcore.figures.style import INK, PLOTLY_CONFIG, Figure
 
-_LAST_MOVE, _UNDELIVERED, _SLIDERS = "last_move", "undelivered", "sliders"
+_MOVES, _IS_DRAGGING, _SLIDERS = "moves", "is_dragging", "sliders"
 
 
 def slider(
@@ -33,17 +33,16 @@ def slider(
     box_key, track_key = f"box-{key}", f"track-{key}"
 
     def moved() -> None:
-        move = st.session_state[_LAST_MOVE] = {**st.session_state[track_key]["move"], "key": key}
+        move = st.session_state[track_key]["move"]
+        st.session_state[_MOVES][key], st.session_state[_IS_DRAGGING] = move["id"], move["held"]
         on_change(float(move["value"]))
 
     def typed() -> None:
-        # The browser also echoes what the box shows, which lags behind a moving slider.
-        is_moving = st.session_state.get(_LAST_MOVE, {}).get("key") == key
-        if not is_moving and st.session_state[box_key] not in (None, value):
+        if not mirror.is_echo(box_key) and st.session_state[box_key] not in (None, value):
             on_change(st.session_state[box_key])
 
     st.session_state[_SLIDERS][key] = on_change
-    show_in_widget(box_key, float(value))
+    mirror.show(box_key, float(value))
     with st.container(key=f"slider-{key}"):
         # After an interrupted run the browser may send the box's default, which must not be 0.
         st.number_input(
@@ -85,7 +84,7 @@ def chart(
 
     data = {
         "figure": figure_text(figure),
-        "move": last_move(),
+        "stamp": stamp(),
         "name": key,
         "description": description,
         "height": height,
@@ -102,24 +101,14 @@ def figure_text(figure: Figure) -> str:
     return str(to_json_plotly(figure, engine="json"))
 
 
-def show_in_widget(key: str, value: object) -> None:
-    """Sets a widget's value only where it differs, which leaves alone what the user is typing."""
-    # An interrupted run may never deliver the value, and the widget would then report its default.
-    undelivered = st.session_state.setdefault(_UNDELIVERED, set())
-    if key in undelivered or key not in st.session_state or st.session_state[key] != value:
-        undelivered.add(key)
-        st.session_state[key] = value
-
-
 def is_dragging() -> bool:
     """Whether this run was started by a slider that is still held. Slow work can wait for it."""
-    return bool(st.session_state.get(_LAST_MOVE, {}).get("held"))
+    return bool(st.session_state.get(_IS_DRAGGING))
 
 
-def last_move() -> float | None:
-    """Names the last move. A part that carries it is sent anew, and so replaces its preview."""
-    move: float | None = st.session_state.get(_LAST_MOVE, {}).get("id")
-    return move
+def stamp() -> int:
+    """Changes with every move, so a part that carries it is sent anew and replaces its preview."""
+    return hash(tuple(st.session_state[_MOVES].values()))
 
 
 def sliders() -> dict[str, Callable[[float], None]]:
@@ -128,16 +117,17 @@ def sliders() -> dict[str, Callable[[float], None]]:
 
 
 def start_run() -> None:
+    st.session_state.setdefault(_MOVES, {})
     st.session_state[_SLIDERS] = {}
 
 
 def finish_run(query: dict[str, str | None]) -> None:
     """Lets the sliders send their next value, and puts `query` in the address bar."""
     # Browsers limit how often an address may change. The time makes every run's data new.
-    data = {"move": last_move(), "query": {} if is_dragging() else query, "at": time.monotonic()}
+    query = {} if is_dragging() else query
+    data = {"moves": st.session_state[_MOVES], "query": query, "at": time.monotonic()}
     components.mount("drawn", key="drawn", data=data)
-    st.session_state[_LAST_MOVE] = {"id": last_move()}
-    st.session_state[_UNDELIVERED] = set()
+    st.session_state[_IS_DRAGGING] = False
 
 
 def nearest(stops: Sequence[float], value: float) -> int:

@@ -13,7 +13,6 @@ from typing import Any
 import streamlit as st
 
 from rejectcore.analysis.result import Analysis
-from rejectcore.core.errors import InputError
 from rejectcore.dashboard import components, live, server, state
 from rejectcore.figures.style import Figure
 
@@ -31,7 +30,7 @@ def chart(
 
 def html(markup_of: Callable[[Analysis], str], analysis: Analysis, *, key: str) -> None:
     """An `st.html` that follows the sliders. Escape users' text in `markup_of`."""
-    st.html(f'<div data-part="{key}" data-move="{live.last_move()}">{markup_of(analysis)}</div>')
+    st.html(f'<div data-part="{key}" data-stamp="{live.stamp()}">{markup_of(analysis)}</div>')
     st.session_state[_PARTS][key] = markup_of
 
 
@@ -54,12 +53,11 @@ def offer(analyse: Callable[[], Analysis] | None) -> None:
     def parts_after(moves: dict[str, float], keys: list[str]) -> dict[str, str]:
         with state.trial(settings):
             for slider, value in moves.items():
-                if slider not in sliders:
-                    raise InputError(f"This page has no slider {slider!r}; reload it.")
                 sliders[slider](value)
             analysis = analyse()
         return {key: part(analysis) for key, part in parts.items() if key in keys}
 
-    server.previews[secret] = st.session_state[_PREVIEW] = server.Preview(parts_after)
+    offered = server.Preview(frozenset(sliders), parts_after)
+    server.previews[secret] = st.session_state[_PREVIEW] = offered
     data = {"address": f"{server.PREVIEW_PATH}/{secret}", "at": time.monotonic()}
     components.mount("preview", key="previewer", data=data)

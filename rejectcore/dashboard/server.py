@@ -21,8 +21,9 @@ PREVIEW_PATH = "_preview"
 
 @dataclass(frozen=True)
 class Preview:
-    """Takes sliders' values and parts' keys, and gives those parts as they would then look."""
+    """Takes its sliders' values and parts' keys, and gives those parts as they would then look."""
 
+    sliders: frozenset[str]
     parts_after: Callable[[dict[str, float], list[str]], dict[str, str]]
 
 
@@ -43,10 +44,12 @@ async def _answer(request: Request) -> Response:
         moves, keys = _read(await request.body())
     except (ValueError, TypeError, KeyError, AttributeError, ClientDisconnect):
         return PlainTextResponse('Send {"moves": {slider: number}, "parts": [key]}.', 400)
+    if not preview.sliders.issuperset(moves):
+        return PlainTextResponse("This page has no such slider; reload it.", 404)
     try:
-        return JSONResponse(await run_in_threadpool(preview.parts_after, moves, keys))
-    except InputError:
-        return Response(status_code=204)  # the page then reruns, and shows the sentence
+        return JSONResponse({"parts": await run_in_threadpool(preview.parts_after, moves, keys)})
+    except InputError as error:
+        return JSONResponse({"parts": {}, "problem": str(error)})
 
 
 def _read(body: bytes) -> tuple[dict[str, float], list[str]]:

@@ -13,7 +13,7 @@ from rejectcore.analysis.settings import Settings
 from rejectcore.analysis.sources import simulate
 from rejectcore.core.chow import why_no_chow
 from rejectcore.core.errors import InputError
-from rejectcore.dashboard import data_controls, live, preview, state, text, upload
+from rejectcore.dashboard import data_controls, live, mirror, preview, state, text, upload
 from rejectcore.dashboard.components import ASSETS
 from rejectcore.dashboard.cost_controls import cost_controls
 from rejectcore.dashboard.limit_controls import limit_controls
@@ -55,6 +55,7 @@ _inputs: ContextVar[Workspace | Exception] = ContextVar("inputs")
 def run() -> None:
     """Draws the frame, and the chosen page inside it."""
     _freeze_imports()
+    mirror.start_run()
     live.start_run()
     preview.start_run()
     page = _navigation()
@@ -69,6 +70,8 @@ def run() -> None:
         for complaint in state.read_url():
             st.warning(text.literal(complaint))
         inputs = _sidebar() if has_data else _hidden_sidebar()
+    with st.sidebar:  # before the page, which may take long
+        mirror.ask_for_receipt()
 
     token = _inputs.set(inputs)
     try:
@@ -83,6 +86,7 @@ def run() -> None:
     preview.offer(inputs.reanalyse if isinstance(inputs, Workspace) else None)
     with st.sidebar:
         live.finish_run(state.url_query())
+    mirror.finish_run()
 
 
 def open_page() -> Workspace:

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from rejectcore.dashboard import live, state
+from rejectcore.dashboard import live, mirror, state
 
 _FINE = (1, 1.2, 1.5, 2, 2.5, 3, 3.5, 4, 4.5, 5, 6, 7, 8, 9)
 _COARSE = (1, 2, 3, 5)
@@ -71,10 +71,11 @@ def bound(
     key = f"widget-{name}"
 
     def changed() -> None:
-        state.update(**{name: read(st.session_state[key])})
-        then()
+        if not mirror.is_echo(key):
+            state.update(**{name: read(st.session_state[key])})
+            then()
 
-    live.show_in_widget(key, show(state.get(name)))
+    mirror.show(key, show(state.get(name)))
     widget(label, key=key, on_change=changed, **options)
 
 

@@ -6,68 +6,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import settle, slider, type_number, upload, visit
-
-# Every part's words, and the lines, points and shapes that each chart has really drawn.
-PARTS = """() => Object.fromEntries([...document.querySelectorAll('[data-part]')].map((part) => [
-  part.dataset.part,
-  [...part.querySelectorAll('p, h2, td, strong, .annotation-text, :is(.trace, .shapelayer) path')]
-    .map((each) => each.textContent + each.getAttribute('d') + each.getAttribute('transform')),
-]))"""
-SHOWS = f"""(wanted) => {{
-  const shown = ({PARTS})();
-  return Object.entries(wanted).every(([key, part]) => `${{shown[key]}}` === `${{part}}`);
-}}"""
-
-
-def hold(page, name, position):
-    track = slider(page, name).bounding_box()
-    page.mouse.move(track["x"] + position * track["width"], track["y"] + 10)
-    page.mouse.down()
-    return slider(page, name).get_attribute("aria-valuetext")
-
-
-def parts_at(page, url):
-    """What a link shows in a new tab of the same size."""
-    tab = page.context.new_page()
-    tab.set_viewport_size(page.viewport_size)
-    visit(tab, url)
-    parts = tab.evaluate(PARTS)
-    tab.close()
-    return parts
-
-
-class Gate:
-    """Stands between the page and Streamlit: counts what is asked, and can delay the answers."""
-
-    def __init__(self, page):
-        self.asked, self.is_shut, self.delayed = 0, False, []
-        page.route_web_socket(re.compile("stream"), self._connect)
-
-    def _connect(self, browser):
-        self.browser, server = browser, browser.connect_to_server()
-
-        def ask(message):
-            self.asked += 1
-            server.send(message)
-
-        browser.on_message(ask)
-        server.on_message(
-            lambda sent: (self.delayed.append if self.is_shut else browser.send)(sent)
-        )
-
-    def click_and_delay(self, page, name):
-        """Returns the slider's value once its rerun is asked for. The answer waits for `open`."""
-        self.is_shut = True
-        value = hold(page, name, 0.6)
-        page.mouse.up()
-        page.wait_for_function("[...rejectcoreMoves.values()].some((move) => !move.isAhead)")
-        return value
-
-    def open(self):
-        while self.delayed:
-            self.browser.send(self.delayed.pop(0))
-        self.is_shut = False
+from tests.browser.driver import chart, settle, slider, type_number, upload, visit
+from tests.browser.sliders import PARTS, SHOWS, Gate, hold, parts_at, point_on
 
 
 @pytest.mark.parametrize(
@@ -137,31 +77,22 @@ def test_a_late_rerun_never_takes_the_page_back(page, server):
     assert set(page.evaluate("seen")) == {True}
 
 
-def test_a_slider_that_is_held_still_through_a_rerun_follows_its_box_afterwards(page, server):
-    gate = Gate(page)
+def test_an_impossible_step_gets_its_sentence_over_a_page_that_stays(page, server):
     visit(page, server)
-    value = gate.click_and_delay(page, "False negative cost")
-    page.mouse.down()
-    gate.open()
-    expect(page).to_have_url(re.compile(f"fn={value}$"))
-    page.mouse.up()
-    type_number(page, "False negative cost", 77)
-    expect(slider(page, "False negative cost")).to_have_attribute("aria-valuetext", "77")
+    plot = chart(page, "roc").element_handle()
+    hold(page, "False positive cost", 0.01)
+    expect(page.get_by_role("alert")).to_contain_text("must be above the true negative cost")
+    expect(chart(page, "roc")).to_have_css("opacity", "0.2")
+    page.mouse.move(*point_on(page, "False positive cost", 0.5))
+    expect(page.get_by_role("alert")).to_have_count(0)
+    assert plot.evaluate("plot => plot.isConnected && getComputedStyle(plot).opacity") == "1"
 
-
-def test_a_second_press_before_the_preview_arrives_loses_no_value(page, server):
-    answer, asked = visit(page, server), []
-    page.route("**/_preview/*", lambda route: asked.append(route), times=1)
-    value = hold(page, "Reject cost", 0.9)
+    page.mouse.move(*point_on(page, "False positive cost", 0.01))
     page.mouse.up()
-    page.mouse.down()
-    while not asked:
-        page.wait_for_timeout(50)
-    asked[0].continue_()
-    expect(answer).to_contain_text("The costs rule it out")
-    page.wait_for_timeout(300)
-    page.mouse.up()
-    expect(page).to_have_url(re.compile(f"reject={value}$"))
+    expect(page).to_have_url(re.compile("fp=0$"))
+    settle(page)
+    expect(page.get_by_role("alert")).to_have_count(1)
+    expect(chart(page, "roc")).to_have_count(0)
 
 
 def test_reruns_take_over_where_the_preview_cannot_be_reached(page, server):
@@ -171,13 +102,6 @@ def test_reruns_take_over_where_the_preview_cannot_be_reached(page, server):
     page.wait_for_function(SHOWS, arg=parts_at(page, f"{server}/?fn={value}"))
     page.mouse.up()
     expect(page).to_have_url(re.compile(f"fn={value}$"))
-
-
-def test_a_key_counts_though_the_page_is_left_at_once(page, server):
-    visit(page, server)
-    slider(page, "Reject cost").press("ArrowRight")
-    page.get_by_role("link", name="Learn").click()
-    expect(page).to_have_url(re.compile(r"/learn\?.*reject=6"))
 
 
 def test_a_name_stays_text_in_a_preview(page, server):
@@ -198,12 +122,11 @@ def test_the_route_answers_only_its_own_tab_and_changes_no_setting(page, server)
         return page.request.post(at, data=body if isinstance(body, str) else json.dumps(body))
 
     dear_review = {"moves": {"reject": 1000}, "parts": ["answer", "none such"]}
-    assert list(ask(dear_review).json()) == ["answer"]
-    assert "The costs rule it out" in ask(dear_review).json()["answer"]
-    assert "The costs rule it out" not in ask({"moves": {}, "parts": ["answer"]}).json()["answer"]
+    assert list(ask(dear_review).json()["parts"]) == ["answer"]
+    assert "The costs rule it out" in ask(dear_review).text()
+    assert "cases to review: that saves" in ask({"moves": {}, "parts": ["answer"]}).text()
     assert ask(dear_review, at=address + "x").status == 404
-    for moves in ({"fp": -1}, {"none such": 1}):
-        assert ask({"moves": moves, "parts": []}).status == 204
+    assert ask({"moves": {"none such": 1}, "parts": []}).status == 404
     bad_moves = ["[]", '{"fp": "1"}', '{"fp": NaN}', '{"fp": null}', f'{{"fp": 1{"0" * 400}}}']
     for body in ["", "[]", "{}", *(f'{{"moves": {moves}, "parts": []}}' for moves in bad_moves)]:
         assert ask(body).status == 400, body

@@ -2,6 +2,8 @@
 const OFF_SCREEN_DELAY_MS = 600;
 const IN_VIEW = 0.3;
 const charts = new WeakMap();
+// Each chart's zoom and hidden traces, by its name. They outlast an error that empties the page.
+const choices = (window.rejectcoreChoices ??= new Map());
 
 export default function ({ data, parentElement, setTriggerValue }) {
   const plot = parentElement.querySelector(".rc-chart");
@@ -43,6 +45,37 @@ function inTurn(plot, draw) {
   if (!queue.busy) next();
 }
 
+function choicesOf({ name, view }) {
+  if (choices.get(name)?.view !== view) choices.set(name, { view, zoom: {}, visible: {} });
+  return choices.get(name);
+}
+
+const legendEntry = (trace) => trace.legendgroup ?? trace.name;
+
+// Plotly's own `uirevision` gives up a zoom whenever the figure's own range changes.
+function withChoices({ data, layout }, { zoom, visible }) {
+  for (const [axis, { type, range }] of Object.entries(zoom)) {
+    const isLog = layout[axis]?.type === "log";
+    if (isLog === (type === "log")) layout[axis] = { ...layout[axis], range: [...range], autorange: false };
+  }
+  for (const trace of data) trace.visible = visible[`entry ${legendEntry(trace)}`] ?? trace.visible;
+  return { data, layout };
+}
+
+function noteChoices(plot, chart) {
+  plot.on("plotly_relayout", (changes) => {
+    for (const axis of Object.keys(changes).flatMap((key) => key.match(/^[xy]axis\d*(?=\.range)/) ?? [])) {
+      const { type, range } = plot.layout[axis];
+      choicesOf(chart.data).zoom[axis] = { type, range: [...range] };
+    }
+  });
+  plot.on("plotly_restyle", ([, changed]) => {
+    for (const trace of changed.map((at) => plot.data[at])) {
+      choicesOf(chart.data).visible[`entry ${legendEntry(trace)}`] = trace.visible;
+    }
+  });
+}
+
 function connect(plot) {
   let Plotly, drawn, timer, visible = true;
   const chart = {};
@@ -68,22 +101,33 @@ function connect(plot) {
     },
   });
 
+  const unzoom = () => {
+    choicesOf(chart.data).zoom = {};
+    drawn = allButShapes = null;
+    chart.schedule();
+  };
+
   let config, traceTexts = [], allButShapes;
   const draw = async () => {
     Plotly ??= await loadPlotly(chart.data.plotly);
     const figure = themed();
-    if (!plot.isConnected || !plot.clientWidth || figure === drawn) return;
+    if (!plot.isConnected || !plot.clientWidth || chart.data.view + figure === drawn) return;
     const first = drawn === undefined;
-    drawn = figure;
+    drawn = chart.data.view + figure;
+    const reset = { name: "reset", title: "Reset axes", icon: Plotly.Icons.home, click: unzoom };
     config ??= {
       ...chart.data.config,
       responsive: false,
-      modeBarButtons: [[download("png"), download("svg")], ["zoom2d", "pan2d", "resetScale2d"]],
+      doubleClick: false, // Plotly would go back to the ranges of the first figure
+      modeBarButtons: [[download("png"), download("svg")], ["zoom2d", "pan2d", reset]],
     };
-    const { data: fresh, layout } = JSON.parse(figure);
+    const { data: fresh, layout } = withChoices(JSON.parse(figure), choicesOf(chart.data));
     // Plotly compares arrays by identity, and skips most of its work if none is new.
     const texts = fresh.map((trace) => JSON.stringify(trace));
-    const data = fresh.map((trace, at) => (texts[at] === traceTexts[at] ? plot.data[at] : trace));
+    const data = fresh.map((trace, at) => {
+      const isSame = texts[at] === traceTexts[at] && trace.visible === plot.data[at].visible;
+      return isSame ? plot.data[at] : trace;
+    });
     traceTexts = texts;
     const size = { width: plot.clientWidth, height: chart.data.height };
     // Where a step moves only the shapes, this takes a sixth of the time.
@@ -91,8 +135,12 @@ function connect(plot) {
     allButShapes = texts + JSON.stringify([{ ...layout, shapes: null }, chart.data.view]);
     if (chart.preview && allButShapes === before) return Plotly.relayout(plot, { shapes: layout.shapes });
     const modebar = { bgcolor: "rgba(0,0,0,0)", color: "#8A8F98", activecolor: "#8A8F98" };
-    await Plotly.react(plot, data, { ...layout, ...size, modebar, uirevision: chart.data.view }, config);
-    if (first && chart.data.pickable) {
+    const dragmode = plot.layout?.dragmode ?? layout.dragmode;
+    await Plotly.react(plot, data, { ...layout, ...size, modebar, dragmode }, config);
+    if (!first) return;
+    noteChoices(plot, chart);
+    plot.on("plotly_doubleclick", unzoom);
+    if (chart.data.pickable) {
       plot.on("plotly_click", ({ points: [{ x, y, customdata }] }) =>
         chart.setTriggerValue("pick", { x, y, customdata }),
       );

@@ -10,6 +10,7 @@ export default function ({ data }) {
   const preview = (window.rejectcorePreview ??= connect());
   preview.address = new URL(data.address, document.baseURI);
   if (isAhead()) preview.show(); // the run may have changed the data or another setting
+  else showProblem();
   return preview.disconnect;
 }
 
@@ -20,6 +21,15 @@ function partsInView() {
     return height > 0 && bottom > edge && top < innerHeight - edge;
   };
   return [...document.querySelectorAll("[data-part]")].filter(inView);
+}
+
+function showProblem(sentence) {
+  const main = document.querySelector('[data-testid="stMain"]');
+  main.classList.toggle("rc-has-problem", sentence !== undefined);
+  document.querySelector(".rc-problem")?.remove();
+  if (sentence === undefined) return;
+  const alert = { className: "rc-problem", role: "alert", textContent: sentence };
+  main.parentElement.append(Object.assign(document.createElement("p"), alert));
 }
 
 const nextFrame = () => new Promise((done) => (document.hidden ? done() : requestAnimationFrame(done)));
@@ -33,7 +43,7 @@ function connect() {
     const values = Object.fromEntries([...moves].map(([key, { value }]) => [key, value]));
     const body = JSON.stringify({ moves: values, parts: partsInView().map((part) => part.dataset.part) });
     const response = await fetch(preview.address, { method: "POST", body });
-    return response.status === 200 ? response.json() : null;
+    return response.ok ? response.json() : null;
   };
 
   const put = (key, text) => {
@@ -54,10 +64,11 @@ function connect() {
   const catchUp = async () => {
     while (isOutdated) {
       isOutdated = false;
-      const parts = await ask().catch(() => null);
+      const answer = await ask().catch(() => null);
       if (!isAhead()) break;
-      if (parts === null) return false;
-      for (const [key, text] of Object.entries(parts)) put(key, text);
+      if (answer === null) return false;
+      showProblem(answer.problem);
+      for (const [key, text] of Object.entries(answer.parts)) put(key, text);
       // The server works on the next step while this one is painted. A rerun would delay the paint.
       await nextFrame();
       if (!isOutdated) await nextTask();
@@ -75,6 +86,7 @@ function connect() {
   preview.disconnect = () => {
     window.removeEventListener("scroll", scrolled, true);
     replaced.disconnect();
+    showProblem();
     delete window.rejectcorePreview;
   };
   return preview;

@@ -21,7 +21,7 @@ function connect(input, key) {
   // The number box is redrawn only on release, so until then this covers it.
   const readout = input.nextElementSibling;
   let held = false, pressed = false, moved = false, waiting = false, flying = null;
-  let previewing = false, sent, timer, pauseTimer;
+  let previewing = false, mayScroll = false, jumped = false, sent, timer, pauseTimer;
   const slider = { busy: () => held || moves.has(key) };
   const value = () => slider.stops[input.value];
   const isAhead = () => moves.get(key)?.isAhead;
@@ -65,7 +65,7 @@ function connect(input, key) {
     moves.delete(key);
     slider.show();
   };
-  const onDrawn = (event) => flying !== null && event.detail === flying && land();
+  const onDrawn = (event) => event.detail[key] === flying && land();
 
   const step = async () => {
     moves.set(key, { value: value(), isAhead: true });
@@ -94,24 +94,37 @@ function connect(input, key) {
     pressed = true;
   };
   const lift = () => {
-    pressed = false;
+    if (jumped) move();
+    pressed = mayScroll = false;
     release();
   };
+  const move = () => {
+    jumped = false;
+    held = moved = true;
+    paint(value());
+    step();
+    releaseAfterPause();
+  };
+  const scrolled = () => {
+    jumped = false;
+    lift();
+  };
 
-  input.onpointerdown = () => {
+  input.onpointerdown = (event) => {
     press();
     held = true;
+    mayScroll = event.pointerType === "touch";
   };
   input.onkeydown = press;
   input.onkeyup = () => {
     pressed = false;
     releaseAfterPause();
   };
+  // The thumb jumps to a finger that may only be starting to scroll, so that first jump waits.
   input.oninput = () => {
-    held = moved = true;
-    paint(value());
-    step();
-    releaseAfterPause();
+    jumped = mayScroll;
+    mayScroll = false;
+    if (!jumped) move();
   };
   // What the user does next may take this slider off the page, so its value cannot wait.
   input.onblur = () => {
@@ -119,7 +132,7 @@ function connect(input, key) {
     if (isAhead()) rerun();
   };
 
-  const listeners = { "rejectcore:drawn": onDrawn, pointerup: lift, pointercancel: lift };
+  const listeners = { "rejectcore:drawn": onDrawn, pointerup: lift, pointercancel: scrolled };
   for (const [name, listener] of Object.entries(listeners)) window.addEventListener(name, listener);
   slider.disconnect = () => {
     clearTimeout(timer);

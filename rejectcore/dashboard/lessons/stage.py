@@ -9,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from rejectcore.analysis.settings import Settings
 from rejectcore.core.costs import Costs
-from rejectcore.dashboard import live, state, text
+from rejectcore.dashboard import live, mirror, state, text
 from rejectcore.dashboard.lessons.markup import rich
 from rejectcore.figures.style import Figure
 from rejectcore.io.dataset import Dataset
@@ -83,11 +83,11 @@ class Stage:
         key = f"lesson-{self.number}-{name}"
 
         def changed() -> None:
-            self.values[name] = st.session_state[key]
+            if not mirror.is_echo(key):
+                self.values[name] = st.session_state[key]
 
         value = self.values.get(name, start)
-        if st.session_state.get(key) != value:
-            st.session_state[key] = value
+        mirror.show(key, value)
         with self.controls:
             draw(label, key=key, on_change=changed, **options)
         return value
