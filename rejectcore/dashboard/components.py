@@ -42,7 +42,7 @@ def _register(_server: object) -> dict[str, Any]:
         "chart": v2.component(
             "rejectcore_chart",
             html='<div class="rc-chart" role="figure"></div>',
-            js=asset("chart.js"),
+            js=asset("chart_choices.js") + asset("chart.js"),
             isolate_styles=False,  # Plotly puts its styles in the page's head
         ),
     }

@@ -13,6 +13,7 @@ from plotly.io.json import to_json_plotly
 
 from rejectcore.dashboard import components, mirror
 from rejectcore.figures.style import INK, PLOTLY_CONFIG, Figure
+from rejectcore.io.dataset import Dataset
 
 _MOVES, _IS_DRAGGING, _SLIDERS = "moves", "is_dragging", "sliders"
 
@@ -95,6 +96,11 @@ def chart(
         "plotly": components.plotly_address(),
     }
     components.mount("chart", key=f"chart-{key}", data=data, height=height, on_pick_change=picked)
+
+
+def view_of(dataset: Dataset) -> tuple[str, str]:
+    """The `view` of a chart whose zoom lasts until the data changes."""
+    return dataset.name, dataset.score_name
 
 
 def figure_text(figure: Figure) -> str:

@@ -22,9 +22,8 @@ _PARTS, _PREVIEW, _SECRET = "preview_parts", "preview", "preview_secret"
 def chart(
     figure_of: Callable[[Analysis], Figure], analysis: Analysis, *, key: str, **options: Any
 ) -> None:
-    """A `live.chart` that follows the sliders. Its zoom lasts until the data changes."""
-    view = analysis.dataset.name, analysis.dataset.score_name
-    live.chart(figure_of(analysis), key=key, view=view, **options)
+    """A `live.chart` that follows the sliders."""
+    live.chart(figure_of(analysis), key=key, view=live.view_of(analysis.dataset), **options)
     st.session_state[_PARTS][key] = lambda moved: live.figure_text(figure_of(moved))
 
 

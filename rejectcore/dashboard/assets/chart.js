@@ -2,8 +2,6 @@
 const OFF_SCREEN_DELAY_MS = 600;
 const IN_VIEW = 0.3;
 const charts = new WeakMap();
-// Each chart's zoom and hidden traces, by its name. They outlast an error that empties the page.
-const choices = (window.rejectcoreChoices ??= new Map());
 
 export default function ({ data, parentElement, setTriggerValue }) {
   const plot = parentElement.querySelector(".rc-chart");
@@ -43,37 +41,6 @@ function inTurn(plot, draw) {
     else requestAnimationFrame(() => setTimeout(next));
   };
   if (!queue.busy) next();
-}
-
-function choicesOf({ name, view }) {
-  if (choices.get(name)?.view !== view) choices.set(name, { view, zoom: {}, visible: {} });
-  return choices.get(name);
-}
-
-const legendEntry = (trace) => trace.legendgroup ?? trace.name;
-
-// Plotly's own `uirevision` gives up a zoom whenever the figure's own range changes.
-function withChoices({ data, layout }, { zoom, visible }) {
-  for (const [axis, { type, range }] of Object.entries(zoom)) {
-    const isLog = layout[axis]?.type === "log";
-    if (isLog === (type === "log")) layout[axis] = { ...layout[axis], range: [...range], autorange: false };
-  }
-  for (const trace of data) trace.visible = visible[`entry ${legendEntry(trace)}`] ?? trace.visible;
-  return { data, layout };
-}
-
-function noteChoices(plot, chart) {
-  plot.on("plotly_relayout", (changes) => {
-    for (const axis of Object.keys(changes).flatMap((key) => key.match(/^[xy]axis\d*(?=\.range)/) ?? [])) {
-      const { type, range } = plot.layout[axis];
-      choicesOf(chart.data).zoom[axis] = { type, range: [...range] };
-    }
-  });
-  plot.on("plotly_restyle", ([, changed]) => {
-    for (const trace of changed.map((at) => plot.data[at])) {
-      choicesOf(chart.data).visible[`entry ${legendEntry(trace)}`] = trace.visible;
-    }
-  });
 }
 
 function connect(plot) {

@@ -128,7 +128,7 @@ def _models(analysis: Analysis) -> None:
 
 
 def _show(name: str, analysis: Analysis, view: _View, *, height: int) -> None:
-    zoom_lasts_for = analysis.dataset.name, analysis.dataset.score_name
+    zoom_lasts_for = live.view_of(analysis.dataset)
     with st.container(key=f"validate-{name}"):
         st.html(paragraphs([" ".join(view.sentences)]))
         places = side_by_side(name) if len(view.figures) > 1 else [st.container()]

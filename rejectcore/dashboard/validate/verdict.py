@@ -91,8 +91,8 @@ def _costs(analysis: Analysis, validation: Validation, figure: Figure) -> None:
         )
     with right:
         description = "Each rule's extra held-out cost over the recommended one, with intervals"
-        height = 70 + 28 * len(validation.rules)
-        live.chart(figure, key="differences", description=description, height=height)
+        height, view = 70 + 28 * len(validation.rules), live.view_of(analysis.dataset)
+        live.chart(figure, key="differences", description=description, height=height, view=view)
         st.html(paragraphs([_READING], "rc-note"))
 
 
