@@ -16,7 +16,7 @@ from rejectcore import spark
 from rejectcore.deploy.apply import apply_policy
 from rejectcore.deploy.names import Names
 from rejectcore.deploy.sql import case_expression
-from tests.deploy.support import LECTURE_POLICY
+from tests.deploy.support import LECTURE_POLICY, awkward_rules, by_the_table, scores_around
 from tests.deploy.test_sql import ODD_COLUMNS, ODD_NAMES, RULE
 from tests.docs import python_blocks
 
@@ -180,8 +180,20 @@ def test_the_sql_decides_as_the_rule_does(session, kind):
         assert [row[position] for row in decided] == [words[code] for code in expected], rule
 
 
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_the_sql_decides_by_the_table(session, dtype):
+    rules = list(awkward_rules(10, seed=1))
+    scores = list(dict.fromkeys(score for rule in rules for score in scores_around(rule, dtype)))
+    frame = frame_of(session, s=pa.array(scores, pa.from_numpy_dtype(dtype)))
+    expressions = [case_expression(rule, "s", dialect="spark") for rule in rules]
+    rows = frame.selectExpr(*(f"{text} AS d{n}" for n, text in enumerate(expressions))).collect()
+    assert [list(row) for row in rows] == [
+        [by_the_table(rule, score) for rule in rules] for score in scores
+    ]
+
+
 def test_names_and_words_stay_text_in_sql(session):
-    frame = session.createDataFrame(pa.table({name: [0.1, 0.5, 0.9] for name in ODD_COLUMNS}))
+    frame = frame_of(session, **{name: [0.1, 0.5, 0.9] for name in ODD_COLUMNS})
     frame.createOrReplaceTempView("cases")
     for column in ODD_COLUMNS:
         expression = case_expression(RULE, column, dialect="spark", names=ODD_NAMES)
