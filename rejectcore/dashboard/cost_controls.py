@@ -54,9 +54,8 @@ def cost_controls(dataset: Dataset | None) -> None:
 
 
 def _presets() -> None:
-    def apply() -> None:
-        preset = PRESETS.get(st.session_state.preset)
-        if preset and not mirror.is_echo("preset"):
+    def apply(title: str) -> None:
+        if preset := PRESETS.get(title):
             state.update(**dict(zip(COST_NAMES, map(float, preset.costs), strict=True)))
             if state.get("data") == state.SIMULATED:
                 state.update(**preset.simulation)
@@ -64,7 +63,8 @@ def _presets() -> None:
     costs = tuple(state.get(name) for name in COST_NAMES)
     active = next((name for name, preset in PRESETS.items() if preset.costs == costs), None)
     mirror.show("preset", active)
-    st.pills("Costs", list(PRESETS), key="preset", on_change=apply, wrap=False, size="small")
+    on_change = mirror.on_edit("preset", apply)
+    st.pills("Costs", list(PRESETS), key="preset", on_change=on_change, wrap=False, size="small")
     # Always two lines, so that the sliders stay under the pointer as the story comes and goes.
     story = (
         PRESETS[active].story

@@ -9,6 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from rejectcore.analysis import answer, tables
 from rejectcore.analysis.result import Analysis
+from rejectcore.analysis.settings import Kind
 from rejectcore.dashboard import preview, state
 from rejectcore.dashboard.text import paragraphs, table_html
 from rejectcore.figures.roc import roc_figure
@@ -35,11 +36,12 @@ def rule_costs(analysis: Analysis) -> None:
 
     def markup(shown: Analysis) -> str:
         if shown.chosen.kind == "guaranteed":
-            note = "Measured on the fitting data. "
-            note += "A likelihood ratio multiplies the odds of a positive."
+            note = (
+                "Measured on the fitting data. "
+                "A likelihood ratio multiplies the odds of a positive."
+            )
             return _noted(tables.zones_table(shown), note)
-        table = table_html(tables.rules_table(shown), shown.chosen.kind)
-        return table + paragraphs([answer.basis(shown)], "rc-note")
+        return _noted(tables.rules_table(shown), answer.basis(shown), shown.chosen.kind)
 
     preview.html(markup, analysis, key="rules")
 
@@ -121,5 +123,5 @@ def _zones(analysis: Analysis) -> str:
     return _noted(tables.zones_table(analysis), note)
 
 
-def _noted(table: tables.Table, note: str) -> str:
-    return table_html(table) + paragraphs([note], "rc-note")
+def _noted(table: tables.Table, note: str, chosen: Kind | None = None) -> str:
+    return table_html(table, chosen) + paragraphs([note], "rc-note")

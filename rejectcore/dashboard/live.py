@@ -38,9 +38,9 @@ def slider(
         st.session_state[_MOVES][key], st.session_state[_IS_DRAGGING] = move["id"], move["held"]
         on_change(float(move["value"]))
 
-    def typed() -> None:
-        if not mirror.is_echo(box_key) and st.session_state[box_key] not in (None, value):
-            on_change(st.session_state[box_key])
+    def typed(new: float | None) -> None:
+        if new is not None and new != value:
+            on_change(new)
 
     st.session_state[_SLIDERS][key] = on_change
     mirror.show(box_key, float(value))
@@ -50,7 +50,7 @@ def slider(
             label,
             value=None,
             key=box_key,
-            on_change=typed,
+            on_change=mirror.on_edit(box_key, typed),
             format="%g",
             step=_step(stops),
             help=help,

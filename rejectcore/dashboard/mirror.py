@@ -4,6 +4,9 @@ Every request from the browser repeats the value of every widget. One that is se
 overwrite arrives repeats the old value, and Streamlit reports that as the user's change.
 """
 
+from collections.abc import Callable
+from typing import Any
+
 import streamlit as st
 
 _RUN, _RECEIPT, _OVERWRITTEN, _UNDELIVERED = "run", "receipt", "overwritten", "undelivered"
@@ -21,9 +24,15 @@ def show(key: str, value: object) -> None:
         session[key] = value
 
 
-def is_echo(key: str) -> bool:
-    """In a widget's callback: whether the browser only repeats a value that was overwritten."""
-    return any((name, old) == (key, st.session_state[key]) for _, name, old in _still_on_the_way())
+def on_edit(key: str, take: Callable[[Any], None]) -> Callable[[], None]:
+    """A widget's `on_change`. `take` receives each new value, but no echo of an overwritten one."""
+
+    def changed() -> None:
+        new = st.session_state[key]
+        if not any((name, old) == (key, new) for _, name, old in _still_on_the_way()):
+            take(new)
+
+    return changed
 
 
 def start_run() -> None:

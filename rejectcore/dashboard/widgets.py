@@ -70,13 +70,12 @@ def bound(
 ) -> None:
     key = f"widget-{name}"
 
-    def changed() -> None:
-        if not mirror.is_echo(key):
-            state.update(**{name: read(st.session_state[key])})
-            then()
+    def changed(new: Any) -> None:
+        state.update(**{name: read(new)})
+        then()
 
     mirror.show(key, show(state.get(name)))
-    widget(label, key=key, on_change=changed, **options)
+    widget(label, key=key, on_change=mirror.on_edit(key, changed), **options)
 
 
 def as_percent(share: float) -> float:

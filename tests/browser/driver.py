@@ -11,6 +11,17 @@ from contextlib import contextmanager
 
 from playwright.sync_api import sync_playwright
 
+from tests.support import ROOT
+
+STREAMLIT_RUN = (
+    sys.executable,
+    "-m",
+    "streamlit",
+    "run",
+    str(ROOT / "app.py"),
+    "--server.headless=true",
+)
+
 # Chromium looks up its maker's hosts at every start unless it is told not to.
 _QUIET = [
     "--disable-background-networking",

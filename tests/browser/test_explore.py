@@ -1,9 +1,18 @@
 import re
-import sys
 
 from playwright.sync_api import expect
 
-from tests.browser.driver import chart, serve, settle, slider, type_number, upload, visit
+from tests.browser.driver import (
+    STREAMLIT_RUN,
+    chart,
+    serve,
+    settle,
+    slider,
+    type_number,
+    upload,
+    visit,
+)
+from tests.browser.sliders import hold, point_on
 from tests.support import ROOT
 
 SLIDERS = [
@@ -46,12 +55,10 @@ def test_the_page_follows_a_held_slider_and_keeps_its_zoom(page, server):
     page.wait_for_function("plot => plot.layout.xaxis.range[0] > 0", arg=plot.element_handle())
     zoom, element = plot.evaluate("plot => plot.layout.xaxis.range"), plot.element_handle()
 
-    track = slider(page, "False negative cost").bounding_box()
-    page.mouse.move(track["x"] + 0.4 * track["width"], track["y"] + 10)
-    page.mouse.down()
+    hold(page, "False negative cost", 0.4)
     for position in (0.5, 0.25):
         before = answer.inner_text(), plot.evaluate("plot => plot.layout.annotations[0].text")
-        page.mouse.move(track["x"] + position * track["width"], track["y"] + 10)
+        page.mouse.move(*point_on(page, "False negative cost", position))
         expect(answer).not_to_have_text(before[0], use_inner_text=True)
         page.wait_for_function(
             "([plot, old]) => plot.layout.annotations[0].text !== old", arg=[element, before[1]]
@@ -64,15 +71,14 @@ def test_the_page_follows_a_held_slider_and_keeps_its_zoom(page, server):
 
 def test_a_drag_that_returns_to_its_start_leaves_the_first_answer(page, server):
     answer = visit(page, server + "/?fp=100000")
-    first, track = answer.inner_text(), slider(page, "False positive cost").bounding_box()
-    page.mouse.move(track["x"] + 0.3 * track["width"], track["y"] + 10)
-    page.mouse.down()
+    first = answer.inner_text()
+    hold(page, "False positive cost", 0.3)
     expect(answer).not_to_have_text(first, use_inner_text=True)
-    page.mouse.move(track["x"], track["y"] + 10)
+    page.mouse.move(*point_on(page, "False positive cost", 0))
     expect(page.get_by_role("alert")).to_contain_text("must be above the true negative cost")
-    page.mouse.move(track["x"] + 0.4 * track["width"], track["y"] + 10)
+    page.mouse.move(*point_on(page, "False positive cost", 0.4))
     expect(answer).to_be_visible()
-    page.mouse.move(track["x"] + 1.1 * track["width"], track["y"] + 10, steps=5)
+    page.mouse.move(*point_on(page, "False positive cost", 1.1), steps=5)
     page.mouse.up()
     expect(answer).to_have_text(first, use_inner_text=True)
 
@@ -102,11 +108,9 @@ def test_settings_follow_to_the_next_page_and_back_returns(page, server):
 
 def test_a_fast_drag_ends_on_the_value_where_it_was_released(page, server):
     visit(page, server)
-    track = slider(page, "False positive cost").bounding_box()
-    page.mouse.move(track["x"] + 0.3 * track["width"], track["y"] + 10)
-    page.mouse.down()
+    hold(page, "False positive cost", 0.3)
     for position in (0.9, 0.2, 1.1):
-        page.mouse.move(track["x"] + position * track["width"], track["y"] + 10, steps=25)
+        page.mouse.move(*point_on(page, "False positive cost", position), steps=25)
     page.mouse.up()
     expect(page).to_have_url(re.compile("fp=100000$"))
     type_number(page, "Reject cost", 4)
@@ -153,17 +157,8 @@ def test_targets_and_current_thresholds(page, server):
 
 
 def test_plain_streamlit_serves_a_narrow_window(page):
-    command = (
-        sys.executable,
-        "-m",
-        "streamlit",
-        "run",
-        str(ROOT / "app.py"),
-        "--server.headless=true",
-        "--server.port",
-    )
     page.set_viewport_size({"width": 800, "height": 900})
-    with serve(command=command) as address:
+    with serve(command=(*STREAMLIT_RUN, "--server.port")) as address:
         expect(visit(page, address)).to_be_in_viewport(ratio=1)
         assert page.get_by_test_id("stMain").evaluate(
             "main => main.scrollWidth <= main.clientWidth"

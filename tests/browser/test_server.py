@@ -7,10 +7,7 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import serve, slider, visit
-from tests.support import ROOT
-
-STREAMLIT = (sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"))
+from tests.browser.driver import STREAMLIT_RUN, serve, slider, visit
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="stands in for Linux's xdg-open")
@@ -37,8 +34,8 @@ def test_ctrl_c_is_no_failure(page):
 
 
 def test_previews_work_under_a_base_path(page):
-    options = ("--server.headless=true", "--server.baseUrlPath=tools/rc", "--server.port")
-    with serve(command=(*STREAMLIT, *options)) as address:
+    options = ("--server.baseUrlPath=tools/rc", "--server.port")
+    with serve(command=(*STREAMLIT_RUN, *options)) as address:
         answer = visit(page, f"{address}/tools/rc/")
         with page.expect_response("**/tools/rc/_preview/*") as preview:
             slider(page, "Reject cost").press("End")

@@ -82,14 +82,13 @@ class Stage:
         """Any of Streamlit's own controls."""
         key = f"lesson-{self.number}-{name}"
 
-        def changed() -> None:
-            if not mirror.is_echo(key):
-                self.values[name] = st.session_state[key]
+        def changed(new: Any) -> None:
+            self.values[name] = new
 
         value = self.values.get(name, start)
         mirror.show(key, value)
         with self.controls:
-            draw(label, key=key, on_change=changed, **options)
+            draw(label, key=key, on_change=mirror.on_edit(key, changed), **options)
         return value
 
     def say(self, *sentences: str) -> None:
