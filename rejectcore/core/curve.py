@@ -2,6 +2,7 @@
 
 import math
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, get_args
@@ -205,13 +206,13 @@ def roc(
     is_long = len(scores) >= lazy_sides.FEWEST_ROWS
     if weights is not None:
         inputs.require_scores(scores)
-    classes: list[tuple[Scores, Floats | None]]
+    sides: Sequence[SortedClass | UnsortedClass]
     if weights is None and is_long:
-        classes = [(values, None) for values in parted(scores, is_positive)]
+        sides = parted(scores, is_positive, sign)
     else:
+        kind = UnsortedClass if is_long else SortedClass
         classes = [_rows_of(scores, rows, weights) for rows in (~is_positive, is_positive)]
-    kind = UnsortedClass if is_long else SortedClass
-    sides = [kind.of_owned(_oriented(values, sign), weighed) for values, weighed in classes]
+        sides = [kind.of_owned(_oriented(values, sign), weighed) for values, weighed in classes]
     # The highest score shows a NaN, so the usual case needs no pass of its own to look for it.
     if weights is None and any(math.isnan(side.highest) for side in sides):
         inputs.require_scores(scores)

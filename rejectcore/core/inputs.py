@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from rejectcore.core.errors import InputError
 from rejectcore.core.types import Flags, Floats, Scores
+from rejectcore.core.unsorted_class import chunks
 
 _EXACT_INTEGERS = 2**53
 _MOST_LISTED = 6
@@ -170,12 +171,15 @@ def positive_flags(y_true: ArrayLike, pos_label: object = None) -> Flags:
     if labels.size == 0:
         raise InputError("There are no rows", "give some labels and scores of both classes")
     _require_labels(labels)
-    is_positive = _equal(labels, 1 if pos_label is None else pos_label)
+    if pos_label is None and labels.dtype.kind in "iu":
+        is_positive, zeros = _ones_and_zeros(labels)
+    else:
+        is_positive, zeros = _equal(labels, 1 if pos_label is None else pos_label), None
     positives = np.count_nonzero(is_positive)
     negatives = labels.size - positives
     inferred = pos_label is None and (
         labels.dtype == np.bool_
-        or (labels.dtype.kind in "iu" and np.count_nonzero(labels) == positives)  # with no copy
+        or zeros == negatives
         or any(np.count_nonzero(_equal(labels, other)) == negatives for other in (0, -1))
     )
     if positives and negatives and (inferred or pos_label is not None):
@@ -192,6 +196,15 @@ def positive_flags(y_true: ArrayLike, pos_label: object = None) -> Flags:
             f"The labels are {listed(classes)}", "name the positive one with pos_label"
         )
     raise InputError(f"No label is {shown(pos_label)}", f"choose among {listed(classes)}")
+
+
+def _ones_and_zeros(labels: NDArray[Any]) -> tuple[Flags, int]:
+    """Which labels are 1, and how many are 0, from one pass over memory."""
+    is_one, zeros = np.empty(len(labels), np.bool_), len(labels)
+    for chunk in chunks(len(labels)):
+        np.equal(labels[chunk], 1, out=is_one[chunk])
+        zeros -= int(np.count_nonzero(labels[chunk]))
+    return is_one, zeros
 
 
 def _equal(labels: NDArray[Any], label: object) -> Flags:

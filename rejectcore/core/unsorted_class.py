@@ -9,7 +9,7 @@ import numpy as np
 from rejectcore.core.sorted_class import SortedClass, masses_of
 from rejectcore.core.types import Flags, Floats, Integers, Scores
 
-_CHUNK = 1 << 16  # small enough that the scratch arrays stay in the processor's cache
+_CHUNK = 1 << 17  # small enough that the scratch arrays stay in the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,25 +54,30 @@ def chunks(rows: int) -> Iterator[slice]:
     return (slice(start, start + _CHUNK) for start in range(0, rows, _CHUNK))
 
 
-def parted(scores: Scores, chosen: Flags) -> tuple[Scores, Scores]:
-    """Copies of the other scores and of the chosen ones, each in no particular order.
+def parted(scores: Scores, chosen: Flags, sign: int) -> list[UnsortedClass]:
+    """The other scores and the chosen ones, times `sign`, from one pass over memory.
 
     The commoner kind is copied in runs, and only the places of the rarer kind are then filled in.
     """
     count = np.count_nonzero(chosen)
     if 2 * count > len(scores):
-        return parted(scores, ~chosen)[::-1]
-    common, rare = np.split(np.empty(len(scores), scores.dtype), [len(scores) - count])
-    common_left, rare_left = common, rare
+        return parted(scores, ~chosen, sign)[::-1]
+    classes = np.split(np.empty(len(scores), scores.dtype), [len(scores) - count])
+    common, rare = classes
+    highest = []
     for chunk in chunks(len(scores)):
-        values, is_rare = scores[chunk], chosen[chunk]
+        values, is_rare = scores[chunk] if sign > 0 else -scores[chunk], chosen[chunk]
         rows = is_rare.nonzero()[0]
         kept = len(values) - len(rows)
-        common_left[:kept] = values[:kept]
-        common_left[rows[: rows.searchsorted(kept)]] = values[kept:].compress(~is_rare[kept:])
-        rare_left[: len(rows)] = values.take(rows)
-        common_left, rare_left = common_left[kept:], rare_left[len(rows) :]
-    return common, rare
+        common[:kept] = values[:kept]
+        common[rows[: rows.searchsorted(kept)]] = values[kept:].compress(~is_rare[kept:])
+        rare[: len(rows)] = values.take(rows)
+        highest.append([part.max(initial=-np.inf) for part in (common[:kept], rare[: len(rows)])])
+        common, rare = common[kept:], rare[len(rows) :]
+    return [
+        UnsortedClass(values, None, float(len(values)), len(values), float(top))
+        for values, top in zip(classes, np.max(highest, axis=0), strict=True)
+    ]
 
 
 def _sum_in_any_order(weights: Floats) -> float:

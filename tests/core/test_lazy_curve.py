@@ -235,6 +235,22 @@ def test_roc_itself_refuses_bad_input(long_cases):
             rc.roc(*arguments[:2], sample_weight=arguments[2])
 
 
+@pytest.mark.parametrize("row", [0, 131_071, 131_072, 199_999])
+@pytest.mark.parametrize(("direction", "sign"), [("higher", 1), ("lower", -1)])
+def test_one_bad_cell_is_found_in_any_chunk_and_either_class(long_cases, row, direction, sign):
+    for label in (0, 1):
+        labels, scores = long_cases[0].astype(np.int64), long_cases[1].copy()
+        labels[row], scores[row] = label, np.nan
+        with pytest.raises(rc.InputError, match=f"missing in row {row + 1:,} "):
+            rc.roc(labels, scores, direction=direction)
+        scores[[row, 7]] = sign * np.inf, sign * sys.float_info.max
+        with pytest.raises(rc.InputError, match="No threshold fits"):
+            rc.roc(labels, scores, direction=direction)
+        labels[row] = 256 + label
+        with pytest.raises(rc.InputError, match="The labels are"):
+            rc.roc(labels, long_cases[1], direction=direction)
+
+
 @pytest.mark.parametrize(
     "clone", [copy.copy, copy.deepcopy, lambda curve: pickle.loads(pickle.dumps(curve))]
 )
