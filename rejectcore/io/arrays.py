@@ -52,6 +52,21 @@ def is_text(cells: Cells) -> bool:
     return bool(pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type))
 
 
+def first_bytes(cells: Cells, longest: float = np.inf) -> NDArray[np.uint8] | None:
+    """How each cell starts, if all are texts of 1 to `longest` bytes.
+
+    Arrow compares and hashes whole texts several times slower.
+    """
+    if not is_text(cells) or cells.null_count or not len(cells):
+        return None
+    lengths = values_of(pc.binary_length(cells))
+    if lengths.min() < 1 or lengths.max() > longest:
+        return None
+    _, offsets, data = cells.buffers()
+    starts = np.frombuffer(offsets, lengths.dtype, len(cells), cells.offset * lengths.itemsize)
+    return np.frombuffer(data, np.uint8).take(starts)
+
+
 def plain(cells: Cells) -> Cells:
     """Integers, floats and text as they are, and any other type as the nearest of these."""
     if pa.types.is_dictionary(cells.type):

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from rejectcore.core import InputError, listed, shown
 from rejectcore.core.notation import SYNONYMS
 from rejectcore.io import limits, names
-from rejectcore.io.arrays import Cells, plain, texts_of, values_of
+from rejectcore.io.arrays import Cells, first_bytes, from_numpy, plain, texts_of, values_of
 from rejectcore.io.numbers import DOUBTFUL_GAPS, GAPS, UNCALCULATED, bare, uncalculated
 from rejectcore.io.table import Table
 
@@ -116,6 +116,7 @@ def encoded(cells: Cells, *, most: int) -> tuple[NDArray[Any], list[str]]:
     """Each cell's place among the distinct ones, and those as text, unless there are too many."""
     if not pa.types.is_boolean(cells.type):
         cells = plain(cells)
-    coded = pc.dictionary_encode(cells, null_encoding="encode")
-    texts = texts_of(coded.dictionary) if len(coded.dictionary) <= most else []
-    return values_of(coded.indices), texts
+    letters = first_bytes(cells, longest=1)  # as labels of 0 and 1 are
+    coded = pc.dictionary_encode(cells if letters is None else from_numpy(letters), "encode")
+    distinct = coded.dictionary if letters is None else coded.dictionary.view(pa.binary(1))
+    return values_of(coded.indices), texts_of(distinct) if len(distinct) <= most else []

@@ -12,7 +12,7 @@ import pyarrow.csv as arrow_csv
 
 from rejectcore.io import limits
 from rejectcore.io.ahead import mapped_ahead
-from rejectcore.io.arrays import flags_of, from_numpy, is_text, values_of
+from rejectcore.io.arrays import first_bytes, flags_of, from_numpy, is_text, values_of
 from rejectcore.io.dialect import Dialect, dialect_of, no_rows, squeezed
 from rejectcore.io.quotes import BACKSLASH_QUOTE
 from rejectcore.io.records import Record, is_aside, records
@@ -138,8 +138,8 @@ def _may_swallow_rows(table: Any, dialect: Dialect) -> bool:
 def _only_cases(batch: Any, dialect: Dialect) -> Any:
     """Without blank rows and comments, exactly as `records` leaves them out."""
     first = batch.column(0)
-    ends = pc.min_max(first).as_py()
-    if len(batch) and ends["min"] > "&" and ends["max"] < "~":
+    starts = first_bytes(first)
+    if starts is not None and starts.min() > ord("&") and starts.max() < ord("~"):
         return batch  # no row starts with a space of any kind, or with a comment's sign
     is_blank = np.full(len(batch), pa.float64() not in batch.schema.types)
     for cells in filter(is_text, batch.columns):
