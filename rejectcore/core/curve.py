@@ -344,4 +344,6 @@ def _share_of_top(side: SortedClass, rows: NDArray[Any]) -> Floats:
         shares: Floats = rows.astype(np.float64, copy=False)
         shares /= len(side)
         return shares
-    return ((side.mass - side.running_mass[::-1]) / side.mass).take(rows)
+    shares = np.subtract(side.mass, side.running_mass[::-1], out=np.empty(len(side) + 1))
+    shares /= side.mass
+    return shares.take(rows, mode="clip")

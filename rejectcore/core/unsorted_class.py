@@ -47,7 +47,10 @@ class UnsortedClass:
             # A view leaves the array writeable, so that an interrupted sort can start again.
             return SortedClass.of_owned(self.values.view())
         order = self.values.argsort()
-        return SortedClass.of_masses(self.values.take(order), self.masses.take(order), self.weight)
+        values, running = self.values.take(order), np.zeros(len(order) + 1, np.int64)
+        self.masses.take(order, out=running[1:], mode="clip")  # "raise" would buffer
+        values.flags.writeable = False
+        return SortedClass(values, running.cumsum(out=running), self.weight)
 
 
 def chunks(rows: int) -> Iterator[slice]:
