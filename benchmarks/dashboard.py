@@ -70,6 +70,8 @@ class Tab:
         self.track.scroll_into_view_if_needed()
         self.page.evaluate(WATCH, watched)
         self.changes, self.reports_on = 0, "pointerup" if is_stock else "pointerdown"
+        self.click()  # the thumb may start where the first timed click lands
+        self.rest(1500)
 
     def rest(self, milliseconds):
         """Or this tab's rerun would take time from the next tab's turn."""
@@ -82,7 +84,7 @@ class Tab:
         self.page.mouse.move(box["x"] + position * box["width"], box["y"] + box["height"] / 2)
 
     def click(self):
-        """Far and near in turn. The first is far, as a click on the thumb would change nothing."""
+        """Near and far in turn, as a click on the thumb would change nothing."""
         self.point_at(0.35 + 0.3 * (self.changes % 2) + 0.015 * (self.changes % 7))
         self.page.mouse.down()
         self.page.mouse.up()
