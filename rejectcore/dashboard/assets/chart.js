@@ -30,7 +30,8 @@ function loadPlotly(path) {
 }
 
 // The first chart is drawn at once, and each further one after the browser has shown the last.
-function inTurn(plot, draw) {
+// One that is `slow` lets the words that came with it be shown first.
+function inTurn(plot, draw, slow) {
   const queue = (window.rejectcoreQueue ??= { waiting: new Map(), busy: false });
   queue.waiting.set(plot, draw);
   const next = () => {
@@ -39,15 +40,21 @@ function inTurn(plot, draw) {
     if (!queue.busy) return;
     queue.waiting.delete(first[0]);
     first[1]();
+    afterPaint();
+  };
+  const afterPaint = () => {
+    queue.busy = true;
     if (document.hidden) setTimeout(next);
     else requestAnimationFrame(() => setTimeout(next));
   };
-  if (!queue.busy) next();
+  if (!queue.busy) (slow ? afterPaint : next)();
 }
 
 function connect(plot) {
   let Plotly, drawn, timer, visible = true;
   const chart = {};
+  // Marked for the style sheet, where `:has` would have every redraw restyle the chart's ancestors.
+  const holder = plot.closest('[class*="st-key-chart-"]');
 
   const latest = () => chart.preview ?? chart.data.figure;
   const themed = () => {
@@ -80,6 +87,7 @@ function connect(plot) {
     const figure = themed();
     if (!plot.isConnected || !plot.clientWidth || chart.data.view + figure === drawn) return;
     const first = drawn === undefined;
+    holder.toggleAttribute("data-holds-chart", true);
     drawn = chart.data.view + figure;
     const reset = { name: "reset", title: "Reset axes", icon: Plotly.Icons.home, click: unzoom };
     config ??= {
@@ -120,7 +128,7 @@ function connect(plot) {
   // Charts out of view wait for a pause, which leaves the time to those being watched.
   chart.schedule = () => {
     clearTimeout(timer);
-    if (visible) inTurn(plot, draw);
+    if (visible) inTurn(plot, draw, !drawn?.startsWith(chart.data.view));
     else timer = setTimeout(draw, OFF_SCREEN_DELAY_MS);
   };
 
@@ -147,6 +155,7 @@ function connect(plot) {
     sight.disconnect();
     resize.disconnect();
     Plotly?.purge(plot);
+    holder.removeAttribute("data-holds-chart");
     charts.delete(plot);
   };
   return chart;

@@ -32,8 +32,8 @@ function showProblem(sentence) {
   main.parentElement.append(Object.assign(document.createElement("p"), alert));
 }
 
-// What waits for the rerun fades meanwhile.
-const markAhead = (isOn) => document.querySelector('[data-testid="stMain"]').classList.toggle("rc-is-ahead", isOn);
+// What waits for the rerun fades meanwhile. A class would have the whole page styled anew.
+const markAhead = (isOn) => document.querySelector('[data-testid="stMain"]').toggleAttribute("data-is-ahead", isOn);
 
 function showRerun() {
   showProblem();
