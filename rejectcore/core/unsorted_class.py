@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rejectcore.core.ordering import sorted_with_order
 from rejectcore.core.sorted_class import SortedClass, masses_of
 from rejectcore.core.types import Flags, Floats, Integers, Scores
 
@@ -46,11 +47,8 @@ class UnsortedClass:
         if self.masses is None:
             # A view leaves the array writeable, so that an interrupted sort can start again.
             return SortedClass.of_owned(self.values.view())
-        order = self.values.argsort()
-        values, running = self.values.take(order), np.zeros(len(order) + 1, np.int64)
-        self.masses.take(order, out=running[1:], mode="clip")  # "raise" would buffer
-        values.flags.writeable = False
-        return SortedClass(values, running.cumsum(out=running), self.weight)
+        order, values = sorted_with_order(self.values)
+        return SortedClass.of_masses(values, self.masses.take(order), self.weight)
 
 
 def chunks(rows: int) -> Iterator[slice]:

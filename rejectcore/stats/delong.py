@@ -15,6 +15,7 @@ from scipy.special import ndtr, ndtri
 from rejectcore.core import Cases, Direction, Floats, InputError, Integers, Scores, inputs
 from rejectcore.core.curve import Curve, prior_of, sign_of, twice_mass_beaten
 from rejectcore.core.memo import once_each
+from rejectcore.core.ordering import sorted_with_order
 from rejectcore.core.sorted_class import SortedClass, take_rows
 from rejectcore.stats.folds import TooFewCases
 from rejectcore.stats.interval import Interval
@@ -180,7 +181,7 @@ def _placements(
     orders, sides = [], []
     for values, weight in zip(scores, weights, strict=True):
         oriented = values if sign_of(direction) > 0 else -values
-        order, ascending = _sorted_with_order(oriented)
+        order, ascending = sorted_with_order(oriented)
         orders.append(order)
         sides.append(SortedClass.of_sorted(ascending, None if weight is None else weight[order]))
     placements = []
@@ -191,22 +192,6 @@ def _placements(
         found[order] = (beaten if label else 2 * other.mass - beaten) / (2 * other.mass)
         placements.append(found)
     return placements
-
-
-def _sorted_with_order(values: Scores) -> tuple[Integers, Scores]:
-    """`argsort` in half the time: sorts the scores' leading bits with the row in the last ones."""
-    row_bits = len(values).bit_length()
-    keys = values.astype(np.float64).view(np.int64)
-    keys ^= (keys >> 63) & np.int64(2**63 - 1)  # negative floats order the other way round
-    keys &= -1 << row_bits
-    keys |= np.arange(len(values))
-    keys.sort()
-    keys &= (1 << row_bits) - 1
-    ascending = values.take(keys)
-    if (ascending[1:] >= ascending[:-1]).all():
-        return keys, ascending
-    mended = ascending.argsort(kind="stable")  # which is quick where little is out of order
-    return keys.take(mended), ascending.take(mended)
 
 
 def _twice_beaten(side: SortedClass, other: SortedClass) -> Integers:

@@ -13,6 +13,7 @@ import pytest
 import rejectcore as rc
 from rejectcore.core import SortedClass, hull, lazy_sides, unsorted_class
 from rejectcore.core.bucketing import MOST_A_SIGN, Bucketing
+from rejectcore.core.ordering import sorted_with_order
 from tests.support import brute_force, paper_costs
 
 COSTS = rc.Costs(fp=5, fn=10, reject=1)
@@ -273,3 +274,18 @@ def test_one_thread_may_sort_while_others_search(long_cases):
         for _ in range(10):
             answers = pool.map(ask, questions, [rc.roc(*long_cases[:2])] * 4)
             assert list(answers) == [question(expected) for question in questions]
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("rows", [0, 1, 2, 64, 5000])
+def test_rows_in_the_last_bits_sort_as_numpy_does(shape, rows):
+    scores = SHAPES[shape](np.random.default_rng(rows).normal(size=rows))
+    # Neighbours of the first scores differ from them only in the bits that the rows replace.
+    scores = np.append(np.nextafter(scores[:50], np.inf), scores)
+    with np.errstate(over="ignore"):
+        forms = scores, scores.astype(np.float32), np.sort(scores)
+    for given in forms:
+        order, ascending = sorted_with_order(given)
+        np.testing.assert_array_equal(ascending, np.sort(given))
+        np.testing.assert_array_equal(given[order], ascending)
+        np.testing.assert_array_equal(np.sort(order), np.arange(len(given)))
