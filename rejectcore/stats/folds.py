@@ -240,6 +240,10 @@ def _parts(
             yield _of_counts(values, counts - tested), _of_counts(values, tested)
         return
     assigned = _dealt(len(side), folds, generator)
+    if folds == 2:  # each half trains for the other, so one copy serves both folds
+        first, second = (_of_rows(side, assigned == fold) for fold in range(folds))
+        yield from [(second, first), (first, second)]
+        return
     for fold in range(folds):
         yield _of_rows(side, assigned != fold), _of_rows(side, assigned == fold)
 
