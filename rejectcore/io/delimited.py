@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Container, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -14,21 +15,27 @@ from rejectcore.io import limits
 from rejectcore.io.ahead import mapped_ahead
 from rejectcore.io.arrays import first_bytes, flags_of, from_numpy, is_text, values_of
 from rejectcore.io.dialect import Dialect, dialect_of, no_rows, squeezed
+from rejectcore.io.numbers import EXACT_INTEGERS
 from rejectcore.io.quotes import BACKSLASH_QUOTE
 from rejectcore.io.records import Record, is_aside, records
 from rejectcore.io.table import Columns, Table, pick
 
 _BLOCK_BYTES = 4 * limits.LINE_BYTES
+_HEAD_BYTES = 50_000  # that show which columns of a long text are probabilities
+_FEWEST_VALUES = 20
 
 
-def read_delimited(name: str, text: bytes, encoding: str, skip: int = 0) -> Table:
-    """`text` is what `to_utf8` has returned."""
+def read_delimited(
+    name: str, text: bytes, encoding: str, skip: int = 0, *, as_written: bool = False
+) -> Table:
+    """`text` is what `to_utf8` has returned. `as_written` keeps every cell's spelling."""
     dialect = dialect_of(text, encoding, skip)
 
     def cases() -> Iterator[Record]:
         return records(io.TextIOWrapper(io.BytesIO(text), "utf-8", newline="\n"), dialect)
 
-    columns = parsed(text, dialect)
+    lean = None if as_written or len(text) <= _BLOCK_BYTES else _with_floats(text, dialect)
+    columns = parsed(text, dialect) if lean is None else lean
     count = len(columns)
     if count == 0:
         raise no_rows()
@@ -47,6 +54,33 @@ def parsed(text: bytes, dialect: Dialect) -> Columns:
         return columns
     rows = records(io.TextIOWrapper(io.BytesIO(text), "utf-8", newline="\n"), dialect)
     return Columns.of_rows((cells for *_, cells in rows), len(dialect.names))
+
+
+def _with_floats(text: bytes, dialect: Dialect) -> Columns | None:
+    """Probabilities are parsed straight to numbers, which take a third of the room of their text.
+
+    None if there are none, or if a later cell is of the kind whose spelling matters.
+    """
+    head = parsed_by_arrow(text[: text.rfind(b"\n", 0, _HEAD_BYTES) + 1], dialect)
+    floats = probabilities_in(head, dialect) if head else []
+    if not floats or (columns := parsed_by_arrow(text, dialect, floats)) is None:
+        return None
+    ends = (end.as_py() for at in floats for end in pc.min_max(columns.arrays[at]).values())
+    return replace(columns, head=head) if max(map(abs, ends)) < EXACT_INTEGERS else None
+
+
+def probabilities_in(columns: Columns, dialect: Dialect) -> list[int]:
+    """The columns of probabilities, or of their logarithms, which need not be kept as text.
+
+    No code or identifier, whose spelling would matter, has so many values that are at most 1.
+    """
+    found = []
+    for at, cells in enumerate(columns.arrays):
+        with suppress(pa.ArrowInvalid):
+            numbers = values_of(pa.concat_arrays(cells.chunks).cast(pa.float64()))
+            is_varied = len(np.unique(numbers[numbers != np.floor(numbers)])) > _FEWEST_VALUES
+            found += [at] * bool(dialect.marks[at] != "," and is_varied and numbers.max() <= 1)
+    return found
 
 
 def with_dialect(table: Table, dialect: Dialect) -> Table:
@@ -68,7 +102,7 @@ def _doubts(dialect: Dialect) -> tuple[str, ...]:
 def parsed_by_arrow(text: bytes, dialect: Dialect, floats: Container[int] = ()) -> Columns | None:
     """Every cell as text, or None if some row needs mending or an error message.
 
-    The columns in `floats`, of which the first is never one, must hold plain numbers instead.
+    The columns in `floats` must hold plain numbers instead.
     """
     text = squeezed(text, dialect.separator)
     lines = io.BytesIO(text)
@@ -138,6 +172,8 @@ def _may_swallow_rows(table: Any, dialect: Dialect) -> bool:
 def _only_cases(batch: Any, dialect: Dialect) -> Any:
     """Without blank rows and comments, exactly as `records` leaves them out."""
     first = batch.column(0)
+    if not is_text(first):
+        return batch  # such a row would have failed to parse
     starts = first_bytes(first)
     if starts is not None and starts.min() > ord("&") and starts.max() < ord("~"):
         return batch  # no row starts with a space of any kind, or with a comment's sign

@@ -21,8 +21,8 @@ import pyarrow as pa
 from rejectcore.core import InputError
 from rejectcore.io import limits
 from rejectcore.io.ahead import mapped_ahead
-from rejectcore.io.arrays import Cells, values_of
-from rejectcore.io.delimited import parsed, parsed_by_arrow, with_dialect
+from rejectcore.io.arrays import Cells
+from rejectcore.io.delimited import parsed, parsed_by_arrow, probabilities_in, with_dialect
 from rejectcore.io.dialect import HEAD_BYTES, Dialect, detect_dialect
 from rejectcore.io.encoding import check_line_lengths, detect_encoding, with_line_feeds
 from rejectcore.io.json_records import is_json
@@ -34,7 +34,7 @@ _LARGE_BYTES = 1 << 24
 _SHORT_LINE_BYTES = 60  # such lines hold little that is not used, and are quicker to parse whole
 _BLOCK_BYTES = 3_900_000  # which Arrow parses in one piece
 _BATCH_ROWS, _MOST_JOINED = 1 << 16, 32
-_FEWEST_CLASSES, _FEWEST_VALUES = 10, 20
+_FEWEST_CLASSES = 10  # whose probabilities are worth keeping as numbers
 _MOST_SAMPLED_PIECES = 4_000  # blocks times columns
 
 
@@ -122,7 +122,8 @@ def _read(path: Path, file: IO[bytes], dialect: Dialect) -> Table | None:
     floats, waiting = set[int](), blocks_with_dialects()
     for first in filter(len, map(parse, waiting)):
         store.add(first.arrays)
-        floats.update(_probabilities(first, dialect))
+        if len(found := probabilities_in(first, dialect)) >= _FEWEST_CLASSES:
+            floats.update(found)
         break
     for columns in filter(len, mapped_ahead(parse, waiting)):
         store.add(columns.arrays)
@@ -153,22 +154,6 @@ def _read(path: Path, file: IO[bytes], dialect: Dialect) -> Table | None:
         locate=locate,
     )
     return with_dialect(table, dialect)
-
-
-def _probabilities(columns: Columns, dialect: Dialect) -> list[int]:
-    """Those of a model with many classes, or their logarithms, which need not wait as text.
-
-    No code or identifier, whose spelling would matter, has so many values that are at most 1.
-    """
-    found = []
-    for at, cells in enumerate(columns.arrays):
-        with suppress(pa.ArrowInvalid):
-            numbers = values_of(pa.concat_arrays(cells.chunks).cast(pa.float64()))
-            is_varied = len(np.unique(numbers[numbers != np.floor(numbers)])) > _FEWEST_VALUES
-            found += [at] * bool(
-                at and dialect.marks[at] != "," and is_varied and numbers.max() <= 1
-            )
-    return found if len(found) >= _FEWEST_CLASSES else []
 
 
 def _blocks(file: IO[bytes], dialect: Dialect) -> Iterator[bytes]:

@@ -30,7 +30,7 @@ DOUBTFUL_GAPS = frozenset({"none", "missing", ".", "-", "–", "—"})
 PADDING = " \t\n\r\u00a0\u202f\u2009\u200b\ufeff\"'"
 _GAP_CELLS = from_texts(sorted(GAPS | DOUBTFUL_GAPS))
 _SPACERS = " '’\u00a0\u202f\u2009"  # between thousands
-_EXACT_INTEGERS = 2**53
+EXACT_INTEGERS = 2**53
 
 
 def _pattern(mark: str, other: str) -> str:
@@ -210,7 +210,7 @@ def _unreadable(place: str, text: str, mark: Mark) -> InputError:
 
 def _require_exact(numbers: Scores, written: Cells, original: Cells, place: Place) -> None:
     """Refuses what a float would merge with its neighbours: huge integers, and overflow."""
-    rows = np.flatnonzero(np.abs(numbers) >= _EXACT_INTEGERS)
+    rows = np.flatnonzero(np.abs(numbers) >= EXACT_INTEGERS)
     if rows.size == 0:
         return
     for row, cell in zip(rows.tolist(), written.take(from_numpy(rows)).to_pylist(), strict=True):

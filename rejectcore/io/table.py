@@ -135,6 +135,7 @@ class Columns:
     """Columns in memory."""
 
     arrays: Sequence[Cells]  # each a pyarrow.ChunkedArray
+    head: "Columns | None" = None  # the first rows as written, where some columns are parsed
 
     @staticmethod
     def of_rows(rows: Iterable[Sequence[str]], width: int) -> "Columns":
@@ -159,6 +160,11 @@ class Columns:
     def batches(self, column: int) -> Iterable[Cells]:
         return (chunk for chunk in self.arrays[column].chunks if len(chunk))
 
+    def take(self, column: int, rows: np.ndarray) -> list[str]:
+        if self.head and rows.max(initial=0) < len(self.head):
+            return self.head.take(column, rows)
+        return take_texts(self.batches(column), rows)
+
     def table(
         self, name: str, titles: Sequence[str], marks: Sequence[Mark], locate: Locate
     ) -> Table:
@@ -167,7 +173,7 @@ class Columns:
             titles=tuple(titles),
             rows=len(self),
             batches=self.batches,
-            take=lambda column, rows: take_texts(self.batches(column), rows),
+            take=self.take,
             marks=tuple(marks),
             locate=locate,
         )

@@ -169,7 +169,7 @@ def _read_sheet(
 def _read_lines(name: str, lines: dict[int, str]) -> Table:
     """A CSV file that was opened with the wrong separator has its lines in one column."""
     text = "\n".join(lines.get(number, "") for number in range(1, max(lines) + 1))
-    table = read_delimited(name, text.encode(), "utf-8")
+    table = read_delimited(name, text.encode(), "utf-8", as_written=True)
     cases = table.locate(range(table.rows))
     comments = sorted(number for number in lines.keys() - set(cases) if number > cases[0])
     return replace(table, comments=tuple(comments))
