@@ -259,9 +259,20 @@ def _of_rows(side: SortedClass, rows: Flags) -> SortedClass:
 
 
 def _dealt(rows: int, folds: int, generator: np.random.Generator) -> NDArray[np.int8]:
+    if folds == 2:
+        return _halved(rows, generator)
     assigned = np.tile(np.arange(folds, dtype=np.int8), -(-rows // folds))[:rows]
     generator.shuffle(assigned)
     return assigned
+
+
+def _halved(rows: int, generator: np.random.Generator) -> NDArray[np.int8]:
+    """As a shuffle would, but sooner: coins are tossed, and a random few change sides."""
+    is_second = generator.integers(2, size=rows, dtype=np.bool_)
+    surplus = np.count_nonzero(is_second) - rows // 2
+    larger = np.flatnonzero(is_second == (surplus > 0))
+    is_second[generator.choice(larger, abs(surplus), replace=False)] = surplus < 0
+    return is_second.view(np.int8)
 
 
 def _deal_rows(rows: Sorted, folds: int, generator: np.random.Generator) -> Integers:
