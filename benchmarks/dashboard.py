@@ -197,7 +197,7 @@ def first_answer(browser, folder):
     pyarrow.csv.write_csv(pq.read_table(write_scores(folder / "scores.parquet", 10**6)), path)
     with release_folder() as old, serve() as ours, streamlit(old / "app.py") as theirs:
         times = [
-            [seconds_to_answer(browser, each, path) for each in (ours, theirs)] for _ in range(16)
+            [seconds_to_answer(browser, each, path) for each in (ours, theirs)] for _ in range(32)
         ]
     now, then = (statistics.median(each) for each in zip(*times[1:], strict=True))
     work = f"upload of 1e6 rows to the first answer: time of {RELEASE}"
