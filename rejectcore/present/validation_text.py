@@ -44,6 +44,11 @@ def _which_rule(analysis: Analysis, validation: Validation, verdict: Verdict) ->
     use, within = METHODS[verdict.use].phrase, " within the cap" * bool(verdict.excluded)
     if verdict.close and verdict.use == BLENDED.key:
         return f"Use {use}: on held-out cases no other rule{within} clearly beats it."
+    if BLENDED.key in verdict.close:  # so its lead over the blend would show nothing
+        return (
+            f"Use {use}: on held-out cases it costs least{within}, and another rule clearly beats "
+            f"{BLENDED.phrase}."
+        )
     if verdict.close:
         rival = BLENDED.key  # which would be recommended, if it were not clearly beaten
     elif verdict.beaten:

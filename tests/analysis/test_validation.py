@@ -45,6 +45,16 @@ def said(analysis):
     return found, " ".join([words.verdict_sentence(analysis, found), *words.notes(analysis, found)])
 
 
+def test_a_lead_that_is_too_close_to_call_is_not_given_as_the_reason():
+    generator = np.random.default_rng(258)  # where the cheapest is not the one that beats the blend
+    scores = generator.random(400)
+    found, text = said(analysis_of(generator.random(400) < scores, scores))
+    leads = {kind: found.comparison.difference("blended", kind).low for kind in found.rules}
+    assert leads[found.verdict.use] < 0 < max(leads.values())
+    assert "it costs least, and another rule clearly beats the blended rule." in text
+    assert "saves" not in text
+
+
 def test_a_rule_that_clearly_beats_the_blend_is_named_with_its_lead():
     labels, scores = sample(3000)
     # The probabilities are exact on the test part, and worthless on the part that fits the others.
