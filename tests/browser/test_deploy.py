@@ -159,3 +159,14 @@ def test_the_rule_follows_a_held_slider(page, server):
     expect(page.locator(".st-key-deploy-use-tab")).to_have_css("opacity", "0.45")
     page.mouse.up()
     expect(page.locator(".st-key-deploy-use-tab")).to_have_css("opacity", "1")
+
+
+def test_downloading_the_policy_moves_nothing(page, server, claims):
+    open_with(page, server, claims)
+    settle(page)
+    beside = page.get_by_role("button", name="Name the decisions")
+    below = page.get_by_role("tablist").first
+    before = beside.bounding_box(), below.bounding_box()
+    downloaded(page, "Download the policy")
+    settle(page)
+    assert (beside.bounding_box(), below.bounding_box()) == before

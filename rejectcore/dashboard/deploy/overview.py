@@ -86,13 +86,14 @@ def show_actions(choice: Choice) -> None:
     if choice.saved and choice.saved.names != usual_names(defers):
         example = choice.saved.names.text
     with st.container(horizontal=True):
-        downloads.button(
-            "Download the policy",
-            lambda: choice.whole().to_json(),
-            POLICY_FILE,
-            type="secondary" if choice.saved else "primary",
-            help="The thresholds, the settings and what to expect. It holds no rows.",
-        )
+        with st.container(width="content", gap=None):  # keeps its progress out of the row
+            downloads.button(
+                "Download the policy",
+                lambda: choice.whole().to_json(),
+                POLICY_FILE,
+                type="secondary" if choice.saved else "primary",
+                help="The thresholds, the settings and what to expect. It holds no rows.",
+            )
         load_control()
         with st.popover("Name the decisions", icon=":material/edit:"):
             st.text_input(
