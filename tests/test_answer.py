@@ -56,7 +56,7 @@ def test_low_scores_as_positive_read_the_other_way():
 @pytest.mark.parametrize(
     ("settings", "expected"),
     [
-        ({"costs": rc.Costs(fp=10, fn=10, reject=5)}, "The costs rule it out"),
+        ({"costs": rc.Costs(fp=10, fn=10, reject=5)}, "The costs rule out review"),
         ({"costs": rc.Costs(fp=10, fn=10, reject=4.9)}, "touch the same vertex"),
         ({"max_reject_rate": 0.01}, "no band that fits within the cap"),
         ({"max_reject_rate": 0.1, "cap_confidence": 0.95}, "too small to permit a band"),

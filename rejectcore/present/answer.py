@@ -256,7 +256,7 @@ def empty_band(analysis: Analysis) -> str | None:
         return None
     if not costs.rejecting_pays:
         return (
-            f"The costs rule it out for any model: a review costs {money(analysis, costs.reject)}, "
+            f"The costs rule out review for any model: it costs {money(analysis, costs.reject)}, "
             f"and pays only below {money(analysis, costs.break_even)}."
         )
     if not method.keeps_cap or effect is None or not effect.binds:

@@ -111,7 +111,7 @@ def test_a_name_stays_text_in_a_preview(page, server):
     upload(page, {"name": "scores.csv", "mimeType": "text/csv", "buffer": rows})
     expect(answer).to_contain_text("<b>risk</b>")
     hold(page, "Review cost", 0.9)
-    expect(answer).to_contain_text("The costs rule it out")
+    expect(answer).to_contain_text("The costs rule out review")
     expect(answer).to_contain_text("<b>risk</b>")
 
 
@@ -124,7 +124,7 @@ def test_the_route_answers_only_its_own_tab_and_changes_no_setting(page, server)
 
     dear_review = {"moves": {"reject": 1000}, "parts": ["answer", "none such"]}
     assert list(ask(dear_review).json()["parts"]) == ["answer"]
-    assert "The costs rule it out" in ask(dear_review).text()
+    assert "The costs rule out review" in ask(dear_review).text()
     assert "cases to review: that saves" in ask({"moves": {}, "parts": ["answer"]}).text()
     assert ask(dear_review, at=address + "x").status == 404
     assert ask({"moves": {"none such": 1}, "parts": []}).status == 404

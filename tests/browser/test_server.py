@@ -56,4 +56,4 @@ def test_previews_work_under_a_base_path(page):
         with page.expect_response("**/tools/rc/_preview/*") as preview:
             slider(page, "Review cost").press("End")
         assert preview.value.status == 200
-        expect(answer).to_contain_text("The costs rule it out")
+        expect(answer).to_contain_text("The costs rule out review")

@@ -59,7 +59,7 @@ def test_a_second_press_before_the_preview_arrives_loses_no_value(page, server):
     page.mouse.down()
     until(page, lambda: asked)
     asked[0].continue_()
-    expect(answer).to_contain_text("The costs rule it out")
+    expect(answer).to_contain_text("The costs rule out review")
     next_frame(page)  # with which the preview ends
     page.mouse.up()
     expect(page).to_have_url(link_with(reject=value))

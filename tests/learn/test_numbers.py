@@ -221,7 +221,7 @@ def test_the_groups_overlap_in_the_smallest_sample_and_so_in_all():
 def test_both_reasons_for_an_empty_band_appear_where_the_prose_says():
     reviewed = [review.cases_reviewed(review.analysis_with(cost), ROC) for cost in (3, 4, 5)]
     assert reviewed == [13, 7, 0]
-    assert "costs rule it out" in answer.empty_band(review.analysis_with(reject.RULED_OUT))
+    assert "costs rule out review" in answer.empty_band(review.analysis_with(reject.RULED_OUT))
     same_vertex = review.analysis_with(reject.SAME_VERTEX)
     assert "same vertex" in answer.empty_band(same_vertex)
     assert same_vertex.results["chow"].rule.lower < same_vertex.results["chow"].rule.upper
