@@ -13,7 +13,7 @@ from rejectcore.core.errors import InputError
 from rejectcore.core.types import Flags, Floats, Scores
 from rejectcore.core.unsorted_class import chunks
 
-_EXACT_INTEGERS = 2**53
+EXACT_INTEGERS = 2**53
 _MOST_LISTED = 6
 
 
@@ -96,7 +96,7 @@ def _was_coerced(array: NDArray[Any]) -> bool:
     """NumPy turns a NaN among words into 'nan', and rounds a huge integer among floats."""
     if array.dtype.kind == "U":
         return bool((array == "nan").any())
-    return array.dtype.kind == "f" and bool((np.abs(array) >= _EXACT_INTEGERS).any())
+    return array.dtype.kind == "f" and bool((np.abs(array) >= EXACT_INTEGERS).any())
 
 
 def same_length(rows: int, values: NDArray[Any], name: str, other: str = "labels") -> None:
@@ -117,7 +117,7 @@ def numbers(values: ArrayLike, name: str) -> Scores:
         raise InputError(f"The {name} have the type {array.dtype}", "give real numbers")
     floats = array.astype(np.float64)
     if array.dtype.kind in "iu" and array.itemsize == 8:
-        for row in np.flatnonzero(np.abs(floats) >= _EXACT_INTEGERS):
+        for row in np.flatnonzero(np.abs(floats) >= EXACT_INTEGERS):
             _cell(array[row], int(row), name)
     return floats
 

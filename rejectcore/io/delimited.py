@@ -11,11 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
+from rejectcore.core.inputs import EXACT_INTEGERS
 from rejectcore.io import limits
 from rejectcore.io.ahead import mapped_ahead
 from rejectcore.io.arrays import first_bytes, flags_of, from_numpy, is_text, values_of
 from rejectcore.io.dialect import Dialect, dialect_of, no_rows, squeezed
-from rejectcore.io.numbers import EXACT_INTEGERS
 from rejectcore.io.quotes import BACKSLASH_QUOTE
 from rejectcore.io.records import Record, is_aside, records
 from rejectcore.io.table import Columns, Table, pick

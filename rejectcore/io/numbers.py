@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rejectcore.core import Flags, Floats, InputError, Scores, shown
+from rejectcore.core.inputs import EXACT_INTEGERS
 from rejectcore.io.arrays import Cells, flags_of, from_numpy, from_texts, is_text, plain, values_of
 
 # A column's decimal mark. None stands for "not known": both are read, where they leave no doubt.
@@ -30,7 +31,6 @@ DOUBTFUL_GAPS = frozenset({"none", "missing", ".", "-", "–", "—"})
 PADDING = " \t\n\r\u00a0\u202f\u2009\u200b\ufeff\"'"
 _GAP_CELLS = from_texts(sorted(GAPS | DOUBTFUL_GAPS))
 _SPACERS = " '’\u00a0\u202f\u2009"  # between thousands
-EXACT_INTEGERS = 2**53
 
 
 def _pattern(mark: str, other: str) -> str:
