@@ -2,25 +2,30 @@
 
 import difflib
 import os
-from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from rejectcore.analysis.options import parsed_options
 from rejectcore.analysis.result import Analysis, analyse
-from rejectcore.analysis.settings import SETTINGS, Settings
-from rejectcore.core import Costs, InputError, Rule, inputs
+from rejectcore.analysis.settings import SETTINGS
+from rejectcore.core import Cases, Costs, InputError, Rule, inputs
 from rejectcore.core.amount_rule import AnyRule
+from rejectcore.core.errors import controls, worded
+from rejectcore.deploy.names import Names, usual_names
 from rejectcore.deploy.policy import Policy, policy_for
 from rejectcore.io.choices import CHOICES, Choices
 from rejectcore.io.frames import table_of
 from rejectcore.io.reader import cases_in, read_cases
-from rejectcore.present import notebook
+from rejectcore.present import notebook, terminal
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-_OPTIONS = (SETTINGS | CHOICES).keys() - {"split"}
+_OPTIONS = {*SETTINGS, *CHOICES, "cost_ranges", "names"} - {"split"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,6 +33,8 @@ class Advice:
     """What `advise` returns. It shows itself as the answer, in Jupyter and as plain text."""
 
     _analysis: Analysis
+    _names: Names
+    _with_ranges: bool = False
 
     @property
     def rule(self) -> AnyRule:
@@ -40,7 +47,8 @@ class Advice:
     @cached_property
     def policy(self) -> Policy:
         """That rule with all that is needed to save, apply and check it."""
-        return policy_for(self._analysis)
+        with _naming_keywords():
+            return replace(policy_for(self._analysis), names=self._names)
 
     @cached_property
     def figures(self) -> Mapping[str, Any]:
@@ -56,10 +64,10 @@ class Advice:
         return DataFrame(notebook.records(self._analysis)).set_index("rule")
 
     def __repr__(self) -> str:
-        return notebook.as_text(self._analysis)
+        return notebook.as_text(self._analysis, with_ranges=self._with_ranges)
 
     def _repr_html_(self) -> str:
-        return notebook.as_html(self._analysis)
+        return notebook.as_html(self._analysis, with_ranges=self._with_ranges)
 
 
 def advise(data: Any, *, costs: Costs | None = None, **options: Any) -> Advice:
@@ -91,18 +99,39 @@ def advise(data: Any, *, costs: Costs | None = None, **options: Any) -> Advice:
     >>> advice.rule.decide([0.1, 0.5, 0.9]).tolist()
     [0, -1, 1]
     """
-    given = _as_flags_have_them(options | _spelled_out(costs, options))
-    settings, choices = Settings.of(given), Choices.of(given)
-    if settings.rule is None and settings.costs and settings.method.follows_costs:
-        settings = Settings.of(given | {"rule": settings.methods.recommended})
+    with _naming_keywords():
+        given = _as_flags_have_them(options | _spelled_out(costs, options))
+        settings, choices = parsed_options(given)
+        words = given.get("names")
+        names = usual_names(settings.defer).or_given(
+            words if isinstance(words, str | None) else ",".join(words)
+        )
+        analysis = analyse(_read(data, choices), settings)
+    for caution in terminal.opening(analysis).cautions:
+        warnings.warn(worded(caution.with_remedies, notebook.keyword), stacklevel=2)
+    return Advice(analysis, names, bool(given.get("cost_ranges")))
+
+
+@contextmanager
+def _naming_keywords() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        error.args = (worded(error, notebook.keyword),)
+        raise
+
+
+def _read(data: Any, choices: Choices) -> Cases:
     if len(choices.scores) > 1:
         problem = f"There are {len(choices.scores)} scores"
         raise InputError(problem, "give one; 'rejectcore compare' finds the best of several")
     if isinstance(data, str | os.PathLike):
-        cases = read_cases(os.fspath(data), choices)
-    else:
-        cases = cases_in(table_of(data), choices)
-    return Advice(analyse(cases, settings))
+        return read_cases(os.fspath(data), choices)
+    if idle := [name for name in ("skip", "sheet") if getattr(choices, name)]:
+        raise InputError(
+            "A table in memory has no lines or sheets", ("leave out ", *controls(idle))
+        )
+    return cases_in(table_of(data), choices)
 
 
 def _spelled_out(costs: Costs | None, options: Mapping[str, Any]) -> dict[str, float]:
@@ -122,7 +151,7 @@ def _as_flags_have_them(options: Mapping[str, Any]) -> dict[str, Any]:
         fix = f"try {likely[0]}" if likely else "use those of 'rejectcore fit'"
         raise InputError(f"There is no option {name}", fix)
     given = {name: value for name, value in options.items() if value is not None}
-    for name, times in (("score", 1), ("missing", 1), ("current", 2)):
+    for name, times in (("score", 1), ("missing", 1), ("also_positive", 1), ("current", 2)):
         value: Any = given.get(name)
         if isinstance(value, Rule):
             given[name] = (value.lower, value.upper)

@@ -25,7 +25,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, has_fit_parameter
 
 from rejectcore.analysis.result import analyse
-from rejectcore.analysis.settings import Settings
+from rejectcore.analysis.settings import Settings, confidence_of_cap
 from rejectcore.core import Cases, Control, CostBatch, Costs, InputError, inputs, roc
 from rejectcore.core.outcome import evaluate
 from rejectcore.core.targets import MEASURES, Targets
@@ -60,7 +60,8 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # t
     `decide` gives negative, reject or positive. `predict` always names a class, at the cheapest
     single threshold. A `FrozenEstimator` is not refitted, so give it cases that it has not seen.
 
-    `rule` is roc, blended, chow, calibrated, no_reject, or guaranteed with a target.
+    `rule` is blended, roc, chow, calibrated, no_reject, or guaranteed with a target.
+    A cap holds on new cases with `confidence`, unless `cap_confidence` gives another or "none".
     `cv` is a number of stratified folds, or any splitter that tests no row twice.
     After `fit` there are `estimator_`, `rule_`, `threshold_` (that of `predict`), `curve_` (of
     the scores that set the thresholds), `classes_` and `pos_label_`.
@@ -70,7 +71,7 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # t
     __metadata_request__fit: ClassVar = {"sample_weight": True, "groups": True}
     __metadata_request__score: ClassVar = {"sample_weight": False}
     # For pickles from before these were parameters.
-    cap_confidence: float | None = None
+    cap_confidence: float | Literal["none"] | None = None
     npv: float | None = None
     ppv: float | None = None
 
@@ -79,11 +80,11 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # t
         estimator: Any,
         costs: Costs,
         *,
-        rule: str = ROC.key,
+        rule: str = METHODS.recommended,
         prior: float | None = None,
         score_prior: float | None = None,
         max_reject_rate: float | None = None,
-        cap_confidence: float | None = None,
+        cap_confidence: float | Literal["none"] | None = None,
         sensitivity: float | None = None,
         specificity: float | None = None,
         npv: float | None = None,
@@ -246,7 +247,9 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # t
             prior=self.prior,
             score_prior=self.score_prior,
             max_reject_rate=self.max_reject_rate,
-            cap_confidence=self.cap_confidence,
+            cap_confidence=confidence_of_cap(
+                self.max_reject_rate, self.cap_confidence, self.confidence
+            ),
             targets=targets,
             rule=self.rule,
         )

@@ -6,21 +6,23 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial, reduce
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
-from rejectcore.analysis.settings import Settings
+from rejectcore.analysis.settings import Settings, confidence_of_cap
 from rejectcore.core import Costs, Direction, Floats, InputError, inputs
 from rejectcore.core.amount_rule import AnyRule
 from rejectcore.core.comparisons import REVIEW_ZONE, Exportable
 from rejectcore.core.curve import sign_of
 from rejectcore.core.notation import PLAIN, Notation
 from rejectcore.core.rule import NEGATIVE, POSITIVE, REJECT
+from rejectcore.core.setting import NONE
 from rejectcore.deploy.overrides import with_class_columns
 from rejectcore.deploy.policy import Policy
 from rejectcore.methods import ROC
-from rejectcore.stats.buckets import BucketFit, Buckets, Problem, fit_by_buckets
+from rejectcore.stats.buckets import BucketFit, BucketProblem, Buckets, fit_by_buckets
+from rejectcore.stats.capacity import allowed_share, effective_cases, heavy_tie, searched_bands
 from rejectcore.wording import counted
 
 try:
@@ -50,6 +52,7 @@ def fit(
     direction: Direction = "higher",
     prior: float | None = None,
     max_reject_rate: float | None = None,
+    cap_confidence: float | Literal["none"] | None = None,
     max_rows: int = 200_000,
 ) -> BucketFit:
     """The ROC rule of a DataFrame, of which the driver collects at most `max_rows` rows of sums.
@@ -66,6 +69,8 @@ def fit(
         As in `rejectcore.roc`.
     prior, max_reject_rate : float, optional
         As in `rejectcore.roc_rule`.
+    cap_confidence : float or "none", optional
+        That the cap holds on new cases; by default 95%. "none" keeps it on these cases alone.
     max_rows : int
         The driver's budget.
 
@@ -81,9 +86,13 @@ def fit(
     >>> fit(frame, Costs(fp=5, fn=5, reject=1)).rule
     Rule(lower=0.4, upper=0.6, direction='higher')
     """
-    # This checks them.
-    Settings(costs=costs, prior=prior, max_reject_rate=max_reject_rate, rule=ROC.key)
-    problem = Problem(costs, prior, max_reject_rate)
+    settings = Settings(
+        costs=costs,
+        prior=prior,
+        max_reject_rate=max_reject_rate,
+        cap_confidence=confidence_of_cap(max_reject_rate, cap_confidence),
+        rule=ROC.key,
+    )
     max_rows = inputs.whole_number(max_rows, "max_rows", least=_SMALLEST_BUDGET)
     # Every pass reads these few columns, and must not run the user's model again.
     cases, is_kept = _cases(frame, label, score, weight, sign_of(direction)), False
@@ -95,18 +104,22 @@ def fit(
         positive = classes[int(is_positive.argmax())].label
         summarise = partial(_summarise, cases.where(functions.col("weight") > 0), positive)
         whole = _one_bucket(classes, positive)
-        found = fit_by_buckets(whole, summarise, problem, direction, max_rows - len(classes))
+        allowed, collected = _cap_on_sample(cases, classes, positive, settings)
+        problem, collected = BucketProblem(costs, prior, allowed), collected + len(classes)
+        found = fit_by_buckets(whole, summarise, problem, direction, max_rows - collected)
     finally:
         if is_kept:
             cases.unpersist()
     return replace(
-        found, rows_collected=found.rows_collected + len(classes), passes=found.passes + 1
+        found,
+        rows_collected=found.rows_collected + collected,
+        passes=found.passes + 1 + (collected > len(classes)),
     )
 
 
 def decide(
     rule: AnyRule | Policy,
-    score: str | Column = "score",
+    score: str | Column | None = None,
     *,
     names: Sequence[str] | None = None,
     predicted: str | Column | None = None,
@@ -118,14 +131,16 @@ def decide(
     ----------
     rule : Rule or Policy
         A policy brings its codes for a gap, and the names of its other columns.
-    score : str or Column
+    score : str or Column, optional
+        By default the policy's column, or "score" for a rule.
         NULL, NaN and text such as '' or 'NA' are rejected. A policy that answers or defers finds
         its column for each class, unless this is their pattern or a ready confidence. A table
         by amount finds its column of amounts, unless `amount` is another.
     names : sequence of str, optional
         Words in place of the numbers: for negative, reject and positive, or for answer and defer.
     predicted : str or Column, optional
-        The predicted classes, where they are not in the column that the policy names.
+        The predicted classes, where they are not in the column that the policy names. For a
+        policy that answers or defers, "none" says that there is no such column.
 
     Returns
     -------
@@ -140,8 +155,14 @@ def decide(
     [0, -1, -1]
     """
     if isinstance(rule, Policy) and rule.settings.defer:
-        return _answer_or_defer(rule, score, names)
+        return _answer_or_defer(rule, score, names, predicted)
     notation = PLAIN
+    if score is None:
+        score = (
+            _quoted(rule.notation.header or rule.score_name)
+            if isinstance(rule, Policy)
+            else "score"
+        )
     if isinstance(rule, Policy):
         if predicted is None and (name := rule.column_names.get("predicted")):
             predicted = _quoted(name)
@@ -163,7 +184,7 @@ def decide(
         )
     else:
         answers = [functions.lit(name) for name in names]
-    roles, branches, otherwise = rule.comparisons()
+    roles, branches, otherwise = notation.guarded(rule.comparisons())
     values = {"score": _number(score, notation)}
     for role in roles[1:]:  # a code such as 999 stands for a missing score, but is a real amount
         column = amount if role == "amount" and amount is not None else role
@@ -181,20 +202,27 @@ def decide(
     return decision.otherwise(answers[otherwise]).alias("decision")
 
 
-def _answer_or_defer(policy: Policy, score: str | Column, names: Sequence[str] | None) -> Column:
+def _answer_or_defer(
+    policy: Policy,
+    score: str | Column | None,
+    names: Sequence[str] | None,
+    predicted: str | Column | None,
+) -> Column:
     if names is not None and (isinstance(names, str) or len(names) != 2):
         raise InputError(f"The names are {inputs.shown(names)}", "give two, for answer and defer")
-    is_usual = isinstance(score, str) and score == "score"
-    policy, _ = with_class_columns(
-        policy, None if is_usual else score if isinstance(score, str) else ""
-    )
+    policy, _ = with_class_columns(policy, "" if isinstance(score, Column) else score)
     titles = policy.notation.class_columns
     numbers = [_number(column, policy.notation) for column in map(_quoted, titles)]
-    confidence = _number(_quoted(policy.score_name) if is_usual else score, policy.notation)
+    confidence = _number(_quoted(policy.score_name) if score is None else score, policy.notation)
     if numbers:
         surest = functions.greatest if policy.rule.direction == "higher" else functions.least
         has_gap = functions.exists(functions.array(*numbers), _is_missing)  # which `surest` skips
         confidence = functions.when(~has_gap, surest(*numbers))
+    if predicted is None and policy.notation.needs_prediction:
+        predicted = _quoted(policy.column_names["predicted"])
+    if predicted is not None and not (isinstance(predicted, str) and predicted == NONE):
+        has_answer = ~_word(_column(predicted)).isin(policy.notation.no_prediction)
+        confidence = functions.when(has_answer, confidence)
     return decide(policy.rule, confidence, names=names and (names[1], names[1], names[0]))
 
 
@@ -217,8 +245,11 @@ def _number(column: str | Column, notation: Notation, *, with_codes: bool = True
     cells = _column(column)
     is_gap = (functions.typeof(cells) == "string") & _word(cells).isin(notation.gap_words)
     number = functions.when(~is_gap, _oriented(cells, 1))
-    codes = notation.gap_numbers
-    return functions.when(~number.isin(codes), number) if codes and with_codes else number
+    if with_codes and (codes := notation.gap_numbers):
+        number = functions.when(~number.isin(codes), number)
+    if with_codes and (ends := notation.score_range):
+        number = functions.when(number.between(*ends), number)
+    return number
 
 
 def _oriented(score: Column, sign: int) -> Column:
@@ -299,6 +330,7 @@ def _classes(cases: DataFrame) -> list[Any]:
         functions.min(used).alias("lowest"),
         functions.max(used).alias("highest"),
         functions.sum(weight).alias("weight"),
+        functions.sum(weight * weight).alias("squares"),
         functions.count(used).alias("rows"),
         functions.array(*map(functions.count_if, faults.values())).alias("faults"),
     )
@@ -312,6 +344,32 @@ def _classes(cases: DataFrame) -> list[Any]:
         if rows := sum(each.faults[position] for each in classes):
             raise InputError(f"{problem} in {counted(rows, 'row')}", fix)
     return classes
+
+
+def _cap_on_sample(
+    cases: DataFrame, classes: list[Any], positive: object, settings: Settings
+) -> tuple[float | None, int]:
+    """The share of these cases that may go to review, and the rows collected to find it."""
+    cap, confidence = settings.max_reject_rate, settings.cap_confidence
+    if cap is None or confidence is None or not 0 < cap < 1:
+        return cap, 0
+    sides = [
+        [each for each in classes if (each.label == positive) == side] for side in (False, True)
+    ]
+    weights, squares, rows = (
+        np.array([sum(each[name] for each in side) for side in sides], float)
+        for name in ("weight", "squares", "rows")
+    )
+    prior = weights[1] / weights.sum() if settings.prior is None else settings.prior
+    size = effective_cases(weights**2 / squares, prior)
+    score, count = functions.col("score"), int(rows.sum())
+    ties = cases.where(functions.col("weight") > 0).groupBy(score).count()
+    ties = ties.where(functions.col("count") >= heavy_tie(cap, count))
+    found = ties.agg(
+        functions.sort_array(functions.collect_list(functions.struct(score, "count"))).alias("all")
+    ).collect()
+    sizes = np.array([each["count"] for each in found[0]["all"]], float)
+    return allowed_share(cap, confidence, size, searched_bands(cap, size, count, sizes)), 1
 
 
 def _one_bucket(classes: list[Any], positive: object) -> Buckets:

@@ -9,7 +9,7 @@ from rejectcore.core.errors import controls
 from rejectcore.core.setting import declared
 from rejectcore.methods import BY_AMOUNT, CURRENT, PAIR, TABLE
 
-_FOREIGN = ("defer", "max_error", "error", *MEASURES, "confidence", "joint", "miss_weight")
+_FOREIGN = ("defer", "max_error", "error", *MEASURES, "joint", "miss_weight")
 _EXAMPLE = (Control("fn_per_amount", 1), " and ", Control("fp_per_amount", 0.1))
 
 

@@ -102,7 +102,7 @@ def compare_rules(
         columns |= {} if sample_weight is None else {"weight": inputs.weights(sample_weight, rows)}
         cases = Cases(is_positive, scores, columns, direction=direction, scale=scale)
         cases = cases if cases.weights is None else cases.take(cases.weights > 0)
-    methods = sorted(METHODS.from_costs, key=lambda each: each is BLENDED)  # as released, then it
+    methods = sorted(METHODS.from_costs, key=lambda each: each is BLENDED)
     seed = inputs.whole_number(seed, "The seed", least=0)
     return held_out(cases, settings, methods, seed=seed).comparison
 

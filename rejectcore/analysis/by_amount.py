@@ -6,11 +6,11 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from rejectcore.analysis.capacity import capacity_of
 from rejectcore.analysis.settings import Settings
 from rejectcore.core import Cases, Control, Floats, InputError, Progress
 from rejectcore.core.amount_rule import AmountRule, AnyRule
 from rejectcore.core.costs import ROUNDING
-from rejectcore.core.outcome import within_cap
 from rejectcore.methods import CURRENT, PAIR, TABLE
 from rejectcore.stats.amount_losses import Losses, held_out_losses
 from rejectcore.stats.folds import TooFewCases
@@ -72,7 +72,8 @@ class ByAmount:
 
     @cached_property
     def advised(self) -> str:
-        return (PAIR if self.gains_nothing or self.exceeds_cap(TABLE.key) else TABLE).key
+        capacity = capacity_of(self.table, self.fitted.cases, self.settings)
+        return (PAIR if self.gains_nothing or (capacity and not capacity.holds) else TABLE).key
 
     @property
     def kind(self) -> str:
@@ -109,8 +110,8 @@ class ByAmount:
         return float(unweighted.table(self.kind)[:, 1].sum())
 
     def exceeds_cap(self, kind: str) -> bool:
-        cap = self.settings.max_reject_rate
-        return cap is not None and not within_cap(self.zone_shares(kind)[1], cap)
+        capacity = capacity_of(self.rules[kind], self.fitted.cases, self.settings)
+        return capacity is not None and capacity.is_exceeded
 
     @cached_property
     def bands(self) -> list[Band]:
@@ -165,8 +166,8 @@ def held_out(
 
 def _fits(cases: Cases, settings: Settings, table: AmountRule) -> dict[str, _Fit]:
     methods = settings.methods.usable(cases, settings)
-    fits: dict[str, _Fit] = {each.key: partial(each.fit, settings=settings) for each in methods}
-    fits[TABLE.key] = partial(TABLE.fit, settings=settings, shortened=False)
+    fits: dict[str, _Fit] = {each.key: partial(each.fit, problem=settings) for each in methods}
+    fits[TABLE.key] = partial(TABLE.fit, problem=settings, shortened=False)
     # A table of one band is a pair already, and a steadier one than a search would find.
     if len(table.rules) == 1 and (cases.columns["amount"] >= 0).all():
         fits[PAIR.key] = lambda part: TABLE.fit(part, settings, is_flat=True).rules[0]

@@ -32,9 +32,9 @@ def translated(options: Mapping[str, Any]) -> dict[str, Any]:
             problem = f"The largest error is {error:g}"
             raise InputError(problem, "give a share such as 0.02", "max_error")
         given["ppv"] = round(1 - error, 15)
-    elif "confidence" in given:
-        other = (", or use ", Control("cap_confidence"), " for the cap")
-        raise InputError("A confidence belongs to a target", ("add ", Control("max_error"), *other))
+    elif "confidence" in given and "max_reject_rate" not in given:
+        fix = ("add ", *controls(["max_error", "max_reject_rate"], "or"))
+        raise InputError("A confidence belongs to a target or a cap", fix)
     if given.keys() & {"error", "reject"}:
         _check_costs(given)
         given |= {"fp": given["error"], "fn": given["error"]}

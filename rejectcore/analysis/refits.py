@@ -81,9 +81,11 @@ def resampled(
     """Where a rule lands on resamples, at the prior and the cap of the whole sample."""
     prior, cap = prior_of(cases.curve, settings.prior), settings.cap_on(cases)
     fixed = replace(settings, prior=prior, max_reject_rate=cap, cap_confidence=None)
+    if any(cases.unscored):  # which that cap allows for already
+        cases = replace(cases, unscored=(0.0, 0.0), known_curve=cases.curve)
     return refit_on_resamples(
         cases,
-        partial(method.fit, settings=fixed),
+        partial(method.fit, problem=fixed),
         fixed.required_costs,
         prior,
         slopes=method.hull_slopes(fixed, prior),

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from rejectcore.analysis import what_if
 from rejectcore.analysis.breakdown import Breakdown
 from rejectcore.analysis.by_amount import ByAmount, by_amount
+from rejectcore.analysis.capacity import capacity_of
 from rejectcore.analysis.menu import Offer, menu_of
 from rejectcore.analysis.outlines import cost_lines
 from rejectcore.analysis.prospect import Prospect, prospect_of
@@ -19,6 +20,7 @@ from rejectcore.core.curve import score_range
 from rejectcore.core.outcome import Outcome, at_prior, evaluate, row_rates, rule_rates, within_cap
 from rejectcore.core.roc_rule import no_reject_rule
 from rejectcore.methods import Method
+from rejectcore.stats.capacity import CapUse
 from rejectcore.stats.folds import is_weighted
 from rejectcore.stats.guarantee import Guarantee, Promise, guarantee_for
 from rejectcore.stats.reach import Reach, reach_of
@@ -44,7 +46,11 @@ class Result:
     outcome: Outcome | None  # None without costs
     fitted_rates: Floats  # 2×3 shares of each class, always on the fitting data
     fitted_reject_rate: float
-    exceeds_cap: bool  # on the fitting data
+    capacity: CapUse | None  # on the fitting data
+
+    @property
+    def exceeds_cap(self) -> bool:
+        return self.capacity is not None and self.capacity.is_exceeded
 
     @property
     def kind(self) -> str:
@@ -113,8 +119,13 @@ class Analysis:
     @property
     def targets_fit_cap(self) -> bool:
         """With the cap's confidence, where it has one."""
-        allowed, promising = self.settings.cap_on(self.cases), self.promising
-        return allowed is None or not promising or within_cap(promising.fitted_reject_rate, allowed)
+        capacity = self.promising and self.promising.capacity
+        return not capacity or capacity.holds
+
+    @cached_property
+    def capacity(self) -> CapUse | None:
+        """What the adopted rule takes of the cap, where there is one."""
+        return capacity_of(self.rule, self.cases, self.settings) if self.has_rule else None
 
     def reach(self, measure: str) -> Reach:
         assert self.settings.targets is not None
@@ -221,7 +232,9 @@ class Analysis:
     def is_over_cap(self) -> bool:
         """Whether the share that is shown for the adopted rule exceeds the cap."""
         cap = self.settings.max_reject_rate
-        return cap is not None and not within_cap(self.chosen.reject_rate, cap)
+        if self.simulation is None or cap is None:
+            return self.chosen.exceeds_cap
+        return not within_cap(self.chosen.reject_rate, cap)
 
     @property
     def may_be_percent(self) -> bool:
@@ -284,7 +297,7 @@ def analyse(
     if settings.amount_costs:
         found = by_amount(cases, settings)
         return Analysis(cases, replace(settings, rule=found.kind), {}, None, found)
-    curve, cap = cases.curve, settings.max_reject_rate
+    curve = cases.curve
     prior, costed_on = prior_of(curve, settings.prior), simulation.fresh if simulation else curve
 
     def result(method: Method) -> Result:
@@ -296,8 +309,8 @@ def analyse(
         rejected = float(at_prior(fitted_rates, prior)[:, 1].sum())
         outcome = evaluate(rule, costed_on, settings.costs, prior=prior) if settings.costs else None
         table = outcome.table if outcome else at_prior(rule_rates(rule, costed_on), prior)
-        exceeds_cap = cap is not None and not within_cap(rejected, cap)
-        return Result(method, rule, guarantee, table, outcome, fitted_rates, rejected, exceeds_cap)
+        capacity = capacity_of(rule, cases, settings)
+        return Result(method, rule, guarantee, table, outcome, fitted_rates, rejected, capacity)
 
     usable = settings.methods.usable(cases, settings)
     results = [result(each) for each in usable if each.is_quick or each is settings.method]

@@ -5,20 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from rejectcore.analysis import amount_options, deferral_options
-from rejectcore.core import Cases, inputs, prior_of, setting
-from rejectcore.core.amount_costs import PER_AMOUNT, AmountCosts
-from rejectcore.core.costs import CostBatch, Costs, review_limit
+from rejectcore.core import inputs, setting
+from rejectcore.core.amount_costs import PER_AMOUNT
+from rejectcore.core.costs import CostBatch, Costs
 from rejectcore.core.errors import Control, InputError, controls
-from rejectcore.core.setting import (
-    COST,
-    SHARE,
-    SHARE_OR_END,
-    SWITCH,
-    THRESHOLDS,
-    WORD,
-    Unit,
-    declared,
-)
+from rejectcore.core.setting import COST, NONE, SWITCH, WORD, Unit, declared
 from rejectcore.core.targets import MEASURES, Targets
 from rejectcore.methods import (
     BY_AMOUNT,
@@ -27,15 +18,16 @@ from rejectcore.methods import (
     GUARANTEED,
     METHODS,
     ROC,
-    TABLE,
     Method,
     Registry,
 )
+from rejectcore.methods.problem import Problem, deferring, general, population
 from rejectcore.wording import joined
 
-_population, _general = setting.panel("The real cases"), setting.panel("")
-_deferring = setting.panel("Answer or defer, for any number of classes")
-_RULES = f"{joined(METHODS, 'or')}. By default {ROC.key}, or {GUARANTEED.key} with targets."
+_RULES = (
+    f"{joined(METHODS, 'or')}. By default {METHODS.recommended}, or {GUARANTEED.key} with targets."
+)
+CONFIDENCE = 0.95  # of a cap, unless the user gives another
 _CASES = Unit("CASES", float, inputs.finite_number)
 
 
@@ -43,11 +35,11 @@ _CASES = Unit("CASES", float, inputs.finite_number)
 class Volume:
     """How many cases arrive, so that figures per case become totals, and the costs' currency."""
 
-    cases: float | None = _population(
+    cases: float | None = population(
         _CASES, "volume", "Cases a period, for totals.", name="volume", label="Cases"
     )
-    period: str = _population(WORD, "period", "By default, month.", "month", label="Per")
-    currency: str = _population(WORD, "currency of the costs", "Their unit, such as €.", "")
+    period: str = population(WORD, "period", "By default, month.", "month", label="Per")
+    currency: str = population(WORD, "currency of the costs", "Their unit, such as €.", "")
 
     def __post_init__(self) -> None:
         setting.check_values(self)
@@ -56,59 +48,16 @@ class Volume:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
-    """What was not given is None."""
+class Settings(Problem):
+    """The problem, with the task, the adopted rule and the units to report it in."""
 
-    costs: Costs | None = None
-    amount_costs: AmountCosts | None = None  # in place of `costs`
-    prior: float | None = _population(
-        SHARE,
-        "prior",
-        "The prevalence: the share of positives among your real cases.",
-        label="Prevalence",
-    )
-    score_prior: float | None = _population(
-        SHARE,
-        "score prior",
-        "The prevalence that the probabilities assume.",
-        label="Prevalence in training",
-    )
-    max_reject_rate: float | None = review_limit(
-        SHARE_OR_END,
-        "cap on the reject rate",
-        "The most that review can take.",
-        label="Review capacity",
-    )
-    cap_confidence: float | None = review_limit(
-        SHARE,
-        "confidence of the cap",
-        "Keep the cap on new cases with this confidence.",
-        label="Confidence that it holds on new cases",
-    )
-    miss_weight: float | None = review_limit(
-        Unit("NUMBER", float, inputs.finite_number),
-        "weight of a miss",
-        "With only a cap, this adopts a row of the menu: a miss weighs so many false alarms.",
-    )
-    targets: Targets | None = None
-    current: tuple[float, float] | None = _general(
-        THRESHOLDS,
-        "current thresholds",
-        "The thresholds you use today, to compare; one with --defer.",
-    )
     volume: Volume | None = None
-    rule: str | None = _general(Unit("RULE", str), "rule in use", _RULES)
+    rule: str | None = general(Unit("RULE", str), "rule in use", _RULES)
     # `of` turns these into costs and targets; see `deferral_options`.
-    defer: bool | None = _deferring(
+    defer: bool | None = deferring(
         SWITCH, "answer or defer", "The model answers where it is sure, and defers the rest."
     )
-    max_error: float | None = _deferring(
-        SHARE,
-        "largest error",
-        "At most this share of the answers is wrong.",
-        label="Largest error",
-    )
-    error: float | None = _deferring(
+    error: float | None = deferring(
         COST, "cost of a wrong answer", "What a wrong answer costs, where a right one costs 0."
     )
 
@@ -144,16 +93,21 @@ class Settings:
             return {field: value for field, value in found.items() if value is not None}
 
         costs, targets, volume = map(fields, PARTS.values())
+        own, has_cap = fields(Settings), options.get("max_reject_rate") is not None
+        own["cap_confidence"] = confidence_of_cap(
+            options.get("max_reject_rate"), own.get("cap_confidence"), targets.get("confidence")
+        )
         if targets.keys() == {"confidence"}:
-            other = (", or use ", Control("cap_confidence"), " for the cap on rejects")
-            fix = ("add ", *controls(MEASURES, "or"), *other)
-            raise InputError("A confidence belongs to a target", fix)
+            if not has_cap:
+                fix = ("add ", *controls([*MEASURES, "max_reject_rate"], "or"))
+                raise InputError("A confidence belongs to a target or a cap", fix)
+            inputs.share(targets.pop("confidence"), "The confidence", setting="confidence")
         required = [name for name, each in declared(Costs).items() if each.is_required]
         missing = [name for name in required if name not in costs]
         has_costs = not by_amount and (missing != required or any(costs.values()))
         if has_costs and missing:
             raise InputError("The costs are incomplete", ("add ", *controls(missing)))
-        if not (has_costs or by_amount or targets) and options.get("max_reject_rate") is None:
+        if not (has_costs or by_amount or targets) and not has_cap:
             target = (", or a target such as ", Control("sensitivity", 0.95))
             capacity = (", or only a capacity such as ", Control("max_reject_rate", 0.1))
             many = (", or for many classes ", Control("defer"))
@@ -164,7 +118,7 @@ class Settings:
             amount_costs=by_amount,
             targets=Targets(**targets) if targets else None,
             volume=Volume(**volume) if volume.get("currency") or "cases" in volume else None,
-            **fields(Settings),
+            **own,
         )
 
     @property
@@ -172,12 +126,17 @@ class Settings:
         """The inverse of `of`."""
         holders: tuple[Any, ...] = (self.costs, self, self.targets, self.volume)
         derived = deferral_options.OF_TWO_CLASSES if self.defer else ()
-        return (self.amount_costs.options if self.amount_costs else {}) | {
-            name: value
-            for holder in filter(None, holders)
-            for name, each in declared(holder.__class__).items()
-            if (value := getattr(holder, each.field)) is not None and name not in derived
-        }
+        on_sample = {} if self.max_reject_rate is None else {"cap_confidence": NONE}
+        return (
+            (self.amount_costs.options if self.amount_costs else {})
+            | on_sample
+            | {
+                name: value
+                for holder in filter(None, holders)
+                for name, each in declared(holder.__class__).items()
+                if (value := getattr(holder, each.field)) is not None and name not in derived
+            }
+        )
 
     @property
     def methods(self) -> Registry:
@@ -188,12 +147,10 @@ class Settings:
         """The adopted one."""
         if self.rule:
             return self.methods.named(self.rule)
-        if self.amount_costs:
-            return TABLE
         if self.targets:
             return self.methods[GUARANTEED.key]
         fills_cap = self._has_only_cap or self.miss_weight is not None
-        return self.methods[CAPACITY.key if fills_cap else ROC.key]
+        return self.methods[CAPACITY.key if fills_cap else self.methods.recommended]
 
     @property
     def has_menu(self) -> bool:
@@ -228,20 +185,16 @@ class Settings:
     def kind(self) -> str:
         return self.method.key
 
-    @property
-    def required_costs(self) -> Costs:
-        if self.costs is None:
-            raise InputError(*Method.lacking)
-        return self.costs
 
-    def cap_on(self, cases: Cases) -> float | None:
-        """The share of this sample that a rule may send to review."""
-        if self.max_reject_rate is None or self.cap_confidence is None:
-            return self.max_reject_rate
-        from rejectcore.stats.capacity import cap_on_sample
+def confidence_of_cap(cap: float | None, given: Any, confidence: float | None = None) -> Any:
+    """`Settings.cap_confidence`, from what a user gives: a share, `NONE`, or nothing.
 
-        prior = prior_of(cases.curve, self.prior)
-        return cap_on_sample(cases, prior, self.max_reject_rate, self.cap_confidence)
+    >>> confidence_of_cap(0.1, None), confidence_of_cap(0.1, NONE), confidence_of_cap(None, None)
+    (0.95, None, None)
+    """
+    if given is None and cap is not None:
+        return CONFIDENCE if confidence is None else confidence
+    return None if isinstance(given, str) and given.lower() == NONE else given
 
 
 PARTS: dict[str, type] = {"costs": Costs, "targets": Targets, "volume": Volume}

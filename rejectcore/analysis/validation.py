@@ -81,7 +81,7 @@ def validate(analysis: Analysis, *, seed: int = 0, progress: Progress | None = N
     methods = sorted(METHODS.usable(cases, settings), key=lambda each: not each.follows_costs)
     offers = {
         str(offer.miss_weight): partial(
-            CAPACITY.fit, settings=replace(settings, miss_weight=offer.miss_weight)
+            CAPACITY.fit, problem=replace(settings, miss_weight=offer.miss_weight)
         )
         for offer in analysis.menu
     }

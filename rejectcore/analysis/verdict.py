@@ -91,16 +91,21 @@ def rules_within_cap(
     on the curve, with room for the cap's confidence, and on held-out cases.
     """
     allowed = np.ones(thresholds.shape[:2], np.bool_)
-    curve, cap, on_sample = cases.curve, settings.max_reject_rate, settings.cap_on(cases)
+    curve, cap, on_sample = (
+        cases.curve,
+        settings.max_reject_rate,
+        settings.cap_on(cases, is_searched=False),
+    )
     if cap is None or on_sample is None:
         return allowed
+    curve = cases.as_the_cap_counts.curve
     prior = prior_of(curve, settings.prior)
     for rule, method in enumerate(methods):
         if not method.keeps_cap:
             rates = zone_rates(curve, thresholds[:, rule, 0], thresholds[:, rule, 1])
             fitted = at_prior(rates, prior)[..., 1].sum(axis=1)
             allowed[:, rule] = [
-                within_cap(here, on_sample) and within_cap(held_out, cap)
+                within_cap(here, on_sample) and (cases.cap_counts_rows or within_cap(held_out, cap))
                 for here, held_out in zip(fitted, sums.reject_rates[:, rule], strict=True)
             ]
     return allowed

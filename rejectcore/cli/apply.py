@@ -9,7 +9,7 @@ import typer
 
 from rejectcore.cli import output
 from rejectcore.cli.options import Given, file_argument, output_option, with_flags
-from rejectcore.cli.sql import AS_IN_THE_POLICY, NamesOption, PolicyArgument
+from rejectcore.cli.sql import AS_IN_THE_POLICY, NamesOption, PolicyArgument, answers_for
 from rejectcore.io.atomic import refuse_overwriting, stream_named
 from rejectcore.io.choices import CHOICES
 
@@ -27,11 +27,10 @@ def apply(
 ) -> None:
     """Add a decision column to a file of scores. It needs no labels."""
     from rejectcore.deploy.apply import apply_policy
-    from rejectcore.deploy.overrides import overridden, with_amount
     from rejectcore.deploy.policy import Policy
 
-    loaded = overridden(Policy.load(policy), given.pop("predicted", None), given.pop("missing", ()))
-    loaded = with_amount(loaded, given.pop("amount", None))
+    loaded = Policy.load(policy)
+    answers = answers_for(loaded, given)
     words = loaded.names.or_given(names)
     refuse_overwriting(policy, out, "policy file")
     refuse_overwriting(file, "-")
@@ -41,7 +40,16 @@ def apply(
         with output.progress("Deciding") as progress:
             target = output.as_bytes() if out == "-" else out
             decided = apply_policy(
-                loaded, file, target, names=words, column=column, progress=progress, **given
+                loaded,
+                file,
+                target,
+                names=words,
+                column=column,
+                progress=progress,
+                score=given.get("score"),
+                sheet=answers.sheet,
+                skip=answers.skip,
+                answers=answers,
             )
     finally:
         signal.signal(signal.SIGTERM, earlier)

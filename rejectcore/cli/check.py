@@ -9,7 +9,7 @@ import typer
 
 from rejectcore.cli import output
 from rejectcore.cli.main import Alarm
-from rejectcore.cli.options import Given, JsonOption, file_argument, with_flags
+from rejectcore.cli.options import Given, JsonOption, file_argument, share_or_none, with_flags
 from rejectcore.cli.sql import PolicyArgument
 from rejectcore.core import Cases, InputError
 from rejectcore.io.atomic import refuse_overwriting
@@ -20,11 +20,23 @@ if TYPE_CHECKING:
     from rejectcore.deploy.policy import Policy
 
 _PANEL = "The file, where it differs from the policy's (a COLUMN is a name or a position)"
-_FLAGS = ("score", "label", "positive", *REMEMBERED, "missing", "direction", "scale")
+_FLAGS = (
+    "score",
+    "label",
+    "positive",
+    "also_positive",
+    *REMEMBERED,
+    "amount_unit",
+    "missing",
+    "direction",
+    "scale",
+)
 NEW_FILE = [replace(CHOICES[name], panel=_PANEL) for name in (*_FLAGS, "sheet", "skip", *COUNTS)]
 PriorOption = Annotated[
-    float | None,
-    typer.Option(metavar="SHARE", help="The real share of positives, if the file is down-sampled."),
+    str | None,
+    typer.Option(
+        metavar="SHARE|none", help="The real share of positives, if the file is down-sampled."
+    ),
 ]
 
 
@@ -35,11 +47,12 @@ def check(
     given: Given,
     prior: PriorOption = None,
     floor: Annotated[
-        float,
+        float | None,
         typer.Option(
-            metavar="SHARE", help="The smallest change of a share that matters: 2 points."
+            metavar="SHARE",
+            help="The least change that matters. By default 2 points, or less for a rare share.",
         ),
-    ] = 0.02,
+    ] = None,
     checks: Annotated[
         int,
         typer.Option(metavar="N", help="Keep false alarms to 5% over so many runs: 52 if weekly."),
@@ -63,10 +76,16 @@ def check(
     if report is not None:
         refuse_as_report(file, report)
         refuse_overwriting(policy, report, "policy file")
-    loaded, cases = read_both(policy, file, given)
+    loaded, cases = read_both(policy, file, given, "check")
     with output.progress("Refitting") as progress:
         found = check_policy(
-            loaded, cases, prior=prior, floor=floor, checks=checks, rows=rows, progress=progress
+            loaded,
+            cases,
+            prior=share_or_none(prior, "prior"),
+            floor=floor,
+            checks=checks,
+            rows=rows,
+            progress=progress,
         )
     output.reading(cases.reading, found.notices)
     command = _refit_command(found, policy, file, given)
@@ -87,7 +106,9 @@ def check(
         raise Alarm
 
 
-def read_both(policy: Path, file: str, given: Given) -> tuple["Policy", Cases]:
+def read_both(
+    policy: Path, file: str, given: Given, purpose: Literal["check", "refit"]
+) -> tuple["Policy", Cases]:
     from rejectcore.deploy.check_file import read_new_cases
     from rejectcore.deploy.policy import Policy
     from rejectcore.io.reader import read_table
@@ -95,15 +116,9 @@ def read_both(policy: Path, file: str, given: Given) -> tuple["Policy", Cases]:
     refuse_overwriting(file, "-")
     refuse_overwriting(policy, "-", "policy file")
     loaded, choices = Policy.load(policy), Choices.of(given)
-    if choices.direction not in (None, loaded.rule.direction):
-        raise InputError(
-            f"The policy's thresholds are for the direction {loaded.rule.direction!r}",
-            "leave --direction out, or fit a policy for these scores",
-        )
-    choices = replace(choices, scores=choices.scores[-1:])
     with output.progress("Reading") as progress:
         table = read_table(file, choices.sheet, choices.skip)
-        return loaded, read_new_cases(loaded, table, choices, progress=progress)
+        return read_new_cases(loaded, table, choices, purpose=purpose, progress=progress)
 
 
 def _refit_command(found: "Check", policy: Path, file: str, given: Given) -> str | None:

@@ -5,11 +5,11 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from rejectcore import __version__
 from rejectcore.cli import app, apply, check, compare, fit, refit, report, sql
 from rejectcore.core import InputError
 from rejectcore.core.notation import number_of
 from rejectcore.paper.command import reproduce
+from rejectcore.version import __version__
 
 _FIXES = {
     "float_parsing": "give a plain number, such as 0.02 or 50000",

@@ -3,11 +3,12 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from rejectcore.analysis.settings import SETTINGS, Settings
+from rejectcore.analysis.options import parsed_options
+from rejectcore.analysis.settings import SETTINGS
 from rejectcore.cli import options, output
 from rejectcore.cli.options import FileArgument, Given, JsonOption, SeedOption, with_flags
 from rejectcore.core.setting import Unit
-from rejectcore.io.choices import BREAKDOWN, CHOICES, Choices
+from rejectcore.io.choices import BREAKDOWN, CHOICES
 
 if TYPE_CHECKING:
     from rejectcore.analysis.result import Analysis
@@ -46,8 +47,8 @@ def compare(
     from rejectcore.present.validation_summary import validation_summary
     from rejectcore.stats.folds import TooFewCases
 
-    settings = Settings.of(given)
-    analysis = analyse(options.read(file, Choices.of(given)), settings)
+    settings, choices = parsed_options(given)
+    analysis = analyse(options.read(file, choices), settings)
     if settings.defer:
         _compare_deferring(analysis, seed, json=json)
         return

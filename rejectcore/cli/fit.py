@@ -5,13 +5,14 @@ from typing import Annotated
 
 import typer
 
-from rejectcore.analysis.settings import SETTINGS, Settings
+from rejectcore.analysis.options import parsed_options
+from rejectcore.analysis.settings import SETTINGS
 from rejectcore.cli import options, output
 from rejectcore.cli.options import FileArgument, Given, JsonOption, with_flags
 from rejectcore.cli.sql import NamesOption
 from rejectcore.core import InputError
 from rejectcore.io.atomic import refuse_overwriting
-from rejectcore.io.choices import CHOICES, Choices
+from rejectcore.io.choices import CHOICES
 
 
 @with_flags((each for name, each in CHOICES.items() if name != "split"), SETTINGS.values())
@@ -30,29 +31,27 @@ def fit(
     """Find the thresholds for a file of scores and labels, and what they cost."""
     from rejectcore.analysis.result import analyse
     from rejectcore.deploy.names import usual_names
+    from rejectcore.deploy.policy import policy_for, refuse_to_replace_other
     from rejectcore.present import breakdown, terminal
     from rejectcore.present.summary import summary
 
-    settings, choices = Settings.of(given), Choices.of(given)
+    settings, choices = parsed_options(given | {"cost_ranges": cost_ranges})
     options.require_one_score(choices)
     words = usual_names(settings.defer).or_given(names)
     if names is not None and save is None:
         raise InputError("The decisions' names belong to a policy", "save one", "save")
-    if cost_ranges and settings.defer:
-        raise InputError("Cost ranges are for two classes", "leave out --cost-ranges")
-    if cost_ranges and settings.amount_costs:
-        raise InputError("Cost ranges are for costs without amounts", "leave out --cost-ranges")
     if save == "-":
         raise InputError("Standard output carries the answer", "name a file for the policy", "save")
     if save is not None:
         refuse_overwriting(file, save)
+        refuse_to_replace_other(save)
     analysis = analyse(options.read(file, choices), settings)
     ranges = {"cost_ranges": analysis.cost_ranges} if cost_ranges else {}
-    if save is not None and not analysis.has_rule:
+    if save is not None and (
+        not analysis.has_rule or (analysis.capacity and not analysis.capacity.holds)
+    ):
         output.show(terminal.fitted(analysis) if not json else [])
     if save is not None:
-        from rejectcore.deploy.policy import policy_for
-
         with output.progress("Holding cases out") as progress:
             policy = replace(policy_for(analysis, progress), names=words)
         policy.save(save)

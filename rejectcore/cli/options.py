@@ -9,7 +9,7 @@ import typer
 
 from rejectcore.cli import output
 from rejectcore.core import Cases, InputError
-from rejectcore.core.setting import Setting
+from rejectcore.core.setting import NONE, Setting
 from rejectcore.io.atomic import refuse_overwriting
 from rejectcore.io.choices import HOLDING_OUT, Choices
 from rejectcore.present.flags import flag
@@ -45,6 +45,11 @@ def with_flags(*groups: Iterable[Setting]) -> Callable[[Command], Command]:
         @functools.wraps(command)
         def run(**options: Any) -> None:
             values = {each.name: options.pop(each.name) for each in settings}
+            values |= {
+                each.name: share_or_none(values[each.name], each.name)
+                for each in settings
+                if each.unit.takes_none
+            }
             given = {name: value for name, value in values.items() if value is not None}
             command(**options, given=given)
 
@@ -59,6 +64,16 @@ def with_flags(*groups: Iterable[Setting]) -> Callable[[Command], Command]:
     return decorate
 
 
+def share_or_none(text: str | None, setting: str) -> float | str | None:
+    if text is None or text.lower() == NONE:
+        return text and NONE
+    try:
+        return float(text)
+    except ValueError:
+        problem = f"{flag(setting)} cannot be {text!r}"
+        raise InputError(problem, "give a plain number, such as 0.95, or none") from None
+
+
 def _parameter(setting: Setting) -> inspect.Parameter:
     option = typer.Option(
         flag(setting.name),
@@ -67,7 +82,8 @@ def _parameter(setting: Setting) -> inspect.Parameter:
         show_default=False,
         rich_help_panel=setting.panel or None,
     )
-    kind = Annotated[setting.unit.type | None, option]  # type: ignore[name-defined]
+    taken = str if setting.unit.takes_none else setting.unit.type
+    kind = Annotated[taken | None, option]  # type: ignore[valid-type]
     return inspect.Parameter(
         setting.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind
     )

@@ -1,18 +1,21 @@
 """`rejectcore refit`: a policy's own settings on new cases, beside the old rule."""
 
+from dataclasses import replace
 from typing import Annotated
 
 import typer
 
+from rejectcore.analysis.settings import SETTINGS
 from rejectcore.cli import output
 from rejectcore.cli.check import NEW_FILE, read_both
 from rejectcore.cli.options import Given, JsonOption, file_argument, with_flags
 from rejectcore.cli.sql import PolicyArgument
 from rejectcore.core import InputError
 from rejectcore.io.atomic import refuse_overwriting
+from rejectcore.io.choices import CHOICES
 
 
-@with_flags(NEW_FILE)
+@with_flags(NEW_FILE, [CHOICES["cap_counts"], replace(SETTINGS["cap_confidence"], panel="")])
 def refit(
     policy: PolicyArgument,
     file: Annotated[str, file_argument("New cases with their labels")],
@@ -23,13 +26,10 @@ def refit(
     prior: Annotated[
         float | None, typer.Option(metavar="SHARE", help="The prevalence, if not the policy's.")
     ] = None,
-    cap_confidence: Annotated[
-        float | None,
-        typer.Option(metavar="SHARE", help="Keep the cap on new cases with this confidence."),
-    ] = None,
     json: JsonOption = False,
 ) -> None:
     """Fit a policy again on new cases, and show the old and the new rule side by side."""
+    from rejectcore.deploy.policy import refuse_to_replace_other
     from rejectcore.deploy.refit import refit_policy
     from rejectcore.present import refit_text
 
@@ -38,14 +38,16 @@ def refit(
     if save is not None:
         refuse_overwriting(file, save)
         refuse_overwriting(policy, save, "old policy")
-    loaded, cases = read_both(policy, file, given)
+        refuse_to_replace_other(save)
+    cap_confidence = given.pop("cap_confidence", None)
+    loaded, cases = read_both(policy, file, given, "refit")
     output.reading(cases.reading, cases.notices)
     with output.progress("Holding cases out") as progress:
         found = refit_policy(
             loaded, cases, prior=prior, cap_confidence=cap_confidence, progress=progress
         )
     if save is not None:
-        found.new.save(save)
+        found.to_save().save(save)
     if json:
         output.strict_json(refit_text.summary(found))
     else:

@@ -4,13 +4,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
-from rejectcore.analysis.settings import SETTINGS, Settings
+from rejectcore.analysis.options import parsed_options
+from rejectcore.analysis.settings import SETTINGS
 from rejectcore.cli import options, output
 from rejectcore.cli.options import FileArgument, Given, SeedOption, with_flags
 from rejectcore.cli.sql import NamesOption
 from rejectcore.core import InputError
-from rejectcore.io.atomic import refuse_overwriting, replacing
-from rejectcore.io.choices import CHOICES, Choices
+from rejectcore.io.atomic import refuse_overwriting, refuse_replacing, replacing
+from rejectcore.io.choices import CHOICES
 
 
 @with_flags(CHOICES.values(), SETTINGS.values())
@@ -24,17 +25,17 @@ def report(
     """Write one self-contained HTML page for someone who must approve the rule."""
     from rejectcore.analysis.result import analyse
     from rejectcore.deploy.names import usual_names
-    from rejectcore.deploy.policy import policy_for
+    from rejectcore.deploy.policy import described_policy
     from rejectcore.present.report.command import Origin
     from rejectcore.present.report.page import report_html
 
-    settings, choices = Settings.of(given), Choices.of(given)
+    settings, choices = parsed_options(given)
     options.require_one_score(choices)
     refuse_as_report(file, out)
     words = usual_names(settings.defer).or_given(names)
     analysis = analyse(options.read(file, choices), settings)
     with output.progress("Comparing rules") as progress:
-        policy = replace(policy_for(analysis), names=words)
+        policy = replace(described_policy(analysis), names=words)
         page = report_html(
             analysis, Origin(file, choices), policy=policy, seed=seed, progress=progress
         )
@@ -45,6 +46,8 @@ def refuse_as_report(file: str, out: str) -> None:
     refuse_overwriting(file, out)
     if Path(out).suffix.lower() == ".pdf":
         raise InputError("The report is HTML", "end its name in .html, and print that to a PDF")
+    if out != "-":
+        refuse_replacing(out, "a report", rb"Made by rejectcore ")
 
 
 def write_report(page: str, out: str) -> None:

@@ -13,6 +13,7 @@ from rejectcore.core import inputs
 from rejectcore.core.curve import Curve, prior_of, roc, roc_from_counts
 from rejectcore.core.notation import PLAIN, Notation
 from rejectcore.core.segments import Segments
+from rejectcore.core.sorted_class import SortedClass
 from rejectcore.core.types import Direction, Flags, Floats, Integers, Scale, Scores
 
 
@@ -40,6 +41,11 @@ class Cases:
     negative_name: str = "negative"
     column_names: Mapping[str, str] = field(default_factory=dict)  # by role
     dropped_rows: int = 0
+    # The share of the negatives, and of the positives, that had no score. They are not among the
+    # cases, but any rule sends such rows to review.
+    unscored: tuple[float, float] = (0.0, 0.0)
+    # What the user answered about the file, by option, such as "none" for "group".
+    answers: Mapping[str, str] = field(default_factory=dict)
     reading: str = ""  # one sentence that states which columns and class were chosen
     notices: tuple[str, ...] = ()  # rows left out, and hints
     # For answer or defer: the names of the codes in the column "class", and with several models,
@@ -73,6 +79,33 @@ class Cases:
     def count(self) -> int:
         """Of the cases on the curve, unweighted."""
         return self.curve.positives + self.curve.negatives
+
+    def unscored_share(self, prior: float) -> float:
+        """Of all rows, where this share of the scored ones is positive."""
+        if not any(self.unscored):
+            return 0.0
+        negatives, positives = self.unscored
+        return 1 - 1 / ((1 - prior) / (1 - negatives) + prior / (1 - positives))
+
+    @property
+    def cap_counts_rows(self) -> bool:
+        """Whether the weights are amounts, of which a review takes one row all the same."""
+        return self.answers.get("cap_counts") == "rows"
+
+    @property
+    def as_the_cap_counts(self) -> "Cases":
+        return self._unweighted if self.cap_counts_rows else self
+
+    @cached_property
+    def _unweighted(self) -> "Cases":
+        sides = (SortedClass.of_sorted(side.values) for side in self.curve.sides)
+        columns = {role: values for role, values in self.columns.items() if role != "weight"}
+        curve = Curve(next(sides), next(sides), self.direction)
+        return replace(self, columns=columns, known_curve=curve, answers={})
+
+    def on_curve(self, curve: Curve) -> "Cases":
+        """A part or a resample of these cases, of which only the curve is kept."""
+        return Cases.of_curve(curve, scale=self.scale, unscored=self.unscored, answers=self.answers)
 
     @property
     def score_title(self) -> str:
@@ -155,15 +188,30 @@ class Cases:
             known_curve=None,
         )
 
+    def share_without_score(self) -> tuple[float, float]:
+        """`unscored`, for cases that still have all their rows."""
+        kinds = np.where(self.is_labelled, self.is_positive, 2) * 2 + ~np.isnan(self.scores)
+        weights = None if self.cap_counts_rows else self.weights
+        if weights is not None:  # a row without a score need not have a weight
+            is_given = np.isfinite(weights) & (weights >= 0)
+            weights = np.where(is_given, weights, weights[is_given].mean() if is_given.any() else 1)
+        return unscored_shares(np.bincount(kinds, weights, 6))
+
+    def usable(self, among: Flags | bool = True) -> "Cases":
+        """The rows that have a label and a score. `unscored` keeps the share that had no score."""
+        has_score, cases = ~np.isnan(self.scores), self
+        if not has_score.all():
+            cases = replace(self, unscored=self.share_without_score())
+        if "labelled" in self.columns:
+            columns = {role: values for role, values in self.columns.items() if role != "labelled"}
+            cases = replace(cases, columns=columns)
+        return cases.take(has_score & self.is_labelled & among)
+
     def complete(self) -> "Cases":
-        """The rows that have a label, and that every model scored."""
-        usable = self.is_labelled.copy()
-        for scores in self.all_scores:
-            usable &= ~np.isnan(scores)
-        columns = {role: values for role, values in self.columns.items() if role != "labelled"}
-        return (self if len(columns) == len(self.columns) else replace(self, columns=columns)).take(
-            usable
-        )
+        """The usable rows that every other model scored too."""
+        cases = self.usable()
+        is_scored = [~np.isnan(scores) for scores in cases.rivals.values()]
+        return cases.take(np.logical_and.reduce(is_scored)) if is_scored else cases
 
     def alone(self, *without: str) -> "Cases":
         """The same cases with no other model's scores, and without these roles."""
@@ -190,3 +238,20 @@ class Cases:
             rows = np.array([np.nan_to_num(self.amounts, nan=-1), self.scores, self.is_positive])
             digest.update((rows[:, np.lexsort(rows)] + 0.0).astype("<f8").tobytes())
         return digest.hexdigest()
+
+
+def unscored_shares(counts: NDArray[Any]) -> tuple[float, float]:
+    """The share of either class that has no score. Unlabelled rows are shared out in proportion.
+
+    `counts` has the rows without and with a score, of negatives, positives and unlabelled rows.
+
+    >>> unscored_shares(np.array([10, 90, 0, 100, 0, 0]))
+    (0.1, 0.0)
+    """
+    labelled, unlabelled = np.split(counts.reshape(3, 2).astype(np.float64), [2])
+    sizes = labelled.sum(axis=1, keepdims=True)
+    rows = labelled + unlabelled * sizes / (sizes.sum() or 1)
+    negatives, positives = (
+        float(gaps / (gaps + scored)) if scored else 0.0 for gaps, scored in rows
+    )
+    return negatives, positives

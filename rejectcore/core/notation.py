@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rejectcore.core import inputs
+from rejectcore.core.comparisons import REVIEW_ZONE, Branch, Chain, Condition
 from rejectcore.core.errors import InputError
 from rejectcore.core.types import Direction, Flags, Floats, Scores
 
@@ -18,6 +19,9 @@ from rejectcore.core.types import Direction, Flags, Floats, Scores
 GAP_WORDS = ("", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "null", "none", "\\n", "?", ".", "-")
 # What one program saves as True, the next saves as 1.
 SYNONYMS = (("0", "false", "no", "falsch", "faux"), ("1", "true", "yes", "wahr", "vrai"))
+
+
+_RANGES: dict[float, tuple[float, float]] = {1: (-1e-6, 1.000001), 100: (-1e-4, 100.0001)}
 
 
 @dataclass(frozen=True)
@@ -61,11 +65,18 @@ class Notation:
     header: str | None = None  # the score column's name, where the file has stray spaces in it
     confidence: Confidence | None = None
     classes: tuple[tuple[str, str], ...] = ()  # each with its column; the surest is the score
+    # 1 for probabilities and 100 for percentages: a score outside 0 to this goes to review.
+    top: float | None = None
+    needs_prediction: bool = False  # whether an answer without a predicted class is deferred
+    real_codes: tuple[str, ...] = ()  # scores and labels that only look like codes for a gap
+    also_positive: tuple[str, ...] = ()  # further labels of the positive class
+    missing_amounts: tuple[float, ...] = ()  # codes that stand in for an amount
+    currency: str | None = None  # that the amounts were written with
 
     @property
     def roles(self) -> tuple[str, ...]:
         """Of the further columns that a score is worked out from."""
-        return ("predicted",) if self.confidence else ()
+        return ("predicted",) if self.confidence or self.needs_prediction else ()
 
     @property
     def gap_words(self) -> list[str]:
@@ -81,8 +92,37 @@ class Notation:
         return list(dict.fromkeys(filter(math.isfinite, codes + rounded)))
 
     def without_codes(self, scores: Scores) -> Scores:
-        codes = np.array(self.gap_numbers)
-        return np.where(np.isin(scores, codes), np.nan, scores) if codes.size else scores
+        """The scores with NaN for each code for a gap, and for each that is off the scale."""
+        if codes := self.gap_numbers:
+            scores = np.where(np.isin(scores, np.array(codes)), np.nan, scores)
+        if self.score_range is None:
+            return scores
+        low, high = np.array(self.score_range)
+        is_outside = (scores < low) | (scores > high)
+        return np.where(is_outside, np.nan, scores) if is_outside.any() else scores
+
+    @property
+    def score_range(self) -> tuple[float, float] | None:
+        """The scores that can be the policy's, with room for rounding at either end."""
+        return None if self.top is None else _RANGES[self.top]
+
+    @property
+    def no_prediction(self) -> list[str]:
+        """The texts of an empty prediction. "none" may well be one of many classes."""
+        codes = (code.strip().lower() for code in self.unlabelled)
+        return [word for word in dict.fromkeys([*self.gap_words, *codes]) if word != "none"]
+
+    def guarded(self, chain: Chain) -> Chain:
+        """The chain, after branches that send to review what the rule is not meant for."""
+        guards: list[tuple[Condition, ...]] = []
+        if self.score_range is not None:
+            low, high = self.score_range
+            for role in (role for role in chain.roles if role.startswith("score")):
+                guards += [(Condition(role, "<", low),), (Condition(role, ">", high),)]
+        for code in self.missing_amounts if "amount" in chain.roles else ():
+            guards.append((Condition("amount", ">=", code), Condition("amount", "<=", code)))
+        first = (Branch(tests, REVIEW_ZONE) for tests in guards)
+        return chain._replace(branches=(*first, *chain.branches))
 
     @property
     def class_columns(self) -> list[str]:
@@ -115,9 +155,9 @@ class Notation:
             gaps = set(self.gap_words)
             cells = np.array([None if _as_word(cell) in gaps else cell for cell in cells], object)
         values = self.without_codes(inputs.numbers(cells, "scores"))
-        if self.confidence is None:
-            if predicted is not None:
-                raise InputError("This policy takes no predicted classes", "leave them out")
+        if predicted is not None and not self.roles:
+            raise InputError("This policy takes no predicted classes", "leave them out")
+        if predicted is None and self.confidence is None:
             return values
         if predicted is None:
             raise InputError(
@@ -125,12 +165,15 @@ class Notation:
                 "give those classes as predicted, or give the positive class's probabilities to "
                 "policy.rule.decide",
             )
-        words = np.array([_as_word(cell) for cell in inputs.column(predicted, "predicted classes")])
+        classes = inputs.column(predicted, "predicted classes")
+        words = np.array(["" if inputs.is_missing(cell) else _as_word(cell) for cell in classes])
         if len(words) != len(values):
             raise InputError(
                 f"There are {len(values):,} scores and {len(words):,} predicted classes",
                 "give one of each for every case",
             )
+        if self.confidence is None:
+            return np.where(np.isin(words, self.no_prediction), np.nan, values)
         is_negative, is_positive = (np.isin(words, side) for side in self.confidence.spellings)
         return self.confidence.of_positive(values, is_negative, is_positive)
 

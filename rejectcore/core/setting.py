@@ -16,11 +16,15 @@ class Unit:
     word: str | None  # stands for the value in a command's help
     type: Any
     check: Callable[..., object] | None = None  # takes the value, its subject and its setting
+    takes_none: bool = False  # whether the user may give `NONE` in place of a number
 
+
+NONE = "none"  # as a user says that there is no such column, code or margin
 
 COST = Unit("COST", float, inputs.finite_number)
 SHARE = Unit("SHARE", float, inputs.share)
 SHARE_OR_END = Unit("SHARE", float, partial(inputs.share, closed=True))
+SHARE_OR_NONE = Unit("SHARE|none", float, inputs.share, takes_none=True)
 THRESHOLDS = Unit("LOWER UPPER", tuple[float, float])
 SWITCH = Unit(None, bool)
 WORD = Unit("WORD", str)

@@ -59,7 +59,9 @@ class Targets:
     ppv: float | None = _target(
         SHARE, "PPV", "At least this share of the cases ruled in is positive.", label="PPV"
     )
-    confidence: float = _target(SHARE, "confidence", "For each target; by default 95%.", 0.95)
+    confidence: float = _target(
+        SHARE, "confidence", "For each target, and for a cap; by default 95%.", 0.95
+    )
     joint: bool = _target(
         SWITCH, "for all targets together", "The confidence is for all targets together.", False
     )

@@ -8,10 +8,12 @@ import streamlit as st
 
 from rejectcore.analysis.breakdown import Breakdown
 from rejectcore.analysis.result import Analysis
+from rejectcore.core.setting import NONE
 from rejectcore.dashboard import downloads, live, preview, state, text
 from rejectcore.dashboard.open_file import OpenFile
-from rejectcore.io.choices import CHOICES, NONE, Question
+from rejectcore.io.choices import CHOICES
 from rejectcore.io.examples import PAYMENTS_BY, PAYMENTS_KEY
+from rejectcore.io.questions import Question
 from rejectcore.present import breakdown as words
 from rejectcore.present.figures.breakdown import breakdown_figure, description, height_of
 from rejectcore.wording import capitalised

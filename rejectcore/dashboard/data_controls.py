@@ -4,8 +4,7 @@ import streamlit as st
 
 from rejectcore.analysis.simulation import Simulation, simulate
 from rejectcore.core import Cases
-from rejectcore.dashboard import mirror, questions, state, text, upload, widgets
-from rejectcore.dashboard.deferral import controls as deferral
+from rejectcore.dashboard import mirror, state, text, upload, widgets
 from rejectcore.io.examples import (
     DIGITS,
     DIGITS_KEY,
@@ -80,8 +79,7 @@ def load() -> tuple[Cases | None, Simulation | None]:
     if source == state.UPLOADED:
         cases = upload.uploaded_cases()
         state.note_amounts(cases is not None and cases.amounts is not None)
-        asks = deferral.ask_direction if state.defers() else questions.ask_direction
-        return (None if cases is None or asks(cases) else cases), None
+        return cases, None
     if source == PAYMENTS_KEY:
         return payments_cases(state.get("by")), None
     if source == DIGITS_KEY:

@@ -24,6 +24,7 @@ def button(
     *,
     type: Literal["primary", "secondary", "tertiary"] = "secondary",
     help: str | None = None,
+    disabled: bool = False,
 ) -> None:
     # A callback, since a click is forgotten if its run is interrupted.
     st.button(
@@ -32,9 +33,10 @@ def button(
         icon=":material/download:",
         type=type,
         help=help,
+        disabled=disabled,
         on_click=lambda: st.session_state.update({_WANTED: label}),
     )
-    if st.session_state.get(_WANTED) == label:
+    if st.session_state.get(_WANTED) == label and not disabled:
         with st.spinner("Preparing it"):
             content = make()
             data = (

@@ -1,20 +1,20 @@
 """The questions about a file, the boxes that change how it is read, and its first rows."""
 
 from collections.abc import Callable, Mapping
-from html import escape
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from rejectcore.dashboard import state, text
+from rejectcore.core.setting import NONE
+from rejectcore.dashboard import asking, state
 from rejectcore.dashboard.open_file import OpenFile, Reading
 from rejectcore.io.answer_forms import confidences_in, is_pattern
-from rejectcore.io.choices import CHOICES, COUNTS, DECLINABLE, NONE, ROLES, Question
+from rejectcore.io.choices import CHOICES, COUNTS, DECLINABLE, ROLES
 from rejectcore.io.proposal import Proposal
+from rejectcore.io.questions import Answer, Question
 from rejectcore.io.table import Table
 
-_MOST_BUTTONS = 10
 _PREVIEW_ROWS, _PREVIEW_COLUMNS, _PREVIEW_LETTERS = 5, 30, 80
 _NONE = 0  # positions start at 1
 _DIRECTIONS = {"higher": "Higher scores", "lower": "Lower scores"}
@@ -28,37 +28,13 @@ _SCALES = {
 
 
 def ask(file: OpenFile, question: Question) -> None:
-    """One click answers it."""
-    table, about = file.table, question.about
-    options: dict[Any, str] = {option: option for option in question.options}
-    if about == "defer":
-        st.html(f'<div class="rc-answer"><h2>{escape(question.text)}</h2></div>')
-        st.button("Answer or defer", type="primary", on_click=state.choose_defer, args=(True,))
-        return
-    is_column = about in ("label", "score", *ROLES)
-    if table is not None and is_column and not any(is_pattern(table, each) for each in options):
-        columns = [table.find(option, about) for option in question.options]
-        options = {column + 1: table.names[column] for column in columns}
-    if question.otherwise:
-        if len(options) == 1:
-            options = {answer: f"Yes, {name}" for answer, name in options.items()}
-        options[NONE] = f"No, {question.otherwise}"
-    key = f"file-{file.id}-ask-{about}-{hash(question)}"
+    def reply(answer: Answer) -> None:
+        if answer.setting == "defer":
+            state.choose_defer(True)
+        else:
+            file.answer(answer)
 
-    def answered() -> None:
-        if (answer := st.session_state[key]) is not None:
-            change: dict[str, Any] = {"scores": (answer,)} if about == "score" else {about: answer}
-            if about == "missing":
-                change[about] = (*file.choices.missing, answer)
-            file.choose(**change)
-
-    st.html(f'<div class="rc-answer"><h2>{escape(question.text)}</h2></div>')
-    shared: dict[str, Any] = {"key": key, "on_change": answered, "label_visibility": "collapsed"}
-    label = text.literal(question.text)
-    if len(options) <= _MOST_BUTTONS:
-        st.pills(label, options, format_func=lambda each: text.literal(options[each]), **shared)
-    else:
-        st.selectbox(label, options, None, options.__getitem__, width=400, **shared)
+    asking.ask(question, reply, f"file-{file.id}")
 
 
 def draw(file: OpenFile, reading: Reading) -> None:

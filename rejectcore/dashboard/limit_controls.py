@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 import streamlit as st
 
+from rejectcore.analysis.settings import CONFIDENCE
 from rejectcore.core import MEASURES, Cases
-from rejectcore.dashboard import link, mirror, state, widgets
+from rejectcore.dashboard import link, mirror, state, typed, widgets
 from rejectcore.dashboard.amounts import controls as amounts
 from rejectcore.dashboard.cost_controls import cost_controls, further_costs
 from rejectcore.io.examples import PAYMENTS_KEY
@@ -73,7 +74,7 @@ def _further_costs() -> None:
 
 def capacity_section(way: str) -> None:
     if way == link.CAPACITY:
-        section("Keep the capacity on new cases", _cap_confidence, "cap_confidence")
+        section("How sure must the capacity be?", _cap_confidence, "cap_confidence")
     else:
         section("Review capacity", _optional_cap, "max_reject_rate")
 
@@ -133,7 +134,9 @@ def _optional_cap() -> None:
 
 
 def _cap_confidence() -> None:
-    widgets.number_box("cap_confidence", placeholder="such as 95")
+    usual = state.get("confidence") if state.way() == link.TARGETS else CONFIDENCE
+    hint = f"{typed.shown('cap_confidence', usual)}, or type none"
+    widgets.number_box("cap_confidence", placeholder=hint)
 
 
 def _reviewers() -> None:

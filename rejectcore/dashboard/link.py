@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from rejectcore.analysis.settings import SETTINGS
 from rejectcore.core import MEASURES, Costs
-from rejectcore.core.setting import declared
+from rejectcore.core.setting import NONE, declared
 from rejectcore.io.examples import DIGITS_KEY, EXAMPLES, PAYMENTS_KEY
 from rejectcore.methods import METHODS
 from rejectcore.stats.scenario import Noise
@@ -56,6 +56,7 @@ PARAMETERS: dict[str, Callable[[str], Any]] = {
     "way": _choice(COSTS, TARGETS, CAPACITY, OPEN),
     **{name: _PARSERS[each.unit.type] for name, each in SETTINGS.items() if name != "current"},
     "score_prior": lambda text: text if text in ("sample", "real") else _finite(text),
+    "cap_confidence": lambda text: text if text == NONE else _finite(text),
     "current_lower": _number,
     "current_upper": _number,
     "rule": lambda text: METHODS.named(text).key,

@@ -4,13 +4,17 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from rejectcore.core import Cases, Direction, InputError
+from rejectcore.core.notation import Notation
+from rejectcore.core.setting import NONE
 from rejectcore.dashboard.text import for_page
 from rejectcore.deploy.policy import Policy
+from rejectcore.io.answer_forms import is_pattern
 from rejectcore.io.answers import RIGHT
-from rejectcore.io.choices import COUNTS, NONE, ROLES, AmbiguousFile, Choices, Question
+from rejectcore.io.choices import CHOICES, COUNTS, REPEATABLE, ROLES, Choices
 from rejectcore.io.names import is_bookkeeping
 from rejectcore.io.profile import Profile
 from rejectcore.io.proposal import Proposal
+from rejectcore.io.questions import AmbiguousFile, Answer, Question
 from rejectcore.io.reader import cases_in, read_table
 from rejectcore.io.source import Source
 from rejectcore.io.table import Table
@@ -70,8 +74,11 @@ class OpenFile:
         in_use = [at + 1 for at in self._reading.found.scores[:1]] if self._reading else []
         if in_use and not old.defer and [*changes.get("scores", in_use)[:1]] != in_use:
             changes = {"predicted": None} | changes  # it belonged to the other score
+        if len(changes.get("scores", ())) > 1 and "direction" not in changes:
+            # Validate shows a rival that runs backwards, and has a button to turn it round.
+            changes = {"direction": old.way} | changes
         if "label" in changes:
-            changes = {"positive": None, **_NO_COUNTS} | changes
+            changes = {"positive": None, "also_positive": (), **_NO_COUNTS} | changes
         elif changes.get("positive_counts") is not None:
             changes = dict.fromkeys(("label", "positive", *ROLES)) | changes
         taken = {*changes.get("scores", ()), *(changes.get(role) for role in _ROLES)} - {NONE}
@@ -83,10 +90,30 @@ class OpenFile:
         released["scores"] = tuple(column for column in old.scores if column not in taken)
         self.choices = replace(old, **(released | changes))
 
-    def read_for(self, *, defer: bool) -> None:
+    def answer(self, answer: Answer) -> None:
+        """Settles a question about the file."""
+        name, value, table = answer.setting, answer.value, self.table
+        is_column = name in ("label", "score", *ROLES) and value != NONE
+        if table is not None and is_column and not is_pattern(table, value):
+            value = table.find(value, name) + 1
+        if name in REPEATABLE:
+            self.choose(**{name: (*getattr(self.choices, name), *answer.values)})
+        elif name == "direction" and isinstance(value, tuple):
+            scores = self.choices.scores
+            self.choose(
+                direction=value[0], other_directions=(*zip(scores[1:], value[1:], strict=True),)
+            )
+        else:
+            self.choose(**({"scores": (value,)} if name == "score" else {name: value}))
+
+    def read_for(self, *, defer: bool, has_cap: bool = False) -> None:
         """Answering or deferring gives the columns other meanings, so they are found anew."""
         if defer != (old := self.choices).defer:
             self.choices = Choices(sheet=old.sheet, skip=old.skip, missing=old.missing, defer=defer)
+        # Only weights make a cap matter to the reading, so no other file is read again for it.
+        has_cap = has_cap and self.choices.weight is not None
+        counts = self.choices.cap_counts if self.choices.weight is not None else None
+        self.choices = replace(self.choices, has_cap=has_cap, cap_counts=counts)
 
     def read_answers_as(self, policy: Policy) -> None:
         """As a policy that answers or defers read its own file, if this one can be."""
@@ -99,7 +126,8 @@ class OpenFile:
             positive=None if policy.positive_name == RIGHT else policy.positive_name,
             direction=policy.rule.direction,
             scale="percent" if policy.scale == "percent" else None,
-            missing=(*dict.fromkeys(notation.missing + notation.unlabelled),) or earlier.missing,
+            missing=missing_for(notation) or earlier.missing,
+            **remembered_answers(policy),
         )
         if self.reading().cases is None:
             self.choices = earlier
@@ -157,6 +185,15 @@ class OpenFile:
                 found.classes = replace(found.classes, codes=found.classes.codes[:0].copy())
 
 
+def missing_for(notation: Notation) -> tuple[str, ...]:
+    real = (NONE,) if notation.real_codes else ()
+    return (*dict.fromkeys(notation.missing + notation.unlabelled + real),)
+
+
+def remembered_answers(policy: Policy) -> dict[str, Any]:
+    return {name: answer for name, answer in policy.answers if name in CHOICES}
+
+
 def _spare_scores(table: Table, found: Proposal) -> dict[int, bool]:
     if found.counts is not None:
         return {}
@@ -175,4 +212,5 @@ def _spare_scores(table: Table, found: Proposal) -> dict[int, bool]:
 def _arranged(directions: dict[int, Direction | None]) -> dict[str, Any]:
     (_, first), *others = directions.items()
     own = tuple((at, way or "higher") for at, way in others)
+    first = first or ("higher" if own else None)
     return {"scores": tuple(directions), "direction": first, "other_directions": own}

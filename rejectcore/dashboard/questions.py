@@ -6,10 +6,7 @@ from html import escape
 
 import streamlit as st
 
-from rejectcore.core import Cases
 from rejectcore.dashboard import link, state, text
-from rejectcore.dashboard.open_file import OpenFile
-from rejectcore.stats.delong import runs_backwards
 from rejectcore.wording import exact
 
 
@@ -27,30 +24,6 @@ def ask_way() -> None:
         "What do you know about your decision?",
         {label: (partial(state.choose_way, way), note) for label, (way, note) in answers.items()},
     )
-
-
-def ask_direction(cases: Cases) -> bool:
-    """Whether it had to. The direction is never guessed, and no rule is shown upside down."""
-    file: OpenFile = st.session_state.open_file
-    if file.choices.direction is not None or not runs_backwards(cases.curve):
-        return False
-    positive, score = f"“{cases.positive_name}”", f"“{cases.score_title}”"
-    answers: dict[str, tuple[Callable[[], None], str]] = {
-        "Lower scores": (partial(file.choose, direction="lower"), "As the data suggests."),
-        "Higher scores": (
-            partial(file.choose, direction="higher"),
-            f"That gives an AUC of {cases.curve.auc:.2f}, which is worse than chance.",
-        ),
-    }
-    classes = file.reading().found.classes
-    if classes and len(classes.names) == 2:
-        other = partial(file.choose, positive=cases.negative_name)
-        answers[f"“{cases.negative_name}” is the positive class"] = (
-            other,
-            "The classes are the wrong way round.",
-        )
-    ask(f"Do lower or higher values of {score} point to {positive}?", answers)
-    return True
 
 
 def ask(question: str, answers: Mapping[str, tuple[Callable[[], None], str]]) -> None:

@@ -8,7 +8,7 @@ from decimal import Decimal, InvalidOperation
 
 from rejectcore.analysis.settings import SETTINGS
 from rejectcore.core import MEASURES, InputError
-from rejectcore.core.setting import SHARE, SHARE_OR_END
+from rejectcore.core.setting import NONE, SHARE, SHARE_OR_END, SHARE_OR_NONE
 from rejectcore.wording import exact
 
 THRESHOLD_LABELS = {"current_lower": "Lower threshold", "current_upper": "Upper threshold"}
@@ -18,7 +18,9 @@ _NEAR_100 = (*MEASURES, "confidence", "cap_confidence")
 
 def is_percent(name: str) -> bool:
     return (
-        name in SETTINGS and name != "score_prior" and SETTINGS[name].unit in (SHARE, SHARE_OR_END)
+        name in SETTINGS
+        and name != "score_prior"
+        and SETTINGS[name].unit in (SHARE, SHARE_OR_END, SHARE_OR_NONE)
     )
 
 
@@ -30,6 +32,8 @@ def read(name: str, text: str) -> float | str | None:
     plain = text.strip().replace("−", "-").replace("∞", "inf")
     if not plain:
         return None
+    if plain.lower() == NONE:
+        return NONE
     number = _decimal(plain.removesuffix("%"))
     if number is None or (name in _NEAR_100 and 0 < number < 1 and not plain.endswith("%")):
         return text
@@ -66,7 +70,7 @@ def check(name: str, value: object) -> None:
         raise InputError(
             f"“{THRESHOLD_LABELS[name]}” holds “{value}”", "type a number, such as 0.35"
         )
-    if value is None or not is_percent(name):
+    if value is None or not is_percent(name) or (value == NONE and SETTINGS[name].unit.takes_none):
         return
     label, has_ends = f"“{SETTINGS[name].label}”", SETTINGS[name].unit is SHARE_OR_END
     if isinstance(value, str):

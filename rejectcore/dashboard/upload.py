@@ -58,7 +58,7 @@ def uploaded_cases() -> Cases | None:
     if file is None:
         st.info("Upload scores and true labels in the sidebar, paste them, or choose other data.")
         return None
-    file.read_for(defer=state.defers())
+    file.read_for(defer=state.defers(), has_cap=state.is_given("max_reject_rate"))
     with st.container(gap="xsmall"):
         return _show(file)
 

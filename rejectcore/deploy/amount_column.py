@@ -43,7 +43,7 @@ class AmountColumn:
                 "give the amount column's name or position",
                 "amount",
             )
-        reader = Amounts(policy.notation.gap_words)
+        reader = Amounts.for_notation(policy.notation)
         return AmountColumn(table.find(name, "amount"), table.unit, reader)
 
     def read(self, table: Table) -> Floats:

@@ -4,7 +4,7 @@ import gzip
 import io
 import os
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, cast
@@ -12,10 +12,11 @@ from typing import IO, Any, cast
 from rejectcore.core import InputError, Progress, shown
 from rejectcore.deploy.decider import Decided, Decider
 from rejectcore.deploy.names import Names, column_title
+from rejectcore.deploy.overrides import adapted
 from rejectcore.deploy.policy import Policy
 from rejectcore.io import limits
 from rejectcore.io.atomic import refuse_overwriting, replacing
-from rejectcore.io.choices import Column
+from rejectcore.io.choices import Choices, Column
 from rejectcore.io.delimited_writer import copy_delimited
 from rejectcore.io.dialect import HEAD_BYTES, dialect_naming
 from rejectcore.io.encoding import detect_encoding
@@ -45,10 +46,16 @@ def apply_policy(
     score: Column | None = None,
     sheet: str | None = None,
     skip: int | None = None,
+    answers: Choices | None = None,
     progress: Progress = lambda share: None,
 ) -> Decided:
-    """Writes `source` with a decision for each row. A path is replaced only by a whole file."""
-    decider = Decider(policy, names or policy.names, score, column_title(column))
+    """Writes `source` with a decision for each row. A path is replaced only by a whole file.
+
+    `answers` holds what the user has said of the file, to which the policy is adapted.
+    """
+    answers = answers or Choices()
+    policy = adapted(policy, answers)
+    decider = Decider(policy, names or policy.names, score, column_title(column), answers)
     with _errors_in_words(), ExitStack() as stack:
         is_folder = not isinstance(source, NamedBytes) and source != "-" and Path(source).is_dir()
         kind = _PARQUET
@@ -56,7 +63,7 @@ def apply_policy(
             file = stack.enter_context(streamed(source))
             head, stream = _peeked(file)
             if head.startswith(GZIP):
-                head, stream = _peeked(gzip.GzipFile(fileobj=stream))
+                head, stream = _peeked(_unpacked(stream))
             kind, encoding = _format_of(head)
         if sheet is not None and kind != _WORKBOOK:
             raise InputError(
@@ -91,21 +98,40 @@ def decided_name(name: str) -> str:
     return f"{path.stem}-decided{path.suffix}"
 
 
-def _peeked(stream: IO[bytes] | gzip.GzipFile) -> tuple[bytes, IO[bytes]]:
+class _Counted(io.RawIOBase):
+    """A stream of what a function returns, which keeps count of its bytes."""
+
+    def __init__(self, fetch: Callable[[int], bytes]) -> None:
+        self.fetch, self.count = fetch, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self.fetch(len(buffer))
+        buffer[: len(data)] = data
+        self.count += len(data)
+        return len(data)
+
+
+def _peeked(stream: IO[bytes]) -> tuple[bytes, IO[bytes]]:
     """A stream's beginning, and the whole of it. A pipe cannot be rewound."""
     head = stream.read(HEAD_BYTES + 1)
     start = io.BytesIO(head)
+    rejoined = _Counted(lambda size: start.read(size) or stream.read(size))
+    return head, io.BufferedReader(rejoined, 1 << 20)
 
-    class Rejoined(io.RawIOBase):
-        def readable(self) -> bool:
-            return True
 
-        def readinto(self, buffer: Any) -> int:
-            data = start.read(len(buffer)) or stream.read(len(buffer))
-            buffer[: len(data)] = data
-            return len(data)
+def _unpacked(stream: IO[bytes]) -> IO[bytes]:
+    packed = _Counted(stream.read)
+    unpacked = gzip.GzipFile(fileobj=cast(IO[bytes], packed))
 
-    return head, io.BufferedReader(Rejoined(), 1 << 20)
+    def fetch(size: int) -> bytes:
+        data = unpacked.read(size)
+        limits.check_unpacked(unpacked.tell(), packed.count, is_streamed=True)
+        return data
+
+    return io.BufferedReader(_Counted(fetch), 1 << 20)
 
 
 @contextmanager

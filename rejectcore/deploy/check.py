@@ -10,15 +10,18 @@ import numpy as np
 from rejectcore.analysis.breakdown import Breakdown
 from rejectcore.core import MEASURES, Cases, Flags, InputError, Progress, inputs
 from rejectcore.core.outcome import within_cap
+from rejectcore.core.setting import NONE
 from rejectcore.deploy import check_doubts, refit
 from rejectcore.deploy.check_doubts import Rows
 from rejectcore.deploy.expected import ZoneCounts
 from rejectcore.deploy.policy import Policy
+from rejectcore.io.questions import AmbiguousFile, Answer, asking
 from rejectcore.stats import drift, limits
 from rejectcore.stats.amount_losses import Losses
-from rejectcore.stats.drift import FALSE_ALARMS, SHARE_FLOOR, Baseline, Finding, find_drift
+from rejectcore.stats.drift import FALSE_ALARMS, Baseline, Finding, find_drift
 from rejectcore.stats.limits import CAP, GROSS_CHANGE, REVIEWED, Limit
 from rejectcore.stats.sample import Related, Sample, Share, sample_of
+from rejectcore.wording import percent
 
 SURE_CAP = 0.95
 # Two shares of positives are told apart only on strong evidence.
@@ -35,10 +38,12 @@ class Evidence:
     policy: Policy
     sample: Sample
     rows: int
-    floor: float = SHARE_FLOOR
+    floor: float | None = None  # by default it is relative to each share
     checks: int = 1  # the runs that share the risk of a false alarm
     prior: float | None = None  # what the file's classes are weighted to, if they are
     is_whole: bool = True  # false where the file holds only some zones' cases
+    by_rows: Sample | None = None  # the same cases unweighted, where the cap counts rows
+    is_stuck: bool = False  # whether the model gives every case one score
     cost: tuple[float, float] | None = None  # with its variance, where costs grow with an amount
 
     @cached_property
@@ -71,7 +76,12 @@ class Evidence:
     def limits(self) -> tuple[Limit, ...]:
         cap = self.policy.settings.max_reject_rate
         return limits.judge_limits(
-            self.policy.promised, cap, self.weighted, checks=self.checks, is_whole=self.is_whole
+            self.policy.promised,
+            cap,
+            self.weighted,
+            checks=self.checks,
+            is_whole=self.is_whole,
+            under_cap=self.by_rows,
         )
 
     @property
@@ -82,7 +92,7 @@ class Evidence:
     def was_over_cap(self) -> bool:
         """On the fitting data already."""
         cap = self.policy.settings.max_reject_rate
-        return cap is not None and not within_cap(self.policy.expected.reject_rate, cap)
+        return cap is not None and not within_cap(self.policy.expected.share_under_cap, cap)
 
     @property
     def fit_explains_cap(self) -> bool:
@@ -106,7 +116,7 @@ class Evidence:
 
     @property
     def drifted(self) -> bool:
-        return any(finding.drifted for finding in self.findings)
+        return self.is_stuck or any(finding.drifted for finding in self.findings)
 
     @property
     def holds(self) -> bool:
@@ -161,7 +171,6 @@ class Check(Evidence):
     labelled_rows: int
     missing_scores: int
     groups: int | None
-    prior_is_inferred: bool
     notices: tuple[str, ...]  # about how the file was read
     scores_are_suspect: str | None  # why, as a sentence
     cannot_refit: str | None = None  # why, as a sentence
@@ -182,7 +191,9 @@ class Check(Evidence):
     def cap_is_broken_by_gaps(self) -> bool:
         scored = self.weighted.share(np.s_[:, 1], np.s_[:, :3])
         cap = self.cap
-        return bool(cap and cap.is_broken and not replace(cap, errors=scored).is_passed)
+        return bool(
+            cap and cap.is_broken and not self.by_rows and not replace(cap, errors=scored).is_passed
+        )
 
     @property
     def is_as_fitted(self) -> bool:
@@ -197,7 +208,7 @@ class Check(Evidence):
         is_exceeded = self.cap is not None and self.cap.is_broken
         if is_exceeded and settings.method.needs != "targets" and settings.cap_confidence is None:
             changes["cap_confidence"] = SURE_CAP
-        if self.prior is not None and not self.prior_is_inferred:
+        if self.prior is not None:
             changes["prior"] = self.prior
         elif self.other_prevalence is not None and not self.cannot_refit:
             changes["prior"] = float(f"{self.other_prevalence:.3g}")
@@ -217,19 +228,22 @@ def check_policy(
     policy: Policy,
     cases: Cases,
     *,
-    prior: float | None = None,
-    floor: float = SHARE_FLOOR,
+    prior: float | str | None = None,
+    floor: float | None = None,
     checks: int = 1,
     rows: Rows | None = None,
     progress: Progress | None = None,
 ) -> Check:
     """`prior` is the real share of positives, for a labelled file that was down-sampled.
 
-    It raises `AmbiguousFile` where the file looks like a selection and `rows` does not say.
+    It raises `AmbiguousFile` where the file looks like a selection and `rows` does not say, or
+    looks down-sampled and `prior` is not even `NONE`.
     """
     checks = inputs.whole_number(checks, "The number of checks", least=1)
     if checks > 10**9:
         raise InputError("The number of checks is too large", "give the runs in a year", "checks")
+    is_as_it_comes = prior == NONE
+    prior = None if prior is None or is_as_it_comes else inputs.share(prior, "The prior")
     refit.refuse_idle_prior(policy, prior)
     sample, notices = check_doubts.without_lopsided_labels(policy, sample_of(policy.rule, cases))
     sample, about_choice = check_doubts.without_chosen_labels(policy, cases, sample)
@@ -239,17 +253,15 @@ def check_policy(
             "A selection of cases without labels shows nothing about the rule",
             "add their labels, or give all the cases",
         )
-    inferred = prior is None and is_whole and is_sampled_as_fitted(policy, sample)
-    if inferred:
-        prior = policy.settings.prior
-    elif prior is not None:
-        prior = inputs.share(prior, "The prior")
-        if not is_whole or not sample.is_labelled or not sample.table.sum(axis=1).all():
-            raise InputError(
-                "A prior weights the two classes, so it needs a label in every row and cases of "
-                "both, from every zone",
-                "add the labels, or leave the prior out",
-            )
+    if prior is None and not is_as_it_comes and is_whole and is_sampled_as_fitted(policy, sample):
+        raise _about_sampling(policy, sample)
+    has_both = is_whole and sample.is_labelled and sample.table.sum(axis=1).all()
+    if prior is not None and not has_both:
+        raise InputError(
+            "A prior weights the two classes, so it needs a label in every row and cases of "
+            "both, from every zone",
+            "add the labels, or leave the prior out",
+        )
     check = Check(
         policy=policy,
         sample=sample,
@@ -260,7 +272,8 @@ def check_policy(
         floor=floor,
         checks=checks,
         prior=prior,
-        prior_is_inferred=inferred,
+        by_rows=_by_rows(policy, cases, prior) if cases.cap_counts_rows else None,
+        is_stuck=is_whole and check_doubts.is_stuck(policy, cases),
         is_whole=is_whole,
         cost=_cost_by_amount(policy, cases, prior) if sample.is_labelled else None,
         notices=(*cases.notices, *notices, *about_choice),
@@ -269,6 +282,22 @@ def check_policy(
     if rows is None and not check.holds:
         check_doubts.ask_about_selection(policy, cases, sample)
     return _with_refit(_with_breakdown(check, cases), cases, progress)
+
+
+def _about_sampling(policy: Policy, sample: Sample) -> AmbiguousFile:
+    share, stated = float(sample.table[1].sum() / sample.table.sum()), policy.settings.prior or 0
+    return asking(
+        f"This file has {percent(share)} positives, like the fitting file, and the policy assumes "
+        f"{percent(stated)}. Was it down-sampled too?",
+        Answer("prior", stated, "it was", f"Yes, the real share is {percent(stated)}"),
+        Answer("prior", NONE, "these are the cases as they come", "No, these are all the cases"),
+    )
+
+
+def _by_rows(policy: Policy, cases: Cases, prior: float | None) -> Sample:
+    columns = {role: values for role, values in cases.columns.items() if role != "weight"}
+    sample = sample_of(policy.rule, replace(cases, columns=columns))
+    return sample if prior is None else sample.at_prior(prior)
 
 
 def _with_breakdown(check: Check, cases: Cases) -> Check:
@@ -328,7 +357,7 @@ def baseline_of(policy: Policy, like: Related | None = None) -> Baseline:
 
     def sample(counts: ZoneCounts) -> Sample:
         rows = Sample.of(counts.table(expected.prior), expected.effective_cases)
-        return replace(rows, related=own or like)
+        return replace(rows.with_unscored(expected.unscored), related=own or like)
 
     cost, weights = expected.held_out_cost, expected.fitted.counts.sum(axis=1)
     effect = like.effect_on_cost(settings.costs) if like and settings.costs and not own else 1.0

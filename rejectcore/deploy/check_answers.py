@@ -5,28 +5,29 @@ from typing import Any
 
 import numpy as np
 
-from rejectcore.core import Cases, InputError, Progress, shown
+from rejectcore.core import Cases, InputError, Progress
+from rejectcore.core.setting import NONE
+from rejectcore.deploy.check_labels import lacking_columns
 from rejectcore.deploy.decider import score_column
-from rejectcore.deploy.overrides import overridden, with_class_columns
+from rejectcore.deploy.overrides import with_class_columns
 from rejectcore.deploy.policy import Policy
 from rejectcore.io import answers
 from rejectcore.io.answer_forms import Form, form_of, true_classes, verdict_among
-from rejectcore.io.choices import NONE, Choices
+from rejectcore.io.choices import Choices
 from rejectcore.io.class_columns import Family
 from rejectcore.io.classes import read_classes
+from rejectcore.io.input_checks import inspect_columns
+from rejectcore.io.inspection import Inspection
 from rejectcore.io.notices import Gaps
 from rejectcore.io.profile import Profile
 from rejectcore.io.proposal import Proposal, take_choices
 from rejectcore.io.table import Table
 
 
-def read_new_answers(
-    policy: Policy, table: Table, given: Choices, progress: Progress | None
-) -> Cases:
-    """What the user has `given` comes before what the policy remembers."""
+def read_new_answers(policy: Policy, inspection: Inspection, progress: Progress | None) -> Cases:
+    table, given = inspection.table, inspection.choices
     if given.positive_counts is not None or given.negative_counts is not None:
         raise InputError("Counts of two classes do not say which answers were right", "omit them")
-    policy = overridden(policy, None, given.missing)
     policy, score = with_class_columns(policy, next(iter(given.scores), None))
     column, notation = score_column(policy, table, score), policy.notation
     usual = {"label": policy.label_name, **policy.column_names}
@@ -37,30 +38,24 @@ def read_new_answers(
     if roles["label"] is None:
         verdict = verdict_among([Profile(table, at) for at in range(len(table.titles))])
         roles["label"] = verdict and verdict.option
-    for role in ("label", "group"):
-        if roles.get(role, given.group) == NONE and NONE not in table.names:
-            roles[role] = None
-    choices = replace(
-        given,
-        scores=tuple(at + 1 for at in (column.column, *column.further)),
-        direction=policy.rule.direction,
-        missing=(*dict.fromkeys(given.missing + notation.unlabelled + notation.missing),),
-        **roles,
-    )
+    if roles["label"] == NONE and NONE not in table.names:
+        roles["label"] = None
+    scores = tuple(at + 1 for at in (column.column, *column.further))
+    choices = inspection.choices = replace(given, scores=scores, **roles)
     form = _form(policy, table, choices)
+    found = inspection.found = form.found
+    found.profiles = [Profile(table, at, choices.codes) for at in range(len(table.titles))]
+    if notation.needs_prediction and choices.predicted not in (None, NONE):
+        found.roles.setdefault("predicted", table.find(choices.predicted or "", "predicted class"))
+    said = inspect_columns(inspection)
+    notation = replace(
+        notation, needs_prediction=notation.needs_prediction and "predicted" in found.roles
+    )
     cases = answers.with_gaps(table, form, choices, progress or (lambda done: None), notation)
-    gaps = Gaps(table, strict=False)
+    gaps = Gaps(table, strict=False, top=notation.top)
     is_scored = ~gaps.add(0, confidence=np.isnan(cases.scores))
-    cases, _ = answers.with_roles(table, form.found, cases, is_scored)
-    if (weights := cases.weights) is not None:  # a row without a confidence need not have one
-        weights = np.where((weights > 0) & (weights < np.inf), weights, 0)
-        cases = replace(cases, columns={**cases.columns, "weight": weights})
-    lacking = [
-        f"The policy was fitted with {shown(name)}, which this file lacks."
-        for role, name in usual.items()
-        if getattr(choices, role) is None and role not in ("label", "predicted")
-    ]
-    notices = (*gaps.notices("Deferred"), *cases.notices, *lacking)
+    cases, _ = answers.with_roles(table, found, cases, is_scored)
+    notices = (*gaps.notices("Deferred"), *cases.notices, *said, *lacking_columns(policy, found))
     return replace(answers.spelled_out(cases), notices=notices)
 
 

@@ -1,15 +1,15 @@
 """Signs that a file is not what it is taken for. The wrong file is no drift."""
 
-from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 
-from rejectcore.core import Cases, Curve, Flags, Floats, InputError, Scale, Scores
-from rejectcore.core.amount_rule import pairs_of, zones_of_cases
+from rejectcore.core import Cases, Curve, Flags, Floats
+from rejectcore.core.amount_rule import zones_of_cases
 from rejectcore.core.curve import roc
 from rejectcore.deploy.policy import Policy
-from rejectcore.io.choices import AmbiguousFile, Question
+from rejectcore.deploy.refit import is_evenly_labelled, labelled
+from rejectcore.io.questions import AmbiguousFile, Answer, Question
 from rejectcore.stats.drift import chance_of_difference
 from rejectcore.stats.sample import Sample
 
@@ -20,53 +20,8 @@ _STRAY = 0.01  # of the scores
 _FEWEST_TO_DOUBT = 10
 _ENOUGH_OF_A_CLASS = 30
 _UNLIKELY = 0.001
+_USUAL_TIE = 0.99  # allowed for where a policy does not tell
 _LEAST_SKEW = 0.05  # in the AUC that tells labelled from unlabelled cases
-
-
-def on_the_policys_scale(policy: Policy, cases: Cases, scale: Scale | None) -> Cases:
-    """`scale` is that of the file. Without it, scores that look 100 times off get a question."""
-    if scale is None:
-        _ask_about_scale(policy, cases.scores)
-    if scale in (None, policy.scale):
-        return replace(cases, scale=policy.scale)
-    if scale == "percent" and policy.scale == "probability":
-        scores, done = cases.scores.astype(np.float64) / 100, "divided"
-    elif scale == "probability" and policy.scale in ("percent", "raw"):
-        scores, done = cases.scores.astype(np.float64) * 100, "multiplied"
-    else:
-        problem = f"The policy's scale is {policy.scale!r}, and {scale!r} cannot be turned into it"
-        raise InputError(problem, "leave the scale out, or fit a policy for these scores", "scale")
-    notice = f"The scores were {done} by 100 here, but are not when the policy decides a file."
-    return replace(cases.rescored(scores), scale=policy.scale, notices=(*cases.notices, notice))
-
-
-def _ask_about_scale(policy: Policy, scores: Scores) -> None:
-    scores = scores[:: max(len(scores) // 100_000, 1)]
-    scores = scores[np.isfinite(scores)].astype(np.float64)
-    if not scores.size:
-        return
-    low, high = np.quantile(scores, [_STRAY, 1 - _STRAY])
-    pairs = pairs_of(policy.rule)
-    cuts = [cut for pair in pairs for cut in (pair.lower, pair.upper) if np.isfinite(cut)]
-    is_percent = policy.scale == "percent" or (policy.scale == "raw" and max(cuts, default=0) > 1)
-    if policy.scale == "probability" and low >= 0 and 2 < high <= 100:
-        other, factor, fitted = "percent", 0.01, "probabilities from 0 to 1"
-    elif is_percent and 0 <= low < high <= 1 and len(scores) >= _FEWEST_TO_DOUBT:
-        other, factor, fitted = "probability", 100, "scores that reach far above 1"
-    else:
-        return
-    if _misfit(policy, scores * factor) < _misfit(policy, scores) or other == "percent":
-        text = (
-            f"The policy is for {fitted}, and these run from {scores.min():.4g} to "
-            f"{scores.max():.4g}. On which scale are they?"
-        )
-        raise AmbiguousFile(Question("scale", text, (other, policy.scale)))
-
-
-def _misfit(policy: Policy, scores: Scores) -> float:
-    decisions = np.array([pair.decide(scores) for pair in pairs_of(policy.rule)])
-    shares = [np.mean(decisions == code) for code in (0, -1, 1)]
-    return float(np.abs(shares - _expected_shares(policy)).sum())
 
 
 def _expected_shares(policy: Policy) -> Floats:
@@ -95,7 +50,13 @@ def ask_about_selection(policy: Policy, cases: Cases, sample: Sample) -> None:
         f"Every score lies in the {zones} zone, as if the other cases had been left out. Are "
         "these rows selected by their decision, or all the cases?"
     )
-    raise AmbiguousFile(Question("rows", text, ("selected", "all")))
+    raise AmbiguousFile(
+        Question.offering(
+            text,
+            Answer("rows", "selected", label="Selected by their decision"),
+            Answer("rows", "all", label="All the cases"),
+        )
+    )
 
 
 def without_lopsided_labels(policy: Policy, sample: Sample) -> tuple[Sample, list[str]]:
@@ -145,6 +106,13 @@ def _error_by_chance(curve: Curve) -> float:
     return float(np.sqrt((negatives + positives + 1) / (12 * negatives * positives)))
 
 
+def is_stuck(policy: Policy, cases: Cases) -> bool:
+    """Whether more cases share one score than the fitting file's ties could explain."""
+    scores = cases.scores[~np.isnan(cases.scores)]
+    tied = _USUAL_TIE if policy.expected.commonest is None else max(policy.expected.commonest, 0.5)
+    return bool(tied ** len(scores) < _UNLIKELY and scores.min() == scores.max())
+
+
 def suspicion(policy: Policy, cases: Cases, sample: Sample) -> str | None:
     """A fault of the scores themselves, which new thresholds would only hide."""
     scores = cases.scores
@@ -157,10 +125,8 @@ def suspicion(policy: Policy, cases: Cases, sample: Sample) -> str | None:
             f"The policy is for scores from 0 to {top}, and these run from "
             f"{np.nanmin(scores):.4g} to {np.nanmax(scores):.4g}."
         )
-    if not sample.is_labelled or not sample.table.sum(axis=1).all():
+    if not is_evenly_labelled(sample) or not sample.table.sum(axis=1).all():
         return None
-    from rejectcore.deploy.refit import labelled
-
     curve = labelled(cases).curve
     fewest, error = min(side.effective_cases for side in curve.sides), _error_by_chance(curve)
     if fewest < _ENOUGH_OF_A_CLASS or curve.auc > 0.5 + 3 * error:

@@ -8,119 +8,134 @@ import numpy as np
 
 from rejectcore.core import Cases, Floats, InputError, Progress, shown
 from rejectcore.core.amount_costs import LARGEST_AMOUNT
+from rejectcore.core.setting import NONE
 from rejectcore.deploy import check_labels
 from rejectcore.deploy.amount_column import AmountColumn
 from rejectcore.deploy.check_answers import read_new_answers
-from rejectcore.deploy.check_doubts import on_the_policys_scale
+from rejectcore.deploy.check_labels import lacking_columns
 from rejectcore.deploy.decider import score_column
-from rejectcore.deploy.overrides import overridden, with_amount
+from rejectcore.deploy.overrides import adapted, fitted_file
 from rejectcore.deploy.policy import Policy
-from rejectcore.io.choices import NONE, REMEMBERED, Choices
+from rejectcore.io.choices import Choices
 from rejectcore.io.classes import class_key
+from rejectcore.io.input_checks import inspect_values
+from rejectcore.io.inspection import Inspection, Purpose
 from rejectcore.io.names import counted_class
 from rejectcore.io.proposal import Proposal, propose
 from rejectcore.io.reader import counted_rows, named, named_label, read_scores
-from rejectcore.io.repeats import repeating_ids
 from rejectcore.io.scores import ScoreColumn
 from rejectcore.io.segments import column_of
 from rejectcore.io.table import Table
 
 
 def read_new_cases(
-    policy: Policy, table: Table, given: Choices, *, progress: Progress | None = None
-) -> Cases:
-    """What the user has `given` comes before what the policy remembers."""
-    policy, given = with_amount(policy, given.amount), replace(given, amount=None)
-    if policy.settings.defer:
-        cases = read_new_answers(policy, table, given, progress)
-        return on_the_policys_scale(policy, cases, given.scale)
-    policy = overridden(policy, given.predicted, given.missing)
-    score = score_column(policy, table, next(iter(given.scores), None))
-    given = replace(
-        given,
-        scores=(score.column + 1,),
-        direction=policy.rule.direction,
-        predicted=None if score.predicted is None else score.predicted + 1,
-        missing=(
-            *dict.fromkeys(given.missing + policy.notation.unlabelled + policy.notation.missing),
-        ),
+    policy: Policy,
+    table: Table,
+    given: Choices,
+    *,
+    purpose: Purpose = "check",
+    progress: Progress | None = None,
+) -> tuple[Policy, Cases]:
+    """The policy in the file's own units, and every row of the file.
+
+    What the user has `given` comes before what the policy remembers.
+    """
+    if given.direction not in (None, policy.rule.direction):
+        raise InputError(
+            f"The policy's thresholds are for the direction {policy.rule.direction!r}",
+            "leave the direction out, or fit a policy for these scores",
+            "direction",
+        )
+    if len(given.scores) > 1:
+        raise InputError("A policy is for one score", "give only one", "score")
+    is_declined = policy.settings.defer and (given.predicted is not None or policy.notation.classes)
+    policy = adapted(policy, replace(given, predicted=None) if is_declined else given)
+    inspection = Inspection(
+        table, Proposal(), _with_answers(policy, given), purpose, fitted_file(policy)
     )
-    counts = None if policy.settings.amount_costs else _counted(table, given, score)
-    cases = counts or _rows(policy, table, given, score, progress)
+    read = read_new_answers if policy.settings.defer else _two_classes
+    cases = read(policy, inspection, progress)
+    if (weights := cases.weights) is not None:  # a row without a score need not have a weight
+        weights = np.where((weights > 0) & (weights < np.inf), weights, 0)
+        cases = replace(cases, columns={**cases.columns, "weight": weights})
+    cases = inspect_values(inspection, cases)
+    return policy, replace(cases, scale=policy.scale)
+
+
+def _with_answers(policy: Policy, given: Choices) -> Choices:
+    """What a policy remembers are answers that were given in advance."""
+    notation, answers = policy.notation, dict(policy.answers)
+    remembered: dict[str, Any] = {
+        name: getattr(given, name) or answers.get(name) for name in ("group", "count", "cap_counts")
+    }
+    return replace(
+        given,
+        **remembered,
+        direction=policy.rule.direction,
+        missing=(*dict.fromkeys(given.missing + notation.unlabelled + notation.missing),),
+        also_positive=(*dict.fromkeys(given.also_positive + notation.also_positive),),
+        defer=bool(policy.settings.defer),
+        has_cap=policy.settings.max_reject_rate is not None,
+    )
+
+
+def _two_classes(policy: Policy, inspection: Inspection, progress: Progress | None) -> Cases:
+    table, given = inspection.table, inspection.choices
+    score = score_column(policy, table, next(iter(given.scores), None))
+    predicted = None if score.predicted is None else score.predicted + 1
+    inspection.choices = replace(
+        given, scores=(score.column + 1,), predicted=predicted, amount=None
+    )
+    counts = None if policy.settings.amount_costs else _counted(inspection, score)
+    cases = counts or _rows(policy, inspection, score, progress)
     classes = [policy.negative_name, policy.positive_name]
     if given.positive is not None and class_key(given.positive) != class_key(classes[1]):
         is_swapped = class_key(given.positive) == class_key(classes[0])
         classes = [classes[is_swapped], given.positive]
-    cases = replace(cases, negative_name=classes[0], positive_name=classes[1])
-    return on_the_policys_scale(policy, cases, given.scale)
+    notation = replace(cases.notation, also_positive=given.also_positive)
+    return replace(cases, negative_name=classes[0], positive_name=classes[1], notation=notation)
 
 
 def _rows(
-    policy: Policy, table: Table, given: Choices, score: ScoreColumn, progress: Progress | None
+    policy: Policy, inspection: Inspection, score: ScoreColumn, progress: Progress | None
 ) -> Cases:
+    table, given = inspection.table, inspection.choices
     remembered: dict[str, Any] = {
         role: getattr(given, role) or _if_present(table, name)
         for role, name in policy.column_names.items()
     }
-    choices = replace(given, **remembered)
-    if choices.group == NONE and NONE not in table.names:
-        choices = replace(choices, group=None)
-    roles = {role: getattr(choices, role) for role in REMEMBERED}
-    used = {role: table.find(at, role) for role, at in roles.items() if at not in (None, NONE)}
-    taken = {score.column, *used.values()}
-    if given.by is not None:
-        taken.add(column_of(table, given))
-    label, unknown = _label_column(policy, table, given), []
-    if label is not None:
-        unknown = check_labels.unknown_labels(policy, table, label, choices)
+    label = _label_column(policy, table, given)
     own = policy.positive_name if check_labels.has_classes(policy) else None
-    choices = replace(
-        choices,
+    amounts, about_amounts = _amounts(policy, table)
+    if amounts is not None:
+        remembered["amount"] = policy.column_names["amount"]
+    choices = inspection.choices = replace(
+        given,
+        **remembered,
         label=None if label is None else label + 1,
         positive=given.positive or own,
-        missing=(*choices.missing, *unknown),
     )
-    source = table if label is not None else check_labels.without_labels(table, taken)
-    amounts, about_amounts = _amounts(policy, table)
-    cases = read_scores(source, choices, notation=policy.notation, known=amounts, progress=progress)
-    said = [*cases.notices, *about_amounts, *check_labels.about_unknown(unknown)]
+    cases = read_scores(inspection, policy.notation, amounts, progress)
+    said = [*cases.notices, *about_amounts, *lacking_columns(policy, inspection.found)]
     if given.label is None and not cases.is_labelled.any():
-        others = taken if label is None else {*taken, label}
-        said += check_labels.overlooked_labels(policy, table, score.column, others)
-    if "group" in policy.column_names and choices.group is None:
-        said.append(
-            f"No groups were read, so the rows are taken to be as related as those with the same "
-            f"{shown(policy.column_names['group'])} were in the fitting file."
-        )
-    elif given.group is None:
-        said += repeating_ids(table, Proposal(label=label, scores=[score.column], roles=used))
-    if policy.weight_name is not None and choices.weight is None:
-        said.append(
-            f"The policy was fitted with weights from {shown(policy.weight_name)}, which this file "
-            "lacks, so every row counts once."
-        )
-    if "count" in policy.column_names and choices.count is None:
-        said.append(
-            f"There is no column {shown(policy.column_names['count'])}, so a row is one case."
-        )
+        taken = {score.column, *inspection.found.columns.values()}
+        taken |= set() if given.by is None else {column_of(table, given)}
+        said += check_labels.overlooked_labels(policy, table, score.column, taken)
     if cases.is_labelled.all() and not cases.is_positive.any():
         said.append(f"No label is {shown(choices.positive or '1')}, so all count as negative.")
-    read = dict(cases.columns)
-    if (weights := cases.weights) is not None:  # a row without a score need not have a weight
-        read["weight"] = np.where((weights > 0) & (weights < np.inf), weights, 0)
-    return replace(cases, columns=read, notices=tuple(said))
+    return replace(cases, notices=tuple(said))
 
 
-def _amounts(policy: Policy, table: Table) -> tuple[dict[str, Floats], list[str]]:
+def _amounts(policy: Policy, table: Table) -> tuple[Floats | None, list[str]]:
     """They are read as they are for a decision, which a refund does not stop."""
     if (name := policy.column_names.get("amount")) is None:
-        return {}, []
+        return None, []
     if not policy.roles and not table.has(name) and not name.isdecimal():
-        return {}, [f"There is no column {shown(name)} of amounts, so the cost is not checked."]
+        return None, [f"There is no column {shown(name)} of amounts, so the cost is not checked."]
     column = AmountColumn.of(policy, table)
     amounts = np.minimum(column.read(table), LARGEST_AMOUNT)
     fate = "Counted {rows} as sent to review" if policy.roles else "Took the mean for {rows}"
-    return {"amount": np.where(amounts >= 0, amounts, np.nan)}, column.notices(fate)
+    return np.where(amounts >= 0, amounts, np.nan), column.notices(fate)
 
 
 def _label_column(policy: Policy, table: Table, given: Choices) -> int | None:
@@ -130,9 +145,9 @@ def _label_column(policy: Policy, table: Table, given: Choices) -> int | None:
     return None if name is None else table.find(name, "label")
 
 
-def _counted(table: Table, given: Choices, score: ScoreColumn) -> Cases | None:
+def _counted(inspection: Inspection, score: ScoreColumn) -> Cases | None:
     """A table with one row a score, where the user says so or `fit` would read it so."""
-    found = Proposal()
+    table, given, found = inspection.table, inspection.choices, Proposal()
     if (given.positive_counts, given.negative_counts) != (None, None):
         found = propose(table, given)
     elif {True, False} <= set(map(counted_class, table.titles)):
@@ -140,6 +155,7 @@ def _counted(table: Table, given: Choices, score: ScoreColumn) -> Cases | None:
             found = propose(table, given)
     if found.counts is None:
         return None
+    inspection.found = found
     cases = counted_rows(table, found, score.fitted(table).read(table), given)
     return named(replace(cases, notices=table.notices), table, found, given, score.notation)
 

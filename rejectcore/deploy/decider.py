@@ -5,19 +5,23 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from rejectcore.core import Floats, InputError, Integers, Scores, listed, shown
+from rejectcore.core import Cases, Floats, InputError, Integers, Scores, listed, shown
 from rejectcore.core.amount_rule import zones_for
 from rejectcore.core.comparisons import REVIEW_ZONE
 from rejectcore.core.errors import Control, Notice
+from rejectcore.core.setting import NONE
 from rejectcore.deploy.amount_column import AmountColumn
 from rejectcore.deploy.names import Names
-from rejectcore.deploy.overrides import with_class_columns
+from rejectcore.deploy.overrides import fitted_file, with_class_columns
 from rejectcore.deploy.policy import Policy
-from rejectcore.io.choices import Column
+from rejectcore.io.choices import Choices, Column
 from rejectcore.io.codes import looks_like_code
+from rejectcore.io.input_checks import inspect_values
+from rejectcore.io.inspection import Inspection
 from rejectcore.io.measures import open_ends
 from rejectcore.io.names import folded
-from rejectcore.io.scores import ScoreColumn
+from rejectcore.io.proposal import Proposal
+from rejectcore.io.scores import ScoreColumn, without_prediction
 from rejectcore.io.table import Table, joined
 from rejectcore.io.writing import Zones
 from rejectcore.wording import counted, exact, places
@@ -52,6 +56,7 @@ class Decider:
     names: Names
     score: Column | None = None  # where the file calls it otherwise than the policy does
     title: str = "decision"
+    answers: Choices = field(default_factory=Choices)
     notices: list[str] = field(default_factory=list)
     comments: list[int] = field(default_factory=list)
     _counts: NDArray[np.int64] = field(default_factory=lambda: np.zeros(3, np.int64))
@@ -61,6 +66,7 @@ class Decider:
     _highest: float = -np.inf
     _column: ScoreColumn = ScoreColumn(0)
     _amounts: AmountColumn | None = None
+    _predicted: int | None = None  # where an answer without a prediction is deferred
     _reading: str = ""
     _unit: str = "line"
 
@@ -95,6 +101,10 @@ class Decider:
             classes = table.describe(score.predicted)
             self._reading = f"{self._reading[:-1]}, as the confidence in the class in {classes}."
             needed.append(score.predicted)
+        name = self.policy.column_names.get("predicted", "")
+        if self.policy.notation.needs_prediction and (table.has(name) or self.answers.predicted):
+            self._predicted = table.find(name, "predicted classes")
+            needed.append(self._predicted)
         if self.policy.roles:
             self._amounts = amounts = AmountColumn.of(self.policy, table)
             if amounts.column in needed:
@@ -105,10 +115,16 @@ class Decider:
         return needed
 
     def decide(self, table: Table) -> Zones:
-        if not self._counts.any():
+        is_first = not self._counts.any()
+        if is_first:
             self._column = self._column.fitted(table)
         scores = self._column.read(table)
         amounts = self._amounts.read(table) if self._amounts else None
+        if is_first and table.rows:
+            self._check(table, scores, amounts)
+        if self._predicted is not None:
+            is_empty = without_prediction(table, self._predicted, self.policy.notation)
+            scores = np.where(is_empty, np.nan, scores)
         zones = zones_for(self.policy.rule, scores, amounts)
         zones[self._is_undecided(table, scores, amounts)] = REVIEW_ZONE
         self._counts += np.bincount(zones, minlength=3)
@@ -119,6 +135,20 @@ class Decider:
         self._lowest = float(np.fmin.reduce(scores, initial=self._lowest))
         self._highest = float(np.fmax.reduce(scores, initial=self._highest))
         return zones
+
+    def _check(self, table: Table, scores: Scores, amounts: Floats | None) -> None:
+        """A file that cannot be the policy's gets a question before anything is written."""
+        found = Proposal(scores=[self._column.column, *self._column.further])
+        found.roles = {"amount": self._amounts.column} if self._amounts else {}
+        inspection = Inspection(table, found, self.answers, "decide", fitted_file(self.policy))
+        cases = Cases(
+            np.zeros(len(scores), np.bool_),
+            scores,
+            {} if amounts is None else {"amount": amounts},
+            direction=self.policy.rule.direction,
+            notation=self._column.notation,
+        )
+        self.notices += inspect_values(inspection, cases).notices
 
     def _is_undecided(self, table: Table, scores: Scores, amounts: Floats | None) -> Integers:
         """The rows whose limit lies beyond a threshold, as <5 does for one at 3."""
@@ -139,9 +169,12 @@ class Decider:
         if not self._missing:
             return None
         where = places(self._unit, self._first_missing, self._missing)
+        rows, top = counted(self._missing, "row"), self.policy.notation.top
+        outside = f", or one outside 0 to {top:g}" if top else ""
         if self.names.are_deferring:
-            return f"Deferred {counted(self._missing, 'row')} with a missing confidence: {where}."
-        return f"Sent {counted(self._missing, 'row')} with a missing score to review: {where}."
+            lacking = "confidence" if self._predicted is None else "prediction or confidence"
+            return f"Deferred {rows} with a missing {lacking}{outside}: {where}."
+        return f"Sent {rows} to review with a missing score{outside}: {where}."
 
     def _about_comments(self) -> str | None:
         if not self.comments:
@@ -155,8 +188,14 @@ class Decider:
         return f"The scores are in {shown(unit)}. Check that the policy's plain numbers were too."
 
     def _about_codes(self) -> str | None:
+        if NONE in self.answers.missing:
+            return None
         for end in (self._lowest, self._highest):
-            if not _LOWEST_CODE < end < _HIGHEST_CODE and looks_like_code(end):
+            if (
+                exact(end) not in self.policy.notation.real_codes
+                and not _LOWEST_CODE < end < _HIGHEST_CODE
+                and looks_like_code(end)
+            ):
                 return Notice.of(
                     f"The score {exact(end)} was decided like any other. If it is a code for a "
                     "gap, send such rows to review with ",
@@ -167,9 +206,9 @@ class Decider:
 
     def _about_scale(self) -> str | None:
         top = _TOP_OF_SCALE.get(self.policy.scale)
-        if top is None or self._lowest > self._highest:
+        if top is None or self.policy.notation.top or self._lowest > self._highest:
             return None
-        if self._lowest >= 0 and (top == 1 or self._highest > 1) and self._highest <= top:
+        if self._lowest >= 0 and self._highest <= top:
             return None
         return (
             f"The policy was fitted on scores from 0 to {top}, and these run from "

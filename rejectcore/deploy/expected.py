@@ -6,8 +6,9 @@ import numpy as np
 
 from rejectcore.analysis.refits import held_out
 from rejectcore.analysis.result import Analysis
-from rejectcore.core import Floats, Progress
+from rejectcore.core import Curve, Floats, Progress
 from rejectcore.core.outcome import at_prior, rule_counts
+from rejectcore.io.amount_checks import median_amount
 from rejectcore.stats.folds import TooFewCases
 from rejectcore.stats.sample import Related, Sample, sample_of
 
@@ -61,6 +62,14 @@ class Expected:
     held_out_cost: HeldOutCost | None = None  # absent also without costs
     # For each two cells of `fitted`, a group's shares of all cases in them multiplied, and summed.
     group_products: tuple[tuple[float, ...], ...] | None = None
+    unscored: float = 0  # the share of rows without a score, which the counts leave out
+    capacity: float | None = None  # the share that the cap counts, where it is not `reject_rate`
+    commonest: float | None = None  # the share of cases with the median score
+    median_amount: float | None = None
+
+    @property
+    def share_under_cap(self) -> float:
+        return self.reject_rate if self.capacity is None else self.capacity
 
     @property
     def reject_rate(self) -> float:
@@ -77,7 +86,8 @@ class Expected:
 
 
 def expected_of(analysis: Analysis) -> Expected:
-    curve = analysis.cases.curve
+    cases, curve, capacity = analysis.cases, analysis.cases.curve, analysis.capacity
+    counts_otherwise = cases.cap_counts_rows or any(cases.unscored)
     negatives, positives = (_short(side.effective_cases) for side in curve.sides)
     found = analysis.by_amount
     fitted = found.fitted.counts(found.kind) if found else rule_counts(analysis.chosen.rule, curve)
@@ -87,7 +97,19 @@ def expected_of(analysis: Analysis) -> Expected:
         effective_cases=(negatives, positives),
         fitted=ZoneCounts.of(fitted),
         group_products=_group_products(analysis),
+        unscored=_short(cases.unscored_share(analysis.prior)),
+        capacity=_short(capacity.share) if capacity and counts_otherwise else None,
+        commonest=_share_at_median(curve),
+        median_amount=median_amount(cases.amounts) if found else None,
     )
+
+
+def _share_at_median(curve: Curve) -> float:
+    """Where most cases share one score, this is their share."""
+    larger = max(curve.sides, key=lambda side: side.cases)
+    median = larger.values[larger.rows_at(np.array([0.5]))]
+    first, last = (larger.mass_below(larger.position(median, end)) for end in ("left", "right"))
+    return float(f"{(last - first)[0] / larger.mass:.3g}")
 
 
 def _group_products(analysis: Analysis) -> tuple[tuple[float, ...], ...] | None:

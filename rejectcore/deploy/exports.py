@@ -40,12 +40,13 @@ def python_function(
     """The source of `decide`, with an argument for each role of the rule and of the notation."""
     if notation.classes:
         return _python_on_classes(rule, notation, names)
-    roles, branches, otherwise = rule.comparisons()
+    roles, branches, otherwise = notation.guarded(rule.comparisons())
     fate = "is deferred" if names.are_deferring else "goes to review"
     review = f"        return {names.reject!r}"
     one = "case" if roles[1:] else "score"
+    optional = "=..." if notation.needs_prediction else ""
     lines = [
-        f"def decide({', '.join(roles + notation.roles)}):",
+        f"def decide({', '.join(roles + notation.roles)}{optional}):",
         f'    """The decision for one {one}. A missing {" or ".join(roles)} {fate}."""',
         f"    gaps = {tuple(notation.gap_words)!r}",
     ]
@@ -57,6 +58,12 @@ def python_function(
         ]
     if codes := notation.gap_numbers:
         lines += [f"    if score in {tuple(codes)!r}:", review]
+    if notation.needs_prediction:
+        empty = tuple(notation.no_prediction)
+        lines += [
+            f"    if predicted is None or str(predicted).strip().lower() in {empty!r}:",
+            review,
+        ]
     if confidence := notation.confidence:
         negative, positive = map(tuple, confidence.spellings)
         lines += [
@@ -73,7 +80,7 @@ def python_function(
 
 
 def _python_on_classes(rule: Exportable, notation: Notation, names: Names) -> str:
-    _, branches, otherwise = rule.comparisons()
+    _, branches, otherwise = notation.guarded(rule.comparisons())
     defer = f"        return {names.reject!r}"
     lines = [
         "def decide(row):",
@@ -110,9 +117,9 @@ def spreadsheet_formula(
 
     >>> from rejectcore import Rule
     >>> spreadsheet_formula(Rule(0.2, 0.535), "A2")
-    '=IF(ISNUMBER(A2),IF(A2<0.2,"negative",IF(A2>=0.535,"positive","reject")),"reject")'
+    '=IF(ISNUMBER(A2),IF(A2<0.2,"negative",IF(A2>=0.535,"positive","review")),"review")'
     """
-    roles, branches, otherwise = rule.comparisons()
+    roles, branches, otherwise = notation.guarded(rule.comparisons())
     for cell in cells:
         if notation.classes and not re.fullmatch(f"{_CELL}:{_CELL}", cell.strip()):
             raise InputError(f"{inputs.shown(cell)} is not a range", "give one such as B2:K2")
@@ -142,7 +149,9 @@ def spreadsheet_formula(
     if notation.classes:
         are_numbers = [f"{words.count_numbers}({score})={len(notation.classes)}"]
         are_given = [f"{words.count_if}({score}{comma}{number(c)})=0" for c in notation.gap_numbers]
-        values = {test.role: f"{_surest(test.operator)}({score})" for (test,), _ in branches}
+    if notation.needs_prediction:
+        text = f"{words.trim}({places['predicted']})"
+        are_given += [f"{text}<>{_quoted(word)}" for word in notation.no_prediction]
     if confidence := notation.confidence:
         negative, positive = confidence.spellings
         are_given.append(is_predicted(negative + positive))
@@ -150,7 +159,12 @@ def spreadsheet_formula(
         values["score"] = choice([is_predicted(positive)], score, other)
     formula = _quoted(names[otherwise])
     for conditions, zone in reversed(branches):
-        tests = [values[role] + sign + number(value) for role, sign, value in conditions]
+        tests = [
+            (f"{_surest(sign)}({score})" if notation.classes else values[role])
+            + sign
+            + number(value)
+            for role, sign, value in conditions
+        ]
         formula = choice(tests, _quoted(names[zone]), formula)
     if are_given:
         formula = choice(are_given, formula, _quoted(names.reject))

@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from rejectcore.core import ZONES, InputError, inputs
+from rejectcore.core import InputError, inputs
 
 
 class Names(NamedTuple):
@@ -53,7 +53,7 @@ class Names(NamedTuple):
         if len(words) != 3 or len(set(words) - {""}) != 3:
             raise InputError(
                 f"The names are {inputs.shown(text)}",
-                "give three different ones in the order negative, reject, positive, such as "
+                "give three different ones in the order negative, review, positive, such as "
                 "approve,review,decline",
             )
         if has_control_characters("".join(words)):
@@ -63,7 +63,8 @@ class Names(NamedTuple):
         return Names(*words)
 
 
-DEFAULT_NAMES = Names(*ZONES)
+DEFAULT_NAMES = Names("negative", "review", "positive")
+NAMES_BEFORE_VERSION_3 = Names("negative", "reject", "positive")
 DEFERRING_NAMES = Names("defer", "defer", "answer")  # its negative zone is empty
 
 

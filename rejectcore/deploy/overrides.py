@@ -1,13 +1,93 @@
 """A policy for a source that writes its scores otherwise than the fitting file did."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
+from decimal import Decimal
 
-from rejectcore.core import InputError
+from rejectcore.core import InputError, Rule, Scale
+from rejectcore.core.amount_costs import PER_AMOUNT
+from rejectcore.core.amount_rule import AmountRule, as_table
 from rejectcore.core.notation import Confidence
+from rejectcore.core.setting import NONE
 from rejectcore.deploy.policy import Policy
-from rejectcore.io.choices import NONE, Column
+from rejectcore.io.choices import AmountUnit, Choices, Column
 from rejectcore.io.class_columns import ANY_CLASS
+from rejectcore.io.codes import codes_of_amounts
+from rejectcore.io.inspection import FittedFile
+
+_FACTORS = {"cents": 2, "hundreds": -2}  # powers of ten from the policy's amounts to the file's
+
+
+def adapted(policy: Policy, given: Choices) -> Policy:
+    """The policy for a file of which the user has said this. It takes the file's units."""
+    changed = with_amount(overridden(policy, given.predicted, given.missing), given.amount)
+    changed = _in_amount_unit(on_scale(changed, given.scale), given.amount_unit)
+    vars(changed)["file_digest"] = policy.file_digest  # a report names the file that was loaded
+    return changed
+
+
+def fitted_file(policy: Policy) -> FittedFile:
+    expected, classes = policy.expected, (policy.negative_name, policy.positive_name)
+    return FittedFile(
+        rule=policy.rule,
+        scale=policy.scale,
+        notation=policy.notation,
+        zone_shares=expected.fitted.table(expected.prior).sum(axis=0),
+        classes=None if classes == ("negative", "positive") else classes,
+        columns=policy.column_names,
+        answers=dict(policy.answers),
+        median_amount=expected.median_amount,
+    )
+
+
+def _shifted(number: float, places: int) -> float:
+    """By powers of ten, as a decimal: 0.07 * 100 is not 7."""
+    return float(Decimal(repr(number)).scaleb(places))
+
+
+def on_scale(policy: Policy, scale: Scale | None) -> Policy:
+    if scale is None or scale == policy.scale:
+        return policy
+    if (policy.scale, scale) == ("probability", "percent"):
+        places, top = 2, 100
+    elif scale == "probability" and policy.scale in ("percent", "raw"):
+        places, top = -2, 1
+    else:
+        problem = f"The policy's scale is {policy.scale!r}, and {scale!r} cannot be turned into it"
+        raise InputError(problem, "leave the scale out, or fit a policy for these scores", "scale")
+
+    def moved(pair: Rule) -> Rule:
+        return Rule(_shifted(pair.lower, places), _shifted(pair.upper, places), pair.direction)
+
+    table, settings, notation = as_table(policy.rule), policy.settings, policy.notation
+    rule = AmountRule(table.starts, tuple(map(moved, table.rules)))
+    current = settings.current and astuple(moved(Rule(*settings.current)))[:2]
+    confidence = notation.confidence and replace(notation.confidence, certain=top)
+    return replace(
+        policy,
+        rule=rule.rules[0] if isinstance(policy.rule, Rule) else rule,
+        scale=scale,
+        settings=replace(settings, current=current),
+        notation=replace(notation, top=notation.top and top, confidence=confidence),
+    )
+
+
+def _in_amount_unit(policy: Policy, unit: AmountUnit | None) -> Policy:
+    costs, rule = policy.settings.amount_costs, policy.rule
+    if unit is not None and costs is None:
+        raise InputError("The policy takes no amounts", "leave their unit out", "amount_unit")
+    if costs is None or not (places := _FACTORS.get(unit or "")):
+        return policy
+    if isinstance(rule, AmountRule):
+        rule = AmountRule(tuple(_shifted(start, places) for start in rule.starts), rule.rules)
+    rates = {name: _shifted(getattr(costs, name), -places) for name in PER_AMOUNT}
+    median = policy.expected.median_amount
+    return replace(
+        policy,
+        rule=rule,
+        settings=replace(policy.settings, amount_costs=replace(costs, **rates)),
+        expected=replace(policy.expected, median_amount=median and _shifted(median, places)),
+    )
 
 
 def overridden(policy: Policy, predicted: Column | None, missing: Sequence[str]) -> Policy:
@@ -15,13 +95,21 @@ def overridden(policy: Policy, predicted: Column | None, missing: Sequence[str])
     notation, columns = policy.notation, dict(policy.other_columns)
     codes = [code for code in missing if code != NONE and code not in notation.unlabelled]
     notation = replace(notation, missing=(*dict.fromkeys([*notation.missing, *codes]),))
+    if policy.settings.amount_costs:
+        amounts = dict.fromkeys([*notation.missing_amounts, *codes_of_amounts(codes)])
+        notation = replace(notation, missing_amounts=(*amounts,))
     if predicted == NONE:
-        notation = replace(notation, confidence=None)
+        notation = replace(notation, confidence=None, needs_prediction=False)
         columns.pop("predicted", None)
     elif predicted is not None:
         columns["predicted"] = str(predicted)
         if not policy.settings.defer:
             notation = replace(notation, confidence=notation.confidence or _confidence(policy))
+        elif notation.classes:
+            problem = "The policy has a column for each class, which tells the prediction"
+            raise InputError(problem, "give no predicted classes", "predicted")
+        else:
+            notation = replace(notation, needs_prediction=True)
     return replace(policy, notation=notation, other_columns=tuple(columns.items()))
 
 

@@ -2,31 +2,34 @@
 
 import hashlib
 import os
-import warnings
 from collections.abc import Sized
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, Literal, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from rejectcore.analysis.capacity import breach, require_within_cap
 from rejectcore.analysis.result import Analysis, analyse
-from rejectcore.analysis.settings import Settings
+from rejectcore.analysis.settings import Settings, confidence_of_cap
 from rejectcore.core import Cases, Costs, Curve, InputError, Progress, Rule, Scale, Targets, inputs
 from rejectcore.core.amount_rule import AmountRule, AnyRule
 from rejectcore.core.chow import scale_of
 from rejectcore.core.notation import PLAIN, Notation
+from rejectcore.core.outcome import within_cap
+from rejectcore.core.setting import NONE
 from rejectcore.core.targets import MEASURES
 from rejectcore.deploy.expected import Expected, expected_of, with_held_out
-from rejectcore.deploy.names import DEFAULT_NAMES, Names, usual_names
-from rejectcore.io.atomic import replacing
+from rejectcore.deploy.names import DEFAULT_NAMES, NAMES_BEFORE_VERSION_3, Names, usual_names
+from rejectcore.deploy.score_range import top_of_scale
+from rejectcore.io.atomic import refuse_replacing, replacing
 from rejectcore.io.choices import REMEMBERED
-from rejectcore.methods import BLENDED, CURRENT, ROC
+from rejectcore.methods import CURRENT, METHODS
+from rejectcore.stats.capacity import CapUse
 from rejectcore.stats.drift import zones_of
 from rejectcore.stats.guarantee import Guarantee
-from rejectcore.wording import percent
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -55,6 +58,11 @@ class Policy:
     other_columns: tuple[tuple[str, str], ...] = ()  # the role and the name of each
     notation: Notation = PLAIN
     names: Names = DEFAULT_NAMES  # of the decisions, in a file or an export
+    # What the user answered at the fit, such as ("group", "none"). It holds for later files too.
+    answers: tuple[tuple[str, str], ...] = ()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update({"names": NAMES_BEFORE_VERSION_3} | state)
 
     @property
     def promised(self) -> dict[str, float]:
@@ -87,6 +95,16 @@ class Policy:
             raise InputError("The thresholds depend on the amount", "give each case's", "amount")
         return self.rule
 
+    def require_within_cap(self) -> None:
+        """For an export. Only an earlier release could have saved a policy that fails this."""
+        cap, share = self.settings.max_reject_rate, self.expected.share_under_cap
+        if cap is not None and not within_cap(share, cap):
+            use = CapUse(cap, None, share, self.expected.unscored, holds=False)
+            problem = f"{breach(use, self.settings)}, so it is not exported"
+            raise InputError(
+                problem, "fit it again with a higher cap, or with a rule that keeps it"
+            )
+
     def __repr__(self) -> str:
         return f"Policy({self.rule}, kind={self.settings.kind!r}, score={self.score_name!r})"
 
@@ -100,8 +118,11 @@ class Policy:
         """0 for negative, 1 for positive and -1 for reject. A missing score is rejected.
 
         `predicted` holds the predicted classes, for a policy that was fitted on the confidence in
-        them. A policy that answers or defers gives 1 and -1. If it was fitted on a column for each
-        class, it takes a frame with those columns, or an array with them in their order.
+        them. A probability outside 0 to 1 is rejected too.
+
+        A policy that answers or defers gives 1 and -1, and defers where `predicted` is empty. If it
+        was fitted on a column for each class, it
+        takes a frame with those columns, or an array with them in their order.
 
         A table by amount takes each case's `amount`, and rejects one that is missing or negative.
         """
@@ -122,18 +143,18 @@ class Policy:
             raise InputError("The thresholds depend on the amount", "give each case's as amount")
         from rejectcore.io.money import Amounts
 
-        return self.rule.decide(values, Amounts(self.notation.gap_words).of(amount))
+        return self.rule.decide(values, Amounts.for_notation(self.notation).of(amount))
 
     @staticmethod
     def fit(
         curve: Curve,
         costs: Costs | None = None,
         *,
-        rule: str | Rule | Guarantee = ROC.key,
+        rule: str | Rule | Guarantee = METHODS.recommended,
         prior: float | None = None,
         score_prior: float | None = None,
         max_reject_rate: float | None = None,
-        cap_confidence: float | None = None,
+        cap_confidence: float | Literal["none"] | None = None,
         scale: Scale | None = None,
         score: str = "score",
         label: str = "label",
@@ -143,8 +164,9 @@ class Policy:
 
         `rule` is the key of a method that follows from costs; a `Rule` of your own; or what
         `guaranteed_rule` returned, which needs no costs. `score` and `label` name the columns of
-        the files and tables to come, and `classes` their negative and their positive label. A rule
-        that is not fitted under the cap gives a warning where it exceeds it.
+        the files and tables to come, and `classes` their negative and their positive label. A cap
+        holds on new cases with 95% confidence, or with `cap_confidence`; "none" keeps it on the
+        sample alone. A rule that breaks the cap is refused.
         """
         for name, what in ((score, "score"), (label, "label")):
             if not isinstance(name, str):
@@ -156,13 +178,15 @@ class Policy:
             )
         own = rule if isinstance(rule, Rule) else None
         guarantee = rule if isinstance(rule, Guarantee) else None
+        targets = _targets(guarantee) if guarantee else None
+        confidence = targets.confidence if targets else None
         settings = Settings(
             costs=costs,
             prior=prior,
             score_prior=score_prior,
             max_reject_rate=max_reject_rate,
-            cap_confidence=cap_confidence,
-            targets=_targets(guarantee) if guarantee else None,
+            cap_confidence=confidence_of_cap(max_reject_rate, cap_confidence, confidence),
+            targets=targets,
             current=(own.lower, own.upper) if own else None,
             rule=CURRENT.key if own else None if guarantee else cast(str, rule),
         )
@@ -176,13 +200,6 @@ class Policy:
             scale=scale,
         )
         analysis = analyse(cases, settings, adopted=guarantee.rule if guarantee else own)
-        if (chosen := analysis.chosen).exceeds_cap:
-            warnings.warn(
-                f"This rule reviews {percent(chosen.reject_rate)} of cases, which is over the cap "
-                f"of {percent(max_reject_rate or 0)}; to keep the cap, use rule={BLENDED.key!r} "
-                f"or rule={ROC.key!r}.",
-                stacklevel=2,
-            )
         return policy_for(analysis)
 
     def to_json(self) -> str:
@@ -198,7 +215,8 @@ class Policy:
         return policy_file.parsed(text, "The policy")
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes the policy file. A failure leaves an earlier file whole."""
+        """Writes the policy file. It replaces only a policy, which a failure leaves whole."""
+        refuse_to_replace_other(path)
         text = self.to_json()
         with replacing(path) as file:
             file.write(text.encode())
@@ -215,8 +233,18 @@ class Policy:
         return policy_file.parsed(text, repr(Path(path).name))
 
 
+def refuse_to_replace_other(path: str | os.PathLike[str]) -> None:
+    refuse_replacing(path, "a policy", rb'"format"\s*:\s*"rejectcore policy"')
+
+
 def policy_for(analysis: Analysis, progress: Progress | None = None) -> Policy:
-    """The policy of the adopted rule."""
+    """The policy of the adopted rule, which must keep its own cap."""
+    require_within_cap(analysis.capacity, analysis.settings)
+    return described_policy(analysis, progress)
+
+
+def described_policy(analysis: Analysis, progress: Progress | None = None) -> Policy:
+    """The same for a rule that is only shown, and so may break its cap."""
     draft = draft_policy(analysis)
     return replace(draft, expected=with_held_out(draft.expected, analysis, progress))
 
@@ -227,6 +255,9 @@ def draft_policy(analysis: Analysis) -> Policy:
     columns = {role: name for role, name in cases.column_names.items() if role in REMEMBERED}
     if settings.amount_costs is None:
         columns.pop("amount", None)
+    answers = dict(cases.answers)
+    if settings.max_reject_rate is not None and settings.cap_confidence is None:
+        answers["cap_confidence"] = NONE
     return Policy(
         rule=analysis.rule,
         settings=replace(settings, rule=settings.kind),
@@ -241,8 +272,9 @@ def draft_policy(analysis: Analysis) -> Policy:
         digest=cases.digest,
         expected=expected_of(analysis),
         other_columns=tuple(columns.items()),
-        notation=cases.notation,
+        notation=replace(cases.notation, top=top_of_scale(cases, settings.method.trusts_scores)),
         names=usual_names(settings.defer),
+        answers=tuple(sorted(answers.items())),
     )
 
 

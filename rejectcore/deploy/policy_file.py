@@ -37,6 +37,7 @@ _PLACES = {
     "data_name": ("data", "name"),
     "digest": ("data", "sha256"),
 }
+_PLAIN_FIGURES = ("unscored", "capacity", "commonest", "median_amount")
 # What the schema's complaints mean, where its own words are not plain.
 _FAULTS = {"missing": "is missing", "extra_forbidden": "is unknown"}
 _WANTED = {"float_type": "a number", "int_type": "a whole number", "model_type": "an object"}
@@ -59,19 +60,31 @@ def written(policy: Policy) -> str:
             "held_out": expected.held_out and _by_zone(expected.held_out),
             "held_out_cost": expected.held_out_cost and asdict(expected.held_out_cost),
             "group_products": expected.group_products and [*map(list, expected.group_products)],
+            **{name: getattr(expected, name) for name in _PLAIN_FIGURES},
         },
         "names": None if policy.names == usual_names(settings.defer) else policy.names._asdict(),
     }
     for field, (section, key) in _PLACES.items():
         document.setdefault(section, {})[key] = getattr(policy, field)
     notation, confidence = policy.notation, policy.notation.confidence
-    document["label"]["missing"] = list(notation.unlabelled)
+    document["label"] |= {
+        "missing": list(notation.unlabelled),
+        "also_positive": list(notation.also_positive),
+    }
+    document["data"] |= {
+        "real_codes": list(notation.real_codes),
+        "missing_amounts": list(notation.missing_amounts),
+        "currency": notation.currency,
+        "answers": dict(policy.answers),
+    }
     document["score"] |= {
         "header": notation.header,
         "unit": notation.unit,
         "element": notation.element,
         "missing": list(notation.missing),
         "classes": dict(notation.classes),
+        "top": notation.top,
+        "needs_prediction": notation.needs_prediction,
         "predicted": confidence
         and {"negative": confidence.negative, "positive": confidence.positive},
     }
@@ -209,6 +222,7 @@ def _policy(document: dict[str, Any]) -> Policy:
         other_columns=tuple(each for each in columns.items() if each[1] is not None),
         notation=_notation(document),
         names=_names(document["names"], settings),
+        answers=tuple(sorted(document["data"]["answers"].items())),
         expected=Expected(
             prior=expected["prior"],
             cases=tuple(expected["cases"].values()),
@@ -217,6 +231,7 @@ def _policy(document: dict[str, Any]) -> Policy:
             held_out=expected["held_out"] and _zone_counts(expected["held_out"]),
             held_out_cost=cost and HeldOutCost(**cost),
             group_products=products and tuple(map(tuple, products)),
+            **{name: expected[name] for name in _PLAIN_FIGURES},
         ),
     )
 
@@ -248,6 +263,12 @@ def _notation(document: dict[str, Any]) -> Notation:
         unlabelled=tuple(document["label"]["missing"]),
         confidence=score["predicted"] and Confidence(**score["predicted"], certain=certain),
         classes=tuple(score["classes"].items()),
+        top=score["top"],
+        needs_prediction=score["needs_prediction"] and has_column and bool(defers),
+        real_codes=tuple(document["data"]["real_codes"]),
+        also_positive=tuple(document["label"]["also_positive"]),
+        missing_amounts=tuple(document["data"]["missing_amounts"]),
+        currency=document["data"]["currency"],
     )
 
 

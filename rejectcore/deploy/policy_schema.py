@@ -10,15 +10,26 @@ from rejectcore.analysis.settings import PARTS, Settings
 from rejectcore.core import ZONES, Direction, Scale
 from rejectcore.core.amount_costs import AmountCosts
 from rejectcore.core.setting import THRESHOLDS, Setting, declared
+from rejectcore.deploy.names import NAMES_BEFORE_VERSION_3
 from rejectcore.io.choices import REMEMBERED
 
 FORMAT = "rejectcore policy"
-VERSION = 2
+VERSION = 3
 CLASSES = ("negatives", "positives")
+
+
+def _with_its_words(document: dict[str, Any]) -> dict[str, Any]:
+    """Before version 3, a policy without names wrote "reject" where today's write "review"."""
+    settings = document.get("settings")
+    defers = isinstance(settings, dict) and settings.get("defer")
+    names = document.get("names") or (None if defers else NAMES_BEFORE_VERSION_3._asdict())
+    return {**document, "version": 3, "names": names}
+
 
 # Each takes a document of its version to the next. Version 2 only adds optional fields.
 UPGRADES: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {
-    1: lambda document: {**document, "version": 2}
+    1: lambda document: {**document, "version": 2},
+    2: _with_its_words,
 }
 # These are in every file. Any other setting or column is written only where it was given.
 _ALWAYS_WRITTEN = {
@@ -97,10 +108,31 @@ Document: type[BaseModel] = _section(
         missing=(list[str], []),
         predicted=(_section("Predicted", negative=str, positive=str) | None, None),
         classes=(dict[str, str], {}),  # the column of each
+        top=(Literal[1, 100] | None, None),
+        needs_prediction=(bool, False),
     ),
-    label=_section("Label", column=str, negative=str, positive=str, missing=(list[str], [])),
+    label=_section(
+        "Label",
+        column=str,
+        negative=str,
+        positive=str,
+        missing=(list[str], []),
+        also_positive=(list[str], []),
+    ),
     settings=_section("Settings", **{name: _SETTINGS[name] for name in _IN_ORDER}),
-    data=_section("Data", name=str, **_COLUMNS, sha256=str),
+    data=_section(
+        "Data",
+        name=str,
+        **_COLUMNS,
+        sha256=str,
+        real_codes=(list[str], []),
+        missing_amounts=(list[float], []),
+        currency=(str | None, None),
+        answers=(
+            dict[Literal["group", "count", "cap_counts", "cap_confidence", "amount_unit"], str],
+            {},
+        ),
+    ),
     expected=_section(
         "Expected",
         prior=Annotated[float, Field(gt=0, lt=1)],
@@ -110,6 +142,10 @@ Document: type[BaseModel] = _section(
         held_out=_Counts | None,
         held_out_cost=_section("Cost", mean=float, variance=_Amount) | None,
         group_products=(_six(_six(_Amount)) | None, None),
+        unscored=(Annotated[float, Field(ge=0, lt=1)], 0),
+        capacity=(_Amount | None, None),
+        commonest=(_Amount | None, None),
+        median_amount=(_Amount | None, None),
     ),
     names=(_section("Names", **dict.fromkeys(ZONES, str)) | None, None),
 )

@@ -7,11 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from rejectcore.analysis import by_amount
+from rejectcore.analysis.capacity import require_within_cap
 from rejectcore.analysis.refits import held_out
 from rejectcore.analysis.result import Analysis, analyse
-from rejectcore.analysis.settings import Settings
+from rejectcore.analysis.settings import Settings, confidence_of_cap
 from rejectcore.core import Cases, Floats, InputError, Progress
-from rejectcore.deploy.policy import Policy, policy_for
+from rejectcore.deploy.policy import Policy, described_policy
+from rejectcore.deploy.score_range import top_of_scale
 from rejectcore.methods import CAPACITY, GUARANTEED, TABLE, Method
 from rejectcore.stats.crossval import Contender, hold_out
 from rejectcore.stats.drift import chance_of_difference
@@ -39,11 +41,15 @@ class Refit:
     saving: Interval | None
     is_held_out: bool  # false where the folds are too small for a promise that all the cases allow
 
+    def to_save(self) -> Policy:
+        """The new policy, unless it breaks its own cap."""
+        require_within_cap(self.analysis.capacity, self.analysis.settings)
+        return self.new
+
 
 def labelled(cases: Cases) -> Cases:
     """Those that a rule can be fitted on."""
-    cases = cases.complete()
-    return cases if cases.weights is None else cases.take(cases.weights > 0)
+    return cases.usable(True if cases.weights is None else cases.weights > 0)
 
 
 def method_for(policy: Policy) -> Method:
@@ -70,7 +76,7 @@ def require_refittable(policy: Policy, cases: Cases, sample: Sample, *, is_whole
     method_for(policy)
     if policy.settings.amount_costs and cases.amounts is None:
         raise InputError("A refit needs each case's amount", "name their column", "amount")
-    if not is_whole or not sample.table.any() or not _is_evenly_labelled(sample):
+    if not is_whole or not sample.table.any() or not is_evenly_labelled(sample):
         raise InputError(
             "A refit needs labels for all the cases, or for a random sample from every zone alike"
         )
@@ -90,7 +96,7 @@ def refuse_idle_prior(policy: Policy, prior: float | None) -> None:
         raise InputError("Answering or deferring takes no prevalence", "leave it out", "prior")
 
 
-def _is_evenly_labelled(sample: Sample) -> bool:
+def is_evenly_labelled(sample: Sample) -> bool:
     if sample.is_labelled:
         return True
     shares = [*filter(None, (sample.share(np.s_[:2, z], np.s_[:, z]) for z in range(3)))]
@@ -102,12 +108,12 @@ def saving_of(
     policy: Policy, cases: Cases, prior: float | None, progress: Progress | None
 ) -> Saving:
     """The policy's thresholds against new ones that are fitted and tested on separate cases."""
-    method, settings = method_for(policy), replace(policy.settings, prior=prior)
+    method, settings = method_for(policy), replace(_settings(policy, None, None), prior=prior)
     if settings.amount_costs:
         also = {_OLD: lambda _: policy.rule}
         losses = by_amount.held_out(labelled(cases), settings, also=also, progress=progress)
         return Saving(method.key, losses.saving(method.key, _OLD))
-    new = Contender(partial(method.fit, settings=settings))
+    new = Contender(partial(method.fit, problem=settings))
     both = {_OLD: Contender(lambda _: policy.pair), "new": new}
     tested = hold_out(labelled(cases), both, settings.costs, prior, progress=progress)
     return Saving(method.key, tested.difference(_OLD, "new"))
@@ -118,7 +124,7 @@ def refit_policy(
     cases: Cases,
     *,
     prior: float | None = None,
-    cap_confidence: float | None = None,
+    cap_confidence: float | str | None = None,
     progress: Progress | None = None,
 ) -> Refit:
     """Only the settings that are given here differ from the policy's."""
@@ -143,7 +149,7 @@ def refit_policy(
     new_table = analysis.chosen.table if fell_short else new.table(analysis.prior)
     return Refit(
         old=policy,
-        new=replace(policy_for(analysis), names=policy.names),
+        new=_successor(policy, analysis),
         analysis=analysis,
         tables=(old.table(analysis.prior), new_table),
         costs=(old.cost, new.cost) if is_priced else None,
@@ -157,7 +163,7 @@ def _refit_by_amount(policy: Policy, analysis: Analysis, progress: Progress | No
     losses = by_amount.held_out(analysis.cases, analysis.settings, also=also, progress=progress)
     return Refit(
         old=policy,
-        new=replace(policy_for(analysis), names=policy.names),
+        new=_successor(policy, analysis),
         analysis=analysis,
         tables=(losses.table(_OLD), losses.table(kind)),
         costs=(losses.cost(_OLD).estimate, losses.cost(kind).estimate),
@@ -166,16 +172,27 @@ def _refit_by_amount(policy: Policy, analysis: Analysis, progress: Progress | No
     )
 
 
-def _settings(policy: Policy, prior: float | None, cap_confidence: float | None) -> Settings:
+def _successor(policy: Policy, analysis: Analysis) -> Policy:
+    """It keeps the words of the decisions. Its scores have a range where the old ones had."""
+    cases, new = analysis.cases, described_policy(analysis)
+    unstated = top_of_scale(replace(cases, scale=None), analysis.settings.method.trusts_scores)
+    top = new.notation.top if policy.notation.top or unstated else None
+    return replace(new, names=policy.names, notation=replace(new.notation, top=top))
+
+
+def _settings(policy: Policy, prior: float | None, cap_confidence: float | str | None) -> Settings:
     settings, method = policy.settings, method_for(policy)
     # Beside an NPV or a PPV, a prior could only repeat the fitting sample's share.
     is_tied = method is GUARANTEED and settings.targets and settings.targets.is_predictive
     kept = None if is_tied else settings.prior
+    if cap_confidence is None:
+        cap_confidence = settings.cap_confidence or dict(policy.answers).get("cap_confidence")
+    confidence = settings.targets.confidence if settings.targets else None
     return replace(
         settings,
         rule=method.key,
         prior=kept if prior is None else prior,
-        cap_confidence=settings.cap_confidence if cap_confidence is None else cap_confidence,
+        cap_confidence=confidence_of_cap(settings.max_reject_rate, cap_confidence, confidence),
     )
 
 

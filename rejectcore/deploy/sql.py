@@ -20,6 +20,7 @@ def policy_expression(
     policy: Policy, score: str | None = None, *, dialect: str, names: Names | None = None
 ) -> str:
     """For a table with the columns of the policy's file, unless the `score` is called otherwise."""
+    policy.require_within_cap()
     names, (policy, _) = names or policy.names, with_class_columns(policy, score)
     if titles := policy.notation.class_columns:
         rule = OnSurest(policy.rule, len(titles))
@@ -51,10 +52,10 @@ def case_expression(
     >>> from rejectcore import Rule
     >>> print(case_expression(Rule(0.2, 0.535), "risk", dialect="sqlite"))
     CASE
-      WHEN `risk` IS NULL OR CAST(`risk` AS REAL) <> `risk` THEN 'reject'
+      WHEN `risk` IS NULL OR CAST(`risk` AS REAL) <> `risk` THEN 'review'
       WHEN CAST(`risk` AS REAL) < 0.2E0 THEN 'negative'
       WHEN CAST(`risk` AS REAL) >= 0.535E0 THEN 'positive'
-      ELSE 'reject'
+      ELSE 'review'
     END
     """
     if dialect not in DIALECTS:
@@ -62,7 +63,7 @@ def case_expression(
         raise InputError(
             f"The dialect is {inputs.shown(dialect)}", f"use {', '.join(others)} or {last}"
         )
-    spelling, chain = DIALECTS[dialect], rule.comparisons()
+    spelling, chain = DIALECTS[dialect], notation.guarded(rule.comparisons())
     roles = (*chain.roles, *notation.roles)
     named = {role: spelling.column(column) for role, column in zip(roles, columns, strict=True)}
     # In double precision, or a database may round the threshold to match a float32 column.
@@ -74,6 +75,10 @@ def case_expression(
     if codes := notation.gap_numbers:
         scores = [numbers[role] for role in chain.roles if role.startswith("score")]
         gaps += [f"{score} IN ({', '.join(map(spelling.number, codes))})" for score in scores]
+    if notation.needs_prediction:
+        predicted, empty = named["predicted"], notation.no_prediction
+        empty = [word for word in empty if word or spelling.has_empty_text]
+        gaps.append(f"{predicted} IS NULL OR {spelling.is_among(predicted, empty)}")
     if confidence := notation.confidence:
         predicted, score = named["predicted"], numbers["score"]
         negative, positive = confidence.spellings

@@ -11,13 +11,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rejectcore.core import Control, InputError, listed, shown
+from rejectcore.core.setting import NONE
 from rejectcore.io import names
 from rejectcore.io.candidates import score_among
-from rejectcore.io.choices import NONE, AmbiguousFile, Choices, Column, Question
+from rejectcore.io.choices import Choices, Column
 from rejectcore.io.class_columns import ANY_CLASS, Family, family_of, has_fractions, patterns_for
 from rejectcore.io.classes import Classes, read_classes
 from rejectcore.io.profile import Profile
 from rejectcore.io.proposal import Proposal, take_choices
+from rejectcore.io.questions import AmbiguousFile, Question
 from rejectcore.io.shapes import require_a_row_a_case
 from rejectcore.io.table import Table
 

@@ -7,19 +7,21 @@ from difflib import SequenceMatcher
 import numpy as np
 
 from rejectcore.core import Cases, Control, Flags, InputError, Progress, listed, shown
-from rejectcore.core.errors import Notice, aside
 from rejectcore.core.notation import Notation
-from rejectcore.io import codes, names
+from rejectcore.core.setting import NONE
+from rejectcore.io import names
 from rejectcore.io.answer_forms import Form, form_of, true_classes
-from rejectcore.io.choices import NONE, ROLES, AmbiguousFile, Choices
+from rejectcore.io.choices import ROLES, Choices
 from rejectcore.io.class_columns import spelled
 from rejectcore.io.classes import MISSING, Classes
 from rejectcore.io.columns import read_further
 from rejectcore.io.counts import counted
+from rejectcore.io.input_checks import inspect_columns, inspect_values
+from rejectcore.io.inspection import Inspection
 from rejectcore.io.notation import notation_of
 from rejectcore.io.notices import Gaps
 from rejectcore.io.proposal import Proposal
-from rejectcore.io.scores import ScoreColumn, surest
+from rejectcore.io.scores import ScoreColumn, surest, without_prediction
 from rejectcore.io.segments import with_segments
 from rejectcore.io.table import Table
 
@@ -38,23 +40,23 @@ def answers_of(
     """The first model's cases. With several, `compared` has each on the rows that all scored."""
     models = choices.each_model()
     forms = [form_of(table, each, None if at else into) for at, each in enumerate(models)]
+    inspections = [
+        Inspection(table, form.found, each) for form, each in zip(forms, models, strict=True)
+    ]
+    said, *_ = [inspect_columns(each) for each in inspections]
     read = [
         with_gaps(table, form, each, _stage(progress, at, len(models)))
         for at, (form, each) in enumerate(zip(forms, models, strict=True))
     ]
     cases = _finished(table, forms[0].found, choices, read[0], read[0].scores)
-    if not choices.missing and not forms[0].takes_surest:
-        ascending = [np.sort(cases.scores)]
-        if question := codes.about_far_scores(table, forms[0].found.scores[0], ascending):
-            raise AmbiguousFile(question)
-    if len(read) == 1:
-        return cases
-    gaps = np.where(np.any([np.isnan(c.scores) | ~c.is_labelled for c in read], axis=0), np.nan, 0)
-    compared = [
-        _finished(table, form.found, choices, each, gaps)
-        for form, each in zip(forms, read, strict=True)
-    ]
-    return replace(cases, compared=tuple(compared))
+    if len(read) > 1:
+        lacks = np.any([np.isnan(each.scores) | ~each.is_labelled for each in read], axis=0)
+        compared = [
+            _finished(table, form.found, choices, each, np.where(lacks, np.nan, 0))
+            for form, each in zip(forms, read, strict=True)
+        ]
+        cases = replace(cases, compared=tuple(compared))
+    return inspect_values(inspections[0], replace(cases, notices=(*cases.notices, *said)))
 
 
 def _stage(progress: Progress | None, at: int, models: int) -> Progress:
@@ -82,6 +84,10 @@ def with_gaps(
         if family:
             top, chosen = surest(table, list(family.classes), notation, "higher", progress)
             chosen[np.isnan(top)] = len(family.classes)
+    predicted = found.roles.get("predicted")
+    if predicted is not None and (known is None or known.needs_prediction):
+        notation = replace(notation, needs_prediction=True)
+        scores = np.where(without_prediction(table, predicted, notation), np.nan, scores)
     is_right = is_labelled = np.zeros(table.rows, np.bool_)
     columns: dict[str, np.ndarray] = {}
     class_names: tuple[str, ...] = ()
@@ -116,6 +122,7 @@ def with_gaps(
         reading=_reading(table, form, choices, right),
         notices=(*table.notices, *said),
         class_names=class_names,
+        answers=choices.remembered,
     )
     return with_segments(cases, table, found, choices)
 
@@ -151,7 +158,7 @@ def _codes_of_columns(
 def _agrees(
     table: Table, column: int, truth: Classes, label: str, choices: Choices, said: list[str]
 ) -> Flags:
-    """A prediction that is missing is a wrong one: a policy sees only its confidence."""
+    """A prediction that is missing is no right one."""
     predicted, described = true_classes(table, column, choices.codes), table.describe(column)
     matches = [truth.match(name) for name in predicted.names]
     strange = [code for code, match in enumerate(matches) if match is None]
@@ -178,8 +185,6 @@ def _agrees(
             f"No true class is {listed([predicted.names[code] for code in strange], 'or')}, so "
             f"those answers in {described} count as wrong. If that is a spelling, correct it."
         )
-    if (predicted.codes == MISSING).any():
-        said.append(f"Where {described} is empty and there is a confidence, the answer is wrong.")
     answers = np.array([_NO_CLASS if match is None else match for match in [*matches, None]])
     is_right: Flags = answers[predicted.codes] == truth.codes
     return is_right
@@ -209,9 +214,12 @@ def _finished(
     table: Table, found: Proposal, choices: Choices, cases: Cases, scores: np.ndarray
 ) -> Cases:
     gaps = Gaps(table, choices.strict)
-    used = ~gaps.add(0, confidence=np.isnan(scores), label=~cases.is_labelled)
+    lacking = "confidence or prediction" if cases.notation.needs_prediction else "confidence"
+    used = ~gaps.add(0, **{lacking: np.isnan(scores)}, label=~cases.is_labelled)
     cases, used = with_roles(table, found, cases, used)
-    cases = spelled_out(cases.take(used).complete())
+    counts = cases.columns.get("count")
+    every = cases if counts is None else replace(cases, columns={**cases.columns, "weight": counts})
+    cases = spelled_out(replace(cases, unscored=every.share_without_score()).take(used).usable())
     if not len(cases.scores):
         raise InputError("No row has both a label and a confidence", "fill them in")
     if cases.is_positive.all():
@@ -224,22 +232,8 @@ def _finished(
             "The model is wrong in every case, so no threshold can help",
             "check that the labels and the model's answers belong together",
         )
-    notices = (*gaps.notices(), *cases.notices, *_unused_weights(found))
+    notices = (*gaps.notices(), *cases.notices)
     return replace(cases, dropped_rows=gaps.count, notices=notices)
-
-
-def _unused_weights(found: Proposal) -> list[str]:
-    if found.roles.keys() & {"weight", "count"}:
-        return []
-    return [
-        Notice.of(
-            f"{each.described} is not used. If it says how much a row counts, choose it",
-            aside("count" if names.is_count(each.title) else "weight"),
-            ".",
-        )
-        for each in found.free
-        if names.is_weight(each.title) and each.is_numeric
-    ]
 
 
 def _reading(table: Table, form: Form, choices: Choices, right: Sequence[str]) -> str:

@@ -15,6 +15,7 @@ from rejectcore.core import InputError
 Name = str | os.PathLike[str]
 _STANDARD_INPUT, _STANDARD_OUTPUT, _STANDARD_ERROR = range(3)
 _MOST_LINKS = 40
+_LONGEST_OUTPUT = 1 << 24
 
 
 def refuse_overwriting(source: Name, output: Name, role: str = "input file") -> None:
@@ -28,6 +29,18 @@ def refuse_overwriting(source: Name, output: Name, role: str = "input file") -> 
         raise InputError(
             f"{name} is in the input folder, which is never changed", "write elsewhere"
         )
+
+
+def refuse_replacing(path: Name, kind: str, signature: bytes) -> None:
+    """A file that is there already must be empty, or hold the pattern that marks its `kind`."""
+    status = _status(Path(path), _STANDARD_OUTPUT)
+    if not status or not stat.S_ISREG(status.st_mode) or stream_named(path) is not None:
+        return
+    with Path(path).open("rb") as file:
+        content = file.read(_LONGEST_OUTPUT).replace(b"\0", b"")  # as UTF-16 has them
+    if content.strip() and not re.search(signature, content):
+        problem = f"{os.fspath(path)!r} exists and is not {kind}, so it is not replaced"
+        raise InputError(problem, "give another name, or remove that file")
 
 
 def stream_named(path: Name) -> int | None:

@@ -5,9 +5,9 @@ import numpy as np
 from rejectcore.core import InputError, listed, shown
 from rejectcore.io import measures, names
 from rejectcore.io.arrays import NESTED
-from rejectcore.io.choices import Question
 from rejectcore.io.numbers import UNCALCULATED, bare, uncalculated
 from rejectcore.io.profile import SURE, Association, Profile, association, rough_numbers
+from rejectcore.io.questions import Question
 from rejectcore.io.shapes import STACK_THEM
 from rejectcore.io.table import Table
 

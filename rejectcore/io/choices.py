@@ -5,19 +5,19 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, get_args
 
 from rejectcore.core import Direction, Scale, inputs
-from rejectcore.core.errors import Control, InputError, Part
-from rejectcore.core.setting import COLUMN, SWITCH, Unit, declared, panel
+from rejectcore.core.errors import InputError
+from rejectcore.core.setting import COLUMN, NONE, SWITCH, Unit, declared, panel
 
 # A name, or a position from 1. Digits as text are a name if there is one, and else a position.
 Column = str | int
 
-NONE = "none"  # answers a question about a column or a code with "there is none"
 
 HOLDING_OUT = "Holding cases out"
 _file, _fold = panel("The file (a COLUMN is a name, or a position from 1)"), panel(HOLDING_OUT)
 _COLUMNS, _WAY, _SCALE = Unit("COLUMN", list[str]), Unit(None, Direction), Unit("SCALE", Scale)
 _CODES, _LINES = Unit("CODE", list[str]), Unit("N", int)
 DateOrder = Literal["day-first", "month-first", "year-first", "none"]
+AmountUnit = Literal["same", "cents", "hundreds"]
 _breakdown = panel("By group and by month")
 BREAKDOWN = ("by", "dates")
 
@@ -38,8 +38,20 @@ class Choices:
     positive: str | None = _file(
         Unit("CLASS", str), "positive class", "The positive class; all others are negative."
     )
+    also_positive: tuple[str, ...] = _file(
+        Unit("CLASS", list[str]),
+        "further positive labels",
+        "Another label of the positive class. Repeatable.",
+        (),
+    )
     weight: Column | None = _file(
         COLUMN, "weights", "How much each case counts.", holds="weights", is_remembered=True
+    )
+    cap_counts: Literal["rows", "weight"] | None = _file(
+        Unit("rows|weight", Literal["rows", "weight"]),
+        "unit of the cap",
+        "With weights, whether the cap on review counts rows or their weight.",
+        label="The cap counts",
     )
     count: Column | None = _file(
         COLUMN, "counts", "How many cases each row stands for.", holds="counts", is_remembered=True
@@ -51,6 +63,11 @@ class Choices:
         label="Amount",
         holds="amounts",
         is_remembered=True,
+    )
+    amount_unit: AmountUnit | None = _file(
+        Unit("UNIT", AmountUnit),
+        "unit of the amounts",
+        "same takes amounts as they stand. Beside a policy's, they may be in cents or in hundreds.",
     )
     predicted: Column | None = _file(
         COLUMN,
@@ -65,7 +82,7 @@ class Choices:
     group: Column | None = _fold(
         COLUMN,
         "groups",
-        "Rows of one patient or customer count as one observation.",
+        "Rows of one patient or customer are related. By default an id that repeats; or none.",
         holds="groups",
         is_remembered=True,
     )
@@ -111,6 +128,7 @@ class Choices:
     )
 
     defer: bool = False  # the setting of that name, which also changes how a file is read
+    has_cap: bool = False  # which raises a question about weights
     # For answer or defer, each model's own, where `compare` was given several.
     labels: tuple[Column, ...] = ()
     predictions: tuple[Column, ...] = ()
@@ -120,19 +138,24 @@ class Choices:
             inputs.one_of(way, "The direction", get_args(Direction))
         if self.dates is not None:
             inputs.one_of(self.dates, "The order of dates", get_args(DateOrder))
+        for name in ("cap_counts", "amount_unit"):
+            if (value := getattr(self, name)) is not None:
+                inputs.one_of(value, f"The {CHOICES[name].noun}", get_args(CHOICES[name].unit.type))
 
     @staticmethod
     def of(options: Mapping[str, Any]) -> "Choices":
         """From the options that were given, by name."""
         fields = {each.field: options[name] for name, each in CHOICES.items() if name in options}
         fields["scores"] = tuple(options.get("score", ()))
-        fields["missing"] = tuple(map(str, options.get("missing", ())))
+        for name in REPEATABLE:
+            fields[name] = tuple(map(str, options.get(name) or ()))
         if isinstance(ways := fields.get("direction"), list):
             fields |= _directions(ways, fields["scores"])
         for name, plural in (("label", "labels"), ("predicted", "predictions")):
             if isinstance(given := fields.get(name), list):
                 fields |= {name: given[-1], plural: tuple(given)}
-        return Choices(**fields, defer=bool(options.get("defer")))
+        has_cap = options.get("max_reject_rate") is not None
+        return Choices(**fields, defer=bool(options.get("defer")), has_cap=has_cap)
 
     def each_model(self) -> list["Choices"]:
         """A column that is given once belongs to every model."""
@@ -157,6 +180,12 @@ class Choices:
         return tuple(code for code in self.missing if code != NONE)
 
     @property
+    def remembered(self) -> dict[str, str]:
+        """The answers that a policy keeps, so that its later files are not asked the same."""
+        answers = {role: NONE for role in ("group", "count") if getattr(self, role) == NONE}
+        return answers | ({"cap_counts": self.cap_counts} if self.cap_counts else {})
+
+    @property
     def way(self) -> Direction:
         return self.direction or "higher"
 
@@ -175,36 +204,5 @@ CHOICES = declared(Choices)
 ROLES = {name: each for name, each in CHOICES.items() if each.holds}
 REMEMBERED = [name for name, each in ROLES.items() if each.is_remembered]
 COUNTS = ("positive_counts", "negative_counts")
-DECLINABLE = ("count", "predicted")  # the roles that a question may be about
-
-
-@dataclass(frozen=True)
-class Question:
-    """A choice that the file leaves open."""
-
-    about: str  # the name of a choice
-    text: str
-    options: tuple[str, ...]  # the likeliest first; none for a switch
-    otherwise: str = ""  # what the answer `NONE` means, where it is one
-
-    @property
-    def parts(self) -> list[Part]:
-        if not self.options:
-            return [f"{self.text} Add ", Control(self.about), "."]
-        named = self.options[:8] if len(self.options) > 9 else self.options
-        answers = [part for option in named for part in (" or ", Control(self.about, option))]
-        more = f", or one of {len(self.options) - 8:,} more" * (named != self.options)
-        declined: list[Part] = [", or ", Control(self.about, NONE), f" if {self.otherwise}"]
-        return [f"{self.text} Add ", *answers[1:], more, *declined * bool(self.otherwise), "."]
-
-
-class AmbiguousFile(InputError):
-    """The file can be read in several ways. The message names the choices that settle it."""
-
-    def __init__(self, *questions: Question) -> None:
-        self.questions = questions
-        super().__init__(questions[0].text, setting=questions[0].about)
-
-    @property
-    def parts(self) -> list[Part]:
-        return [part for question in self.questions for part in ("\n", *question.parts)][1:]
+REPEATABLE = ("missing", "also_positive")
+DECLINABLE = ("count", "predicted", "group")  # the roles that a question may be about

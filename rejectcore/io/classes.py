@@ -1,7 +1,7 @@
 """A column of labels as classes. `Yes`, `yes ` and `YES` are one, and so are `1` and `1.0`."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -40,6 +40,18 @@ class Classes:
                     return code
         return None
 
+    def without(self, labels: Sequence[str], *, with_rows: bool = True) -> "Classes":
+        """The rows with these labels have none."""
+        kept = [code for code, name in enumerate(self.names) if name not in labels]
+        places = np.full(len(self.keys) + 1, MISSING, self.codes.dtype)
+        places[kept] = range(len(kept))
+        return Classes(
+            places[self.codes if with_rows else self.codes[:0]],
+            tuple(self.keys[code] for code in kept),
+            tuple(self.names[code] for code in kept),
+            self.codes_met,
+        )
+
     def find(self, name: str) -> int:
         code = self.match(name)
         if code is None:
@@ -76,14 +88,17 @@ def read_classes(
     content: str = "true labels",
     on_rows: Callable[[int], None] = lambda rows: None,
     also: Sequence[str] = (),
+    aliases: Mapping[str, str] | None = None,
 ) -> Classes:
-    """The keys in `also` are classes, though they look like gaps."""
+    """The keys in `also` are classes, though they look like gaps. `aliases` renames some keys."""
     found: dict[str, int] = {}
     written: list[str] = []
     codes = np.empty(table.rows, np.int8)
     start = 0
     for cells in table.batches(column):
         indices, texts = encoded(cells, most=20 * limits.CLASSES)
+        if aliases:
+            texts = [aliases.get(class_key(text), text) for text in texts]
         keys = [class_key(text) for text in texts]
         for key, text in zip(keys, texts, strict=True):
             if key not in found:

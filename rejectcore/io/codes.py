@@ -5,18 +5,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rejectcore.core import Floats, Scores, listed, shown
-from rejectcore.core.errors import Control, Notice
+from rejectcore.core import Floats, Scores
 from rejectcore.core.notation import number_of
 from rejectcore.io import names
-from rejectcore.io.choices import Question
 from rejectcore.io.classes import Classes, class_key
 from rejectcore.io.profile import Profile
-from rejectcore.io.table import Table
-from rejectcore.wording import exact
 
 _CODE = re.compile(r"-?(9+[5-8]?|88+|77+)(\.9+)?|-(1|[5-8]|10{2,})")
 _CODE_WORDS = frozenset({"unknown", "unlabelled", "unlabeled", "unk", "pending", "tbd", "unsure"})
+_LEAST_AMOUNT_CODE = 9_999
 _MOST_CODES = 3  # at either end of the scores
 _FAR = 20  # times the range of the other scores
 _ENOUGH_TO_JUDGE = 4  # other scores that differ
@@ -48,19 +45,14 @@ def codes_of_scores(given: Sequence[str], labels: Sequence[str], score: Profile)
     return tuple(filter(applies, given))
 
 
-def about_far_scores(table: Table, column: int, ascending: Sequence[Scores]) -> Question | None:
-    """`ascending` holds all of the column's scores, in one or more sorted parts."""
-    far = [exact(float(f"{each:.15g}")) for each in _standing_apart(ascending)]
-    if not far:
-        return None
-    text = (
-        f"The score {far[0]} in {table.describe(column)} stands far from all others. Is it a code "
-        "for a gap?"
-    )
-    return Question("missing", text, tuple(far[:1]), "it is a real score")
+def codes_of_amounts(given: Sequence[str]) -> tuple[float, ...]:
+    """A code such as 999 may stand in for a score, but is an ordinary amount."""
+    numbers = (number for number in map(number_of, given) if number is not None)
+    return tuple(number for number in numbers if not 0 <= number < _LEAST_AMOUNT_CODE)
 
 
-def _standing_apart(ascending: Sequence[Scores]) -> Floats:
+def standing_apart(ascending: Sequence[Scores]) -> Floats:
+    """The codes at either end. `ascending` holds all the scores, in one or more sorted parts."""
     ends = np.unique(np.concatenate([_ends(part) for part in ascending]))
     ends = ends[np.isfinite(ends)].astype(ascending[0].dtype)
 
@@ -120,12 +112,3 @@ def label_codes(classes: Classes) -> list[str]:
     if len(real) == 1 and "-1" in classes.keys and names.usual_positive([*real, "-1"]):
         real.append("-1")
     return [name for name in classes.names if class_key(name) not in real] * (len(real) == 2)
-
-
-def about_label_codes(label: str, codes: Sequence[str]) -> Notice:
-    return Notice.of(
-        f"Rows with {listed(codes, 'or')} in {label} count as negative. If {shown(codes[0])} "
-        "means that a case has no label, leave them out with ",
-        Control("missing", codes[0]),
-        ".",
-    )

@@ -1,6 +1,7 @@
 """The chosen columns as arrays, each checked for its role. Errors name the line."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from rejectcore.io import names
 from rejectcore.io.arrays import flags_of, from_texts, plain, values_of
 from rejectcore.io.choices import ROLES
 from rejectcore.io.classes import MISSING, read_classes
+from rejectcore.io.codes import codes_of_amounts
 from rejectcore.io.money import Amounts, is_money
 from rejectcore.io.numbers import GAPS, NotANumber
 from rejectcore.io.table import Table
@@ -52,9 +54,9 @@ def read_cases_a_row(table: Table, column: int, used: Flags) -> Read:
     return Read(counts, counts > 0)
 
 
-def read_amounts(table: Table, column: int, used: Flags) -> Read:
+def read_amounts(table: Table, column: int, used: Flags, codes: Sequence[str] = ()) -> Read:
     """A case without one stays, since it takes up a review."""
-    reader = Amounts()
+    reader = Amounts([code.lower() for code in codes], codes_of_amounts(codes))
     amounts = reader.read(table, column)
     choices = (
         "an amount cannot be negative, so leave out refunds and the like, give their size without "
@@ -68,7 +70,7 @@ def read_amounts(table: Table, column: int, used: Flags) -> Read:
         ~((amounts > LARGEST_AMOUNT) & used),
         "give a finite amount, in a larger unit if need be",
     )
-    said = [reader.notice]
+    said = []
     if (gaps := np.flatnonzero(np.isnan(amounts) & used)).size:
         where = places(table.unit, table.locate(gaps[:5].tolist()), gaps.size)
         said.append(
@@ -88,8 +90,10 @@ def read_groups(table: Table, column: int, used: Flags) -> Read:
     gaps = pc.is_in(pc.utf8_lower(coded.dictionary), value_set=from_texts(sorted(GAPS - {"na"})))
     codes = values_of(coded.indices).astype(np.int64)
     is_gap = (flags_of(gaps) | flags_of(coded.dictionary.is_null()))[codes]
-    _require_given(table, column, is_gap & used, "give each case its group")
-    return Read(codes)
+    codes[is_gap] = len(coded.dictionary) + np.arange(np.count_nonzero(is_gap))
+    alone = np.count_nonzero(is_gap & used)
+    notice = f"The {alone:,} rows without a {table.describe(column)} each count as a group."
+    return Read(codes, notice=notice if alone else "")
 
 
 def read_split(table: Table, column: int, used: Flags) -> Read:
@@ -120,7 +124,7 @@ def read_split(table: Table, column: int, used: Flags) -> Read:
 
 
 # By what a role's column holds. Those that rule rows out come first, as such rows need no more.
-READERS = {
+READERS: dict[str, Callable[[Table, int, Flags], Read]] = {
     "weights": read_weights,
     "counts": read_cases_a_row,
     "parts": read_split,
@@ -130,11 +134,11 @@ READERS = {
 
 
 def read_further(
-    table: Table, roles: Mapping[str, int], used: Flags
+    table: Table, roles: Mapping[str, int], used: Flags, codes: Sequence[str] = ()
 ) -> tuple[dict[str, Any], Flags, list[str]]:
     """The columns of the further roles, the rows that are still used, and what was left out."""
     read, said = {}, []
-    for content, reader in READERS.items():
+    for content, reader in (READERS | {"amounts": partial(read_amounts, codes=codes)}).items():
         for role in (role for role in roles if ROLES[role].holds == content):
             read[role], is_kept, notice = reader(table, roles[role], used)
             used = used & is_kept

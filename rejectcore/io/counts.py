@@ -1,17 +1,18 @@
 """Tables in which a row stands for several cases."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from rejectcore.core import Cases, Curve, Floats, InputError
 from rejectcore.io import names
-from rejectcore.io.choices import Question
 from rejectcore.io.profile import Profile
+from rejectcore.io.questions import Question
 
 _MOST_SPELLED_OUT = 20_000_000
 _LONGEST_TABLE = 2_000_000
+_MOST_ROUNDED = 1_001
 _MOST_OTHER_COLUMNS = 3  # in a table whose counts have no telling name
 _FEWEST_SHARED = 3  # scores that both classes have, before an unnamed column is doubted
 
@@ -37,13 +38,20 @@ def counted(cases: Cases, counts: Floats) -> Cases:
 
 
 def counting(
-    curve: Curve, label: Profile, score: Profile, others: Sequence[Profile]
+    curve_of: Callable[[], Curve | None],
+    labels: Sequence[Profile],
+    score: Profile,
+    others: Sequence[Profile],
 ) -> list[Profile]:
-    """The columns that seem to count cases, as in the result of a GROUP BY label, score."""
-    if not others or curve.positives + curve.negatives > _LONGEST_TABLE:
+    """The columns that seem to count cases, as in the result of a GROUP BY label, score.
+
+    `labels` are the true and the predicted classes, as far as the file has them.
+    """
+    if not others or score.table.rows > _LONGEST_TABLE:
         return []
-    pairs = set(zip(label.keys, score.keys, strict=True))
-    takes_any_name = len(others) <= _MOST_OTHER_COLUMNS and len(pairs) == len(label.keys)
+    grouped_by = [each.keys for each in (*labels, score)]
+    is_distinct = len(set(zip(*grouped_by, strict=True))) == len(score.keys)
+    takes_any_name = len(others) <= _MOST_OTHER_COLUMNS and is_distinct
     columns = [
         each
         for each in others
@@ -56,6 +64,9 @@ def counting(
     ]
     if not columns:
         return []
+    if (curve := curve_of()) is None:  # without labels, a row for each of a few rounded scores
+        is_table = is_distinct and len(score.keys) <= _MOST_ROUNDED and _are_rounded(score.numbers)
+        return [each for each in columns if is_table and names.is_count(each.title)]
     negatives, positives = (np.unique(side.values) for side in curve.sides)
     shared = len(np.intersect1d(negatives, positives, assume_unique=True))
     if 2 * shared < min(len(negatives), len(positives)):
@@ -63,11 +74,17 @@ def counting(
     if named := [each for each in columns if names.is_count(each.title)]:
         # The table may be grouped by further columns, such as a site.
         keys = [each.keys for each in others if each not in named and len(each.distinct) <= 50]
-        rows = set(zip(label.keys, score.keys, *keys, strict=True))
-        return named if len(rows) == len(label.keys) else []
+        rows = set(zip(*grouped_by, *keys, strict=True))
+        return named if len(rows) == len(score.keys) else []
     is_grouped = len(negatives) + len(positives) == curve.positives + curve.negatives
     is_plain = is_grouped and shared >= _FEWEST_SHARED
     return columns if is_plain else []
+
+
+def _are_rounded(scores: Floats) -> bool:
+    """Whether they fill most of the steps between the lowest and the highest."""
+    steps = np.diff(np.sort(scores))
+    return len(steps) > 1 and bool(np.median(steps) <= 1.01 * steps.min())
 
 
 def about_counts(columns: Sequence[Profile]) -> Question:

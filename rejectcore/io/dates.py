@@ -9,9 +9,10 @@ import pyarrow.compute as pc
 
 from rejectcore.core import Control, InputError, shown
 from rejectcore.core.segments import Period
+from rejectcore.core.setting import NONE
 from rejectcore.io import names
 from rejectcore.io.arrays import Cells
-from rejectcore.io.choices import NONE, AmbiguousFile, Question
+from rejectcore.io.questions import AmbiguousFile, Question
 
 _TIME = r"(\d)(T|,? +)\d{1,2}:\d\d.*$"
 _WEEKDAY = re.compile(r"^(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?,? +", re.IGNORECASE)

@@ -19,6 +19,7 @@ from rejectcore.io.dialect import Dialect, dialect_of, no_rows, squeezed
 from rejectcore.io.quotes import BACKSLASH_QUOTE
 from rejectcore.io.records import Record, is_aside, records
 from rejectcore.io.table import Columns, Table, pick
+from rejectcore.io.totals import about_totals, start_of_totals
 
 _BLOCK_BYTES = 4 * limits.LINE_BYTES
 _HEAD_BYTES = 50_000  # that show which columns of a long text are probabilities
@@ -29,7 +30,9 @@ def read_delimited(
     name: str, text: bytes, encoding: str, skip: int = 0, *, as_written: bool = False
 ) -> Table:
     """`text` is what `to_utf8` has returned. `as_written` keeps every cell's spelling."""
-    dialect = dialect_of(text, encoding, skip)
+    totals = start_of_totals(text, (dialect := dialect_of(text, encoding, skip)).separator)
+    if totals is not None:
+        text = text[:totals]
 
     def cases() -> Iterator[Record]:
         return records(io.TextIOWrapper(io.BytesIO(text), "utf-8", newline="\n"), dialect)
@@ -46,7 +49,7 @@ def read_delimited(
         return pick((line for line, *_ in cases()), rows)
 
     table = columns.table(name, dialect.names, dialect.marks, locate)
-    return with_dialect(table, dialect)
+    return with_dialect(table, dialect, None if totals is None else text.count(b"\n") + 1)
 
 
 def parsed(text: bytes, dialect: Dialect) -> Columns:
@@ -83,8 +86,8 @@ def probabilities_in(columns: Columns, dialect: Dialect) -> list[int]:
     return found
 
 
-def with_dialect(table: Table, dialect: Dialect) -> Table:
-    notices = _doubts(dialect)
+def with_dialect(table: Table, dialect: Dialect, totals_line: int | None = None) -> Table:
+    notices = _doubts(dialect) + ((about_totals("line", totals_line),) if totals_line else ())
     return replace(
         table, notices=notices, headers=dialect.headers, header_place=dialect.header_line
     )

@@ -18,6 +18,7 @@ from rejectcore.io.encoding import END_OF_FILE, exact_codec, mark_of, with_line_
 from rejectcore.io.numbers import is_number
 from rejectcore.io.records import records
 from rejectcore.io.table import Columns, counted_from_1
+from rejectcore.io.totals import start_of_totals
 from rejectcore.io.writing import Decisions
 
 _BLOCK_LETTERS = 1 << 20
@@ -38,6 +39,7 @@ def copy_delimited(
     on_block: Callable[[], None],
 ) -> None:
     codec = exact_codec(dialect.encoding, head)
+    limits.check_columns(len(dialect.names))
     no_cells = Columns.of_rows([], len(dialect.names))
     table = no_cells.table("", dialect.names, dialect.marks, counted_from_1)
     layout = _Layout(dialect, decider.columns_in(table), _separator(dialect, head), decider)
@@ -52,19 +54,39 @@ def copy_delimited(
     while len(dialect.names) == 1 and start and not first[start - 1].strip(' \t"\r\n'):
         start -= 1  # the first scores are missing
     above, body = first[:start], first[start:]
-    output.write((mark + layout.headed(above, cells)).encode(*codec))
+    unwritten = mark + layout.headed(above, cells)  # until the first block has been judged
     layout.note_doubts(above)
     endings = [layout.separator + cell for cell in cells]
     rows = 0
-    for pieces, scores, lines in layout.batches(itertools.chain([body], blocks), start):
+    totals: list[str] = []
+    blocks = _without_totals(itertools.chain([body], blocks), dialect.separator, totals)
+    for pieces, scores, lines in layout.batches(blocks, start):
         zones = decider.decide(table.part(scores, lines)).tolist()
         parts = [""] * (2 * len(zones) + 1)
         parts[::2], parts[1::2] = pieces, [endings[zone] for zone in zones]
-        output.write("".join(parts).encode(*codec))
-        rows += len(zones)
+        output.write((unwritten + "".join(parts)).encode(*codec))
+        unwritten, rows = "", rows + len(zones)
         on_block()
     if rows == 0:
         raise no_rows()
+    if totals:
+        output.write("".join(totals).encode(*codec))
+        decider.notices.append("The last row holds totals, and has no decision.")
+
+
+def _without_totals(
+    blocks: Iterator[list[str]], separator: str, totals: list[str]
+) -> Iterator[list[str]]:
+    """The same blocks. A row of totals at the end of the last goes to `totals` instead."""
+    last = next(blocks)
+    for block in blocks:
+        yield last
+        last = block
+    text = "".join(last)
+    if (start := start_of_totals(text, separator)) is not None:
+        totals.append(text[start:])
+        last = io.StringIO(text[:start], newline="").readlines()
+    yield last
 
 
 def _separator(dialect: Dialect, head: bytes) -> str:

@@ -1,56 +1,47 @@
 """What the values say against a reading that the names allowed: a question, or else a notice."""
 
-import numpy as np
+from collections.abc import Iterator
 
-from rejectcore.core import Cases, Scores, shown
+from rejectcore.core import shown
 from rejectcore.core.curve import score_range
-from rejectcore.core.errors import Control, Notice
-from rejectcore.io import codes, counts, names, predictions
-from rejectcore.io.choices import NONE, AmbiguousFile, Choices, Question
+from rejectcore.core.errors import Control, Notice, Part, aside
+from rejectcore.io import counts, names, predictions
+from rejectcore.io.inspection import Inspection
 from rejectcore.io.numbers import is_number
 from rejectcore.io.proposal import Proposal
-from rejectcore.io.table import Table
+from rejectcore.io.questions import AmbiguousFile, Question
 from rejectcore.wording import exact
 
 _USELESS_AUC = 0.6
 
 
-def doubts(table: Table, found: Proposal, choices: Choices, cases: Cases) -> list[str]:
-    """The notices. It raises `AmbiguousFile` where the answer would be plainly wrong."""
-    if NONE not in choices.missing:
-        _ask_about_codes(table, found, cases)
-    low, high = score_range(cases.curve)
-    said: list[str] = []
+def about_scores(inspection: Inspection) -> Iterator[str]:
+    choices, (low, high) = inspection.choices, score_range(inspection.cases.curve)
     if low == high:
-        said.append(f"Every score is the same, {exact(low)}, so no threshold can part the cases.")
-    if not choices.scores:
-        said += _about_texts(found)
-    if found.label is None or found.classes is None:
-        return said
-    said += _about_predictions(found, choices, cases) + _about_counts(found, choices, cases)
-    unlabelled = codes.label_codes(found.classes)
-    if unlabelled and NONE not in choices.missing and cases.positive_name not in unlabelled:
-        said.append(codes.about_label_codes(table.describe(found.label), unlabelled))
-    return said
-
-
-def _ask_about_codes(table: Table, found: Proposal, cases: Cases) -> None:
-    def ascending(rival: Scores | None) -> list[Scores]:
-        if rival is not None:
-            return [np.sort(rival[~np.isnan(rival)])]
-        is_higher = cases.curve.sign > 0
-        return [side.values if is_higher else -side.values[::-1] for side in cases.curve.sides]
-
-    for column, rival in zip(found.scores, [None, *cases.rivals.values()], strict=True):
-        ends = (
-            score_range(cases.curve)
-            if rival is None
-            else (np.fmin.reduce(rival), np.fmax.reduce(rival))
+        yield f"Every score is the same, {exact(low)}, so no threshold can part the cases."
+    if choices.scale == "percent" and low >= 0 and high <= 1:
+        yield (
+            "The scale is percent, yet no score is above 1. A cell such as 87% is already read "
+            "as 0.87, and needs no scale."
         )
-        if any(np.isinf(end) or codes.may_be_code(end) for end in ends) and (
-            question := codes.about_far_scores(table, column, ascending(rival))
-        ):
-            raise AmbiguousFile(question)
+    if not choices.scores and not choices.defer:
+        yield from _about_texts(inspection.found)
+
+
+def about_unused_weights(inspection: Inspection) -> Iterator[str]:
+    found = inspection.found
+    if "weight" in found.roles or inspection.choices.count is not None or found.counts is not None:
+        return
+    for each in (each for each in found.free if names.is_weight(each.title) and each.is_numeric):
+        as_counts: list[Part] = [", or as the count if a row is that many cases", aside("count")]
+        yield Notice.of(
+            f"{each.described} looks like weights, and is not used. To use it, choose it as the "
+            "weight",
+            aside("weight"),
+            *(as_counts if names.is_count(each.title) else []),
+            ".",
+        )
+        return
 
 
 def _about_texts(found: Proposal) -> list[str]:
@@ -67,7 +58,10 @@ def _about_texts(found: Proposal) -> list[str]:
     ][:1]
 
 
-def _about_predictions(found: Proposal, choices: Choices, cases: Cases) -> list[str]:
+def about_predictions(inspection: Inspection) -> list[str]:
+    found, choices, cases = inspection.found, inspection.choices, inspection.cases
+    if choices.defer or found.label is None or found.classes is None:
+        return []
     truth, free = found.truth, found.free
     score, *rivals = (found.profiles[column] for column in found.scores)
     is_open = choices.predicted is None and choices.direction != "lower"
@@ -99,17 +93,22 @@ def _about_predictions(found: Proposal, choices: Choices, cases: Cases) -> list[
     return said
 
 
-def _about_counts(found: Proposal, choices: Choices, cases: Cases) -> list[str]:
-    if choices.count is not None:
+def about_counts(inspection: Inspection) -> list[str]:
+    found, cases = inspection.found, inspection.cases
+    if inspection.choices.count is not None or found.counts is not None:
         return []
-    label, score = found.truth.label, found.profiles[found.scores[0]]
+    score, rows = found.profiles[found.scores[0]], inspection.table.rows - cases.dropped_rows
     weights = [found.profiles[at] for role, at in found.roles.items() if role == "weight"]
-    columns = counts.counting(cases.curve, label, score, [*weights, *found.free])
+    keys = [
+        found.profiles[at] for role, at in found.columns.items() if role in ("label", "predicted")
+    ]
+    others = [*weights, *found.free]
+    columns = counts.counting(lambda: inspection.curve, keys, score, others)
     if columns and not weights:
         raise AmbiguousFile(counts.about_counts(columns))
     return [
         Notice.of(
-            f"As weights, the numbers in {each.described} leave {cases.count:,} cases, one a row. "
+            f"As weights, the numbers in {each.described} leave {rows:,} cases, one a row. "
             "If they count cases, give ",
             Control("count", each.option),
             " instead, which narrows the intervals and the guarantees.",

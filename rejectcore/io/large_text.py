@@ -4,6 +4,7 @@ So a wide table or a long text takes no more memory than the columns that are us
 """
 
 import io
+import os
 import tempfile
 import weakref
 from collections.abc import Iterator, Sequence
@@ -29,6 +30,7 @@ from rejectcore.io.json_records import is_json
 from rejectcore.io.records import records
 from rejectcore.io.source import NamedBytes, Source, kind_of, size_on_disk
 from rejectcore.io.table import Columns, Table, pick, take_texts
+from rejectcore.io.totals import start_of_totals
 
 _LARGE_BYTES = 1 << 24
 _SHORT_LINE_BYTES = 60  # such lines hold little that is not used, and are quicker to parse whole
@@ -93,8 +95,11 @@ def read_if_large(source: Source, skip: int) -> Table | None:
         if is_wide and kind_of(head) == "text" and not is_json(head):
             encoding = detect_encoding(head[:HEAD_BYTES])
             if encoding in ("utf-8", "utf-8-sig", "cp1252"):
-                file.seek(0)
-                return _read(Path(source), file, detect_dialect(head, encoding, skip))
+                dialect = detect_dialect(head, encoding, skip)
+                file.seek(-HEAD_BYTES, os.SEEK_END)
+                if start_of_totals(file.read(), dialect.separator) is None:
+                    file.seek(0)
+                    return _read(Path(source), file, dialect)
     return None
 
 

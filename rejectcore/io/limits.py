@@ -22,8 +22,10 @@ def size(count: int) -> str:
     return f"{count / 1e9:.0f} GB" if count >= 1e9 else f"{count / 1e6:.3g} MB"
 
 
-def check_unpacked(unpacked: int, packed: int) -> None:
-    most = min(UNPACKED_BYTES, max(ANY_RATIO_BYTES, UNPACKING_RATIO * packed))
+def check_unpacked(unpacked: int, packed: int, *, is_streamed: bool = False) -> None:
+    """What is streamed takes no memory, so only its ratio has a limit."""
+    most = max(ANY_RATIO_BYTES, UNPACKING_RATIO * packed)
+    most = most if is_streamed else min(most, UNPACKED_BYTES)
     if unpacked > most:
         raise InputError(
             f"The file unpacks to more than {size(most)}, the limit for one of its size",

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import ArrayLike
 
 from rejectcore.core import Floats, InputError, inputs, listed, shown
+from rejectcore.core.notation import Notation
 from rejectcore.io.arrays import Cells, flags_of, is_text, plain, values_of
 from rejectcore.io.numbers import Mark, Place, bare, is_gap, to_numbers
 from rejectcore.io.table import Table, joined
@@ -43,24 +44,34 @@ class Amounts:
     """Reads one column, in any batches. It learns each currency's decimal mark as it goes."""
 
     gaps: Sequence[str] = ()  # further words for a missing amount, in lower case
+    codes: Sequence[float] = ()  # and numbers
     marks: dict[str, str] = field(default_factory=dict)
     currencies: dict[str, None] = field(default_factory=dict)  # in the order seen
+
+    @staticmethod
+    def for_notation(notation: Notation) -> "Amounts":
+        return Amounts(notation.gap_words, notation.missing_amounts)
 
     def read(self, table: Table, column: int) -> Floats:
         """NaN stands for a gap."""
         mark = table.marks[column]
         batches = (self._numbers(cells, mark, at) for cells, at in table.placed_batches(column))
-        return joined(batches, table.rows).astype(np.float64, copy=False)
+        return self._without_codes(joined(batches, table.rows).astype(np.float64, copy=False))
 
     def of(self, values: ArrayLike) -> Floats:
         """The same for values in memory."""
         cells = inputs.column(values, "amounts")
         if cells.dtype.kind not in "OUS":
-            return inputs.numbers(cells, "amounts").astype(np.float64)
+            return self._without_codes(inputs.numbers(cells, "amounts").astype(np.float64))
         texts = pa.array(
             [None if inputs.is_missing(each) else str(each) for each in cells], "string"
         )
-        return self._numbers(texts, None, lambda row: f"The amount in {inputs.row_name(row)}")
+        return self._without_codes(
+            self._numbers(texts, None, lambda row: f"The amount in {inputs.row_name(row)}")
+        )
+
+    def _without_codes(self, amounts: Floats) -> Floats:
+        return np.where(np.isin(amounts, self.codes), np.nan, amounts) if self.codes else amounts
 
     @property
     def notice(self) -> str:
@@ -121,6 +132,16 @@ class Amounts:
         if "," in found["digits"]:
             raise ValueError("where the comma may mark decimals or thousands")
         return "."
+
+
+def currencies_in(table: Table, column: int) -> list[str]:
+    """As they are written, in the order in which they first come."""
+    if not any(map(is_money, table.sample(column))):
+        return []
+    reader = Amounts()
+    with suppress(InputError):  # which the reading of the amounts reports
+        reader.read(table, column)
+    return list(reader.currencies)
 
 
 def is_money(text: str) -> bool:

@@ -28,6 +28,13 @@ _SCORE = _set(
     "logits margin posterior likelihood propensity decision wahrscheinlichkeit probabilité "
     "probabilidad"
 )
+_UNBOUNDED = _set(
+    "logit logits margin decision z distance ratio odds log llr index level similarity anomaly"
+)
+_MODELS = _set(
+    "model logistic logreg lr bayes nb forest rf tree xgb xgboost lgbm lightgbm catboost gbm "
+    "boosting knn mlp nn cnn bert ensemble softmax sigmoid pd"
+)
 _IDENTIFIER = _set("id ids uid uuid index idx key row rowid rownames instance unnamed nr")
 _WEIGHT = _set("weight weights wt wgt sampleweight gewicht poids")
 _AMOUNT = _set(
@@ -116,6 +123,15 @@ def is_score(name: str) -> bool:
 def is_only_score(name: str) -> bool:
     """`score` or `y_prob`, but not `credit_score`, which may be one of the model's inputs."""
     return is_score(name) and set(words(name)) <= _SCORE | {"y", "s", "model"}
+
+
+def is_probability_name(name: str) -> bool:
+    """`score`, `p_fraud` or a model's name, but not `logit`, `z_score` or `p_tau`."""
+    parts = set(words(name))
+    if parts & _UNBOUNDED:
+        return False
+    # A lone letter says little beside a word that is no class: p-tau is a protein.
+    return bool(parts & (_SCORE - {"p"} | _MODELS)) or parts <= {"p", "s", "y", "0", "1"} | _EVENTS
 
 
 def is_identifier(name: str) -> bool:

@@ -59,6 +59,8 @@ def notation_of(found: Proposal, column: int, choices: Choices, said: list[str])
         unlabelled=unlabelled,
         unit=unit,
         element=element,
+        also_positive=choices.also_positive,
+        missing_amounts=codes.codes_of_amounts(choices.codes) if "amount" in found.roles else (),
         header=None if header == score.title else header,
     )
 

@@ -5,22 +5,14 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from rejectcore.core import Flags, listed, shown
-from rejectcore.core.curve import Curve, score_range
-from rejectcore.core.errors import Control, InputError, Notice, Part, aside
+from rejectcore.core.errors import InputError, aside
 from rejectcore.core.notation import Notation
-from rejectcore.io import names
 from rejectcore.io.choices import ROLES, Choices
 from rejectcore.io.proposal import Proposal
 from rejectcore.io.table import Table
 from rejectcore.wording import counted, places
 
 _NAMED_ROWS = 5
-_LOW_AUC = 0.45
-AS_AMOUNT: tuple[Part, ...] = (
-    "As a weight it leaves the thresholds the same for every case, and makes shares and a cap "
-    "count money. For costs that grow with it, choose it as ",
-    *(Control("amount"), " instead, with ", Control("fn_per_amount")),
-)
 
 
 @dataclass
@@ -32,6 +24,7 @@ class Gaps:
     count: int = 0
     first: list[int] = field(default_factory=list)
     lacking: set[str] = field(default_factory=set)
+    top: float | None = None  # of a policy's scale, off which a score counts as missing
 
     def add(self, start: int, **missing: Flags) -> Flags:
         """Notes the gaps in the rows from `start`, by what is missing, and returns them all."""
@@ -53,6 +46,7 @@ class Gaps:
         if not self.count:
             return []
         lacking = " or ".join(sorted(self.lacking, reverse=True))
+        lacking += f", or one outside 0 to {self.top:g}" if self.top else ""
         where = places(self.table.unit, self.table.locate(self.first), self.count)
         return [f"{verb} {counted(self.count, 'row')} with a missing {lacking}: {where}."]
 
@@ -82,45 +76,12 @@ def reading(table: Table, found: Proposal, choices: Choices, notation: Notation)
     if found.classes is not None and found.positive is not None:
         others = list(found.classes.names)
         parts.append(f"with {shown(others.pop(found.positive))} as positive")
+        if choices.also_positive:
+            parts[-1] = parts[-1].replace(
+                " as positive", f" or {listed(choices.also_positive, 'or')} as positive"
+            )
         if others:
             parts[-1] += f" and {listed(others)} as negative"
     sheet = f"in the sheet {shown(table.sheet)}, " if len(table.sheets) > 1 else ""
     sentence = sheet + ", ".join(parts)
     return f"{sentence[0].upper()}{sentence[1:]}."
-
-
-def hints(table: Table, found: Proposal, choices: Choices, curve: Curve) -> list[str]:
-    """What may be wrong. Nothing is ever changed on a hint."""
-    said: list[str] = []
-    if curve.auc < _LOW_AUC:
-        other = "lower" if choices.way == "higher" else "higher"
-        said.append(
-            Notice.of(
-                f"The AUC is {curve.auc:.3f}, so the scores rank the classes backwards. If {other} "
-                f"scores point to the positive class, set the direction to {other}",
-                aside("direction", other),
-                "; otherwise check which class is positive.",
-            )
-        )
-    low, high = score_range(curve)
-    if choices.scale == "percent" and low >= 0 and high <= 1:
-        said.append(
-            "The scale is percent, yet no score is above 1. A cell such as 87% is already read "
-            "as 0.87, and needs no scale."
-        )
-    weight = found.roles.get("weight")
-    if weight is not None and not choices.defer and names.is_amount(table.titles[weight]):
-        said.append(Notice.of(f"{table.describe(weight)} looks like an amount. ", *AS_AMOUNT, "."))
-    if found.unused_weight is not None:
-        is_count = names.is_count(table.titles[found.unused_weight])
-        as_counts: list[Part] = [", or as the count if a row is that many cases", aside("count")]
-        said.append(
-            Notice.of(
-                f"{table.describe(found.unused_weight)} looks like weights, and is not used. "
-                "To use it, choose it as the weight",
-                aside("weight"),
-                *as_counts * is_count,
-                ".",
-            )
-        )
-    return said

@@ -9,9 +9,10 @@ from rejectcore.core import Flags, InputError, listed, shown
 from rejectcore.core.errors import Control, Notice, Part, aside
 from rejectcore.core.notation import Confidence
 from rejectcore.io import names
-from rejectcore.io.choices import Choices, Question
+from rejectcore.io.choices import Choices
 from rejectcore.io.classes import Classes, read_classes
 from rejectcore.io.profile import SURE, Profile, association
+from rejectcore.io.questions import Question
 
 FEWEST_TO_DOUBT = 6  # fewer cases are separable by chance too often to mention
 _CLEAR_GAIN = 0.05  # of AUC

@@ -8,21 +8,14 @@ import numpy as np
 
 from rejectcore.core import listed, shown
 from rejectcore.core.errors import InputError, controls
+from rejectcore.core.setting import NONE
 from rejectcore.io import codes, names
 from rejectcore.io.candidates import MOST_CLASSES, label_among, score_among
-from rejectcore.io.choices import (
-    CHOICES,
-    COUNTS,
-    DECLINABLE,
-    NONE,
-    ROLES,
-    Choices,
-    Column,
-    Question,
-)
-from rejectcore.io.classes import Classes, read_classes
+from rejectcore.io.choices import CHOICES, COUNTS, DECLINABLE, ROLES, Choices, Column
+from rejectcore.io.classes import Classes, class_key, read_classes
 from rejectcore.io.predictions import Truth
 from rejectcore.io.profile import Profile
+from rejectcore.io.questions import Question
 from rejectcore.io.shapes import require_a_row_a_case
 from rejectcore.io.table import Table
 
@@ -37,7 +30,6 @@ class Proposal:
     scores: list[int] = field(default_factory=list)
     counts: tuple[int, int] | None = None  # of positives and of negatives
     roles: dict[str, int] = field(default_factory=dict)
-    unused_weight: int | None = None
     questions: list[Question] = field(default_factory=list)
     profiles: list[Profile] = field(default_factory=list)  # of every column
 
@@ -93,7 +85,9 @@ def propose(
             found.label = next(iter(found.settled(label_among(table, found.free, chosen))), None)
     label = None if found.label is None else found.profiles[found.label]
     if found.label is not None:
-        found.classes = read_classes(table, found.label, choices.codes, on_rows=on_rows)
+        found.classes = read_classes(
+            table, found.label, choices.codes, on_rows=on_rows, aliases=_aliases(choices)
+        )
     free = found.free
     family = _class_columns(free, found.classes) if not found.scores else {}
     if not found.scores and not family:
@@ -106,12 +100,13 @@ def propose(
             found.scores = [family[code]]
         elif not needs_label:
             found.scores = found.settled(score_among(table, free, label))
-    if choices.count is None and "weight" not in found.roles and found.counts is None:
-        weights = (each for each in free if names.is_weight(each.title) and each.is_numeric)
-        found.unused_weight = next(
-            (w.column for w in weights if w.column not in found.scores), None
-        )
     return found
+
+
+def _aliases(choices: Choices) -> dict[str, str]:
+    if choices.also_positive and choices.positive is None:
+        raise InputError("Further positive labels need a first one", "name it", "positive")
+    return {class_key(label): str(choices.positive) for label in choices.also_positive}
 
 
 def take_choices(table: Table, choices: Choices, found: Proposal) -> None:

@@ -1,31 +1,33 @@
 """The one reader behind the dashboard and every command."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from rejectcore.core import Cases, Floats, InputError, Progress, Scores, inputs, listed, shown
-from rejectcore.core.curve import Curve, roc_from_counts, sign_of
+from rejectcore.core.cases import unscored_shares
+from rejectcore.core.curve import Curve, sign_of
 from rejectcore.core.notation import PLAIN, Notation
 from rejectcore.core.sorted_class import take_rows
 from rejectcore.core.unsorted_class import UnsortedClass
 from rejectcore.io import columns, names, notices
 from rejectcore.io.answer_forms import pointing_to_defer
 from rejectcore.io.answers import answers_of
-from rejectcore.io.choices import AmbiguousFile, Choices
+from rejectcore.io.choices import Choices
 from rejectcore.io.classes import MISSING
 from rejectcore.io.counts import counted
 from rejectcore.io.delimited import read_delimited
 from rejectcore.io.dialect import HEAD_BYTES
-from rejectcore.io.doubts import doubts
 from rejectcore.io.encoding import detect_encoding, to_utf8
+from rejectcore.io.input_checks import inspect_columns, inspect_values
+from rejectcore.io.inspection import Inspection
 from rejectcore.io.json_records import is_json, read_json
 from rejectcore.io.large_text import read_if_large
 from rejectcore.io.notation import score_columns
 from rejectcore.io.notices import Gaps
 from rejectcore.io.proposal import Proposal, choose_positive, propose
-from rejectcore.io.repeats import repeating_ids
+from rejectcore.io.questions import AmbiguousFile
 from rejectcore.io.scores import ScoreColumn
 from rejectcore.io.segments import with_segments
 from rejectcore.io.source import Source, load
@@ -107,20 +109,17 @@ def cases_of(
         raise AmbiguousFile(*found.questions)
     gaps = Gaps(table, choices.strict)
     on_rows = _stage(progress, table, 0.25, 0.75)
-    said = list(table.notices)
+    inspection = Inspection(table, found, choices)
+    said = [*table.notices, *inspect_columns(inspection)]
     scores = score_columns(found, choices, said)
     notation = scores[0].notation
     if notation.confidence and notation.confidence.certain == 100:
         choices = replace(choices, scale="percent")
     is_long = table.rows > MOST_ROWS_KEPT and choices.by is None
     if found.counts is not None:
-        cases = Cases.of_curve(_counted(table, scores, found.counts, choices, gaps))
-        if choices.by is not None:
-            rows = counted_rows(table, found, scores[0].read(table), choices)
-            rows = rows.take(~np.isnan(rows.scores) & (rows.columns["weight"] > 0))
-            cases = replace(rows, known_curve=cases.curve)
+        cases = _counted(table, found, scores, choices, gaps)
     elif is_long and len(scores) == 1 and found.roles.keys() <= {"predicted"}:
-        cases = Cases.of_curve(_streamed(table, found, scores[0], choices, gaps, on_rows))
+        cases = _streamed(table, found, scores[0], choices, gaps, on_rows)
     else:
         cases = _rows(table, found, scores, choices, gaps, on_rows, said)
     curve = cases.curve
@@ -132,11 +131,11 @@ def cases_of(
         positive = others.pop(found.positive)
         negative = others[0] if len(others) == 1 else f"not {positive}"
         cases = replace(cases, positive_name=positive, negative_name=negative)
-    said += doubts(table, found, choices, cases) + notices.hints(table, found, choices, curve)
-    said += repeating_ids(table, found)
+    cases = replace(cases, dropped_rows=gaps.count, notices=(*gaps.notices(), *said))
+    cases = inspect_values(inspection, cases)
     if progress:
         progress(1.0)
-    return replace(cases, dropped_rows=gaps.count, notices=(*gaps.notices(), *said))
+    return cases
 
 
 def named(
@@ -157,37 +156,29 @@ def named(
         label_name=names.pop("label", None),
         column_names=names,
         notation=notation,
+        answers=choices.remembered,
         reading=notices.reading(table, found, choices, notation),
     )
 
 
 def read_scores(
-    source: Source | Table,
-    choices: Choices | None = None,
-    *,
-    usual_label: str | None = None,
+    inspection: Inspection,
     notation: Notation = PLAIN,
-    known: Mapping[str, Floats] | None = None,
+    amounts: Floats | None = None,
     progress: Progress | None = None,
 ) -> Cases:
-    """Scores, with whatever labels there are: none, some, or those of one class only.
+    """Every row, with whatever labels there are: none, some, or those of one class only.
 
-    Unless one is chosen, the label column is the one called `usual_label`, or else the only one
-    whose name says so, such as `label` or `y_true`. `notation` is that of earlier scores, and
-    `known` holds the roles that were read already.
+    `notation` is that of a policy's scores, and `amounts` were read as for a decision.
     """
-    choices = choices or Choices()
-    table = source if isinstance(source, Table) else read_table(source, choices.sheet, choices.skip)
-    if choices.label is None:
-        choices = replace(choices, label=named_label(table, usual_label))
-    found = propose(table, choices, needs_label=False)
+    table, choices = inspection.table, inspection.choices
+    found = propose(table, choices, needs_label=False, into=inspection.found)
     if found.questions:
         raise AmbiguousFile(*found.questions)
-    if found.counts is not None:
-        raise InputError("This needs a row for each case", "give the file that was counted")
+    said = [*table.notices, *inspect_columns(inspection)]
     column = ScoreColumn(found.scores[0], notation, found.roles.get("predicted")).fitted(table)
     scores = column.read(table, _stage(progress, table, 0.0, 1.0))
-    gaps = Gaps(table, choices.strict)
+    gaps = Gaps(table, choices.strict, top=notation.top)
     is_scored = ~gaps.add(0, score=np.isnan(scores))
     is_labelled = is_positive = np.zeros(table.rows, np.bool_)
     if found.label is not None and found.classes is not None and found.classes.keys:
@@ -195,14 +186,14 @@ def read_scores(
         is_labelled = found.classes.codes != MISSING
         if found.positive is not None:
             is_positive = found.classes.codes == found.positive
-    roles = {role: at for role, at in found.roles.items() if role not in (known or {})}
-    read, _, said = columns.read_further(table, roles, is_scored)
-    read |= known or {}
+    roles = {role: at for role, at in found.roles.items() if role != "amount"}
+    read, _, left_out = columns.read_further(table, roles, is_scored)
+    read |= {} if amounts is None else {"amount": amounts}
     counts = read.pop("count", None)
     cases = Cases(is_positive, scores, read | {"labelled": is_labelled})
     cases = with_segments(cases, table, found, choices)
     cases = cases if counts is None else counted(cases, counts)
-    said = [*gaps.notices("Found"), *table.notices, *said]
+    said = [*gaps.notices("Found"), *said, *left_out]
     return replace(named(cases, table, found, choices, column.notation), notices=tuple(said))
 
 
@@ -240,15 +231,17 @@ def _stage(progress: Progress | None, table: Table, start: float, end: float) ->
 
 
 def _counted(
-    table: Table, chosen: list[ScoreColumn], counts: tuple[int, int], choices: Choices, gaps: Gaps
-) -> Curve:
+    table: Table, found: Proposal, chosen: list[ScoreColumn], choices: Choices, gaps: Gaps
+) -> Cases:
     if len(chosen) > 1:
         raise InputError("A file of counts cannot pair several scores", "choose one score column")
     scores = chosen[0].read(table)
-    used = ~gaps.add(0, score=np.isnan(scores))
-    positives, negatives = (columns.read_counts(table, column)[used] for column in counts)
-    _require_both(table, chosen[0].column, int(positives.any()), int(negatives.any()), gaps)
-    return roc_from_counts(scores[used], positives, negatives, direction=choices.way)
+    gaps.add(0, score=np.isnan(scores))
+    cases = replace(counted_rows(table, found, scores, choices), direction=choices.way)
+    cases = cases.usable(cases.columns["weight"] > 0)
+    positives = int(cases.is_positive.sum())
+    _require_both(table, chosen[0].column, positives, len(cases.scores) - positives, gaps)
+    return cases if cases.segments else cases.on_curve(cases.curve)
 
 
 def counted_rows(table: Table, found: Proposal, scores: Scores, choices: Choices) -> Cases:
@@ -274,32 +267,40 @@ def _rows(
     scores = main.read(table, on_rows)
     rivals = {table.names[each.column]: each.read(table) for each in others}
     used = ~gaps.add(0, score=np.isnan(scores), label=found.classes.codes == MISSING)
-    read, used, left_out = columns.read_further(table, found.roles, used)
+    read, used, left_out = columns.read_further(table, found.roles, used, choices.codes)
     said += left_out
     counts = read.pop("count", None)
     cases = Cases(found.classes.codes == found.positive, scores, read, rivals, choices.way)
-    cases = with_segments(cases, table, found, choices).take(used)
+    cases = with_segments(cases, table, found, choices)
+    if gaps.count:
+        every = {**read, "labelled": found.classes.codes != MISSING}
+        every |= {} if counts is None else {"weight": counts * read.get("weight", 1)}
+        unscored = replace(cases, columns=every, answers=choices.remembered).share_without_score()
+        cases = replace(cases, unscored=unscored)
+    cases = cases.take(used)
     positives = int(np.count_nonzero(cases.is_positive))
     _require_both(table, main.column, positives, len(cases.scores) - positives, gaps)
     if counts is None:
         return cases
     cases = counted(cases, counts[used])
-    return Cases.of_curve(cases.curve) if cases.is_counted and not cases.segments else cases
+    return cases.on_curve(cases.curve) if cases.is_counted and not cases.segments else cases
 
 
 def _streamed(
     table: Table, found: Proposal, score: ScoreColumn, choices: Choices, gaps: Gaps, on_rows: OnRows
-) -> Curve:
+) -> Cases:
     """Holds each score once: negatives fill one array from its start, positives from its end."""
     assert found.classes is not None
     values: Scores = np.empty(0)
-    start, low, high = 0, 0, table.rows
+    start, low, high, kinds = 0, 0, table.rows, np.zeros(6, np.int64)
     for scores in score.batches(table):
         if start == 0:
             values = np.empty(table.rows, scores.dtype)
         codes = found.classes.codes[start : start + len(scores)]
         used = ~gaps.add(start, score=np.isnan(scores), label=codes == MISSING)
         is_positive = codes == found.positive
+        lacking = np.where(codes == MISSING, 2, is_positive)[~used] * 2 + ~np.isnan(scores[~used])
+        kinds += np.bincount(lacking, minlength=6)
         negatives = take_rows(scores, used & ~is_positive)
         positives = take_rows(scores, used & is_positive)
         values[low : low + len(negatives)] = negatives
@@ -310,7 +311,9 @@ def _streamed(
     sides = [values[:low], values[high:]]
     if sign_of(choices.way) < 0:
         sides = [np.negative(side, out=side) for side in sides]
-    return Curve(UnsortedClass.of_owned(sides[0]), UnsortedClass.of_owned(sides[1]), choices.way)
+    kinds[[1, 3]] = [len(side) for side in sides]
+    curve = Curve(UnsortedClass.of_owned(sides[0]), UnsortedClass.of_owned(sides[1]), choices.way)
+    return Cases.of_curve(curve, unscored=unscored_shares(kinds))
 
 
 def _require_both(table: Table, score: int, positives: int, negatives: int, gaps: Gaps) -> None:

@@ -7,12 +7,12 @@ import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from rejectcore.core import Direction, InputError, Progress, Scores, listed, shown
+from rejectcore.core import Direction, Flags, InputError, Progress, Scores, listed, shown
 from rejectcore.core.curve import sign_of
 from rejectcore.core.notation import PLAIN, Confidence, Notation
 from rejectcore.io import limits, names
 from rejectcore.io.ahead import mapped_ahead
-from rejectcore.io.arrays import Cells, from_texts, is_text, vectors_as_text
+from rejectcore.io.arrays import Cells, flags_of, from_texts, is_text, plain, vectors_as_text
 from rejectcore.io.classes import class_key, encoded
 from rejectcore.io.measures import to_measures, unit_in
 from rejectcore.io.numbers import NotANumber, Place, bare, is_gap, to_numbers
@@ -107,6 +107,15 @@ def surest(
         np.maximum(best, scores, out=best)
         progress((at + 1) / len(columns))
     return sign * best, chosen
+
+
+def without_prediction(table: Table, column: int, notation: Notation) -> Flags:
+    """The rows in which the model gave no answer."""
+    empty, parts = from_texts(notation.no_prediction), [np.empty(0, np.bool_)]
+    for cells in table.batches(column):
+        words = pc.utf8_lower(pc.utf8_trim_whitespace(plain(cells).cast(empty.type)))
+        parts.append(flags_of(pc.or_(words.is_null(), pc.is_in(words, value_set=empty))))
+    return np.concatenate(parts)
 
 
 def _sides(table: Table, column: int, confidence: Confidence) -> NDArray[np.int8]:

@@ -12,9 +12,10 @@ import pyarrow.compute as pc
 
 from rejectcore.core import Cases, Floats, InputError, Integers
 from rejectcore.core.segments import Segments
+from rejectcore.core.setting import NONE
 from rejectcore.io import dates, names
 from rejectcore.io.arrays import Cells, flags_of, from_texts, plain, values_of
-from rejectcore.io.choices import NONE, Choices
+from rejectcore.io.choices import Choices
 from rejectcore.io.numbers import GAPS
 from rejectcore.io.proposal import Proposal
 from rejectcore.io.table import Table
@@ -91,7 +92,9 @@ def _distinct(cells: Cells, gaps: frozenset[str]) -> tuple[Cells, Integers]:
 def _ordered(
     segments: Segments, values: Sequence[str], codes: Integers
 ) -> tuple[Segments, Integers]:
-    """Values that are alike become one."""
+    """Values that differ only in case, spacing or Unicode form become one, as first written."""
+    first: dict[str, str] = {}
+    values = [first.setdefault(names.folded(value), value) for value in values]
     places = {value: at for at, value in enumerate(sorted(set(values), key=_in_order))}
     renumbered = np.array([*map(places.get, values), len(places)])
     return replace(segments, values=(*places, None)), renumbered[codes]

@@ -20,13 +20,14 @@ from python_calamine import (
 
 from rejectcore.core import InputError, listed, shown
 from rejectcore.io import limits, names
-from rejectcore.io.choices import AmbiguousFile, Question
 from rejectcore.io.delimited import read_delimited
 from rejectcore.io.dialect import no_rows
 from rejectcore.io.layout import find_layout, is_filler
 from rejectcore.io.measures import marks_of
+from rejectcore.io.questions import AmbiguousFile, Question
 from rejectcore.io.sheet_xml import Area, Marks, SheetPart, column_number
 from rejectcore.io.table import Columns, Table
+from rejectcore.io.totals import TOTALS
 
 _HEAD_ROWS = 300
 _BLOCK = 1 << 22
@@ -41,7 +42,6 @@ _DAMAGE = (
     KeyError,
     ParseError,
 )
-_TOTALS = re.compile(r"(grand )?totals?:?|(sum|summe|gesamt|gesamtergebnis|average|mean):?")
 _FILLED_CELL = re.compile(
     rb"""[<:]c\s[^<>]{0,200}?\br=["']([A-Za-z]{1,7})(\d{1,10})["'][^<>/]{0,400}>"""
 )
@@ -128,7 +128,7 @@ def _read_sheet(
         if number in totals:  # unless it belongs to a small table beside the cases
             return 2 * (totals[number].right - totals[number].left + 1) >= sum(map(bool, row))
         above = {cell for at, cells in head if at < number for cell in cells}
-        return any(_TOTALS.fullmatch(names.folded(cell)) for cell in row if cell not in above)
+        return any(TOTALS.fullmatch(names.folded(cell)) for cell in row if cell not in above)
 
     def cases() -> Iterator[list[str]]:
         above = header[0] if header else head[layout.start][0] - 1

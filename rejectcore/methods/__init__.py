@@ -9,8 +9,9 @@ from rejectcore.methods.chow import CHOW
 from rejectcore.methods.current import CURRENT
 from rejectcore.methods.deferring import WAYS_TO_DEFER
 from rejectcore.methods.guaranteed import GUARANTEED
-from rejectcore.methods.method import Method, Settings
+from rejectcore.methods.method import Method
 from rejectcore.methods.no_reject import NO_REJECT
+from rejectcore.methods.problem import Problem
 from rejectcore.methods.roc import ROC
 
 
@@ -30,12 +31,12 @@ class Registry(dict[str, Method]):
     def from_costs(self) -> list[Method]:
         return [method for method in self.values() if method.follows_costs]
 
-    def usable(self, cases: Cases, settings: Settings) -> list[Method]:
+    def usable(self, cases: Cases, problem: Problem) -> list[Method]:
         """Those that have what they need, and that apply to these scores."""
         return [
             method
             for method in self.values()
-            if getattr(settings, method.needs) is not None and not method.why_not(cases)
+            if getattr(problem, method.needs) is not None and not method.why_not(cases)
         ]
 
 

@@ -1,7 +1,8 @@
 """The blended rule: Chow's thresholds on an average of several calibrations."""
 
 from rejectcore.core import Cases, CostBatch, Floats, Rule, prior_of
-from rejectcore.methods.method import Method, Settings
+from rejectcore.methods.method import Method
+from rejectcore.methods.problem import Problem
 
 
 class Blended(Method):
@@ -10,19 +11,21 @@ class Blended(Method):
     keeps_cap = True
     why_no_band = "no score leaves enough doubt to be worth one"
 
-    def fit(self, cases: Cases, settings: Settings) -> Rule:
+    def fit(self, cases: Cases, problem: Problem) -> Rule:
         from rejectcore.stats.blended_rule import blended_rule
 
-        costs, cap = settings.required_costs, settings.cap_on(cases)
-        return blended_rule(cases.curve, costs, settings.prior, cap, cases.scale)
+        costs, prior = problem.required_costs, problem.prior
+        return problem.fit_under_cap(
+            cases, lambda cap: blended_rule(cases.curve, costs, prior, cap, cases.scale)
+        )
 
-    def thresholds(self, cases: Cases, settings: Settings, costs: CostBatch) -> Floats:
+    def thresholds(self, cases: Cases, problem: Problem, costs: CostBatch) -> Floats:
         from rejectcore.stats.blended_rule import blended_thresholds
 
-        if settings.max_reject_rate is not None:
-            return super().thresholds(cases, settings, costs)
-        prior = prior_of(cases.curve, settings.prior)
+        if problem.max_reject_rate is not None:
+            return super().thresholds(cases, problem, costs)
+        prior = prior_of(cases.curve, problem.prior)
         return blended_thresholds(cases.curve, costs, prior, cases.scale)
 
 
-BLENDED = Blended()
+BLENDED: Method = Blended()

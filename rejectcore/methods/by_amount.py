@@ -1,12 +1,14 @@
 """The ways to choose a rule where costs grow with an amount. Their keys are the usual ones."""
 
 import re
+from functools import partial
 
 from rejectcore.core import Cases, Costs, Rule, prior_of
 from rejectcore.core.amount_costs import AmountCosts
 from rejectcore.core.amount_rule import AmountRule
 from rejectcore.methods.blended import BLENDED
-from rejectcore.methods.method import Method, Settings
+from rejectcore.methods.method import Method
+from rejectcore.methods.problem import Problem
 from rejectcore.methods.roc import ROC
 from rejectcore.wording import exact, percent
 
@@ -36,8 +38,8 @@ class _ByAmount(Method):
     def follows_costs(self) -> bool:
         return True
 
-    def origin(self, settings: Settings, data: str) -> str:
-        costs, cap = _costs(settings), settings.max_reject_rate
+    def origin(self, problem: Problem, data: str) -> str:
+        costs, cap = _costs(problem), problem.max_reject_rate
         capped = "" if cap is None else f", with at most {percent(cap)} in review"
         return f"This is {self.phrase} for {in_words(costs)}{capped}, on {data}."
 
@@ -47,28 +49,30 @@ class Table(_ByAmount):
     colour, marker = BLENDED.colour, BLENDED.marker
 
     def fit(  # type: ignore[override]  # the only rule that is more than a pair
-        self, cases: Cases, settings: Settings, **shape: bool
+        self, cases: Cases, problem: Problem, **shape: bool
     ) -> AmountRule:
         from rejectcore.stats.amount_table import amount_table
 
-        prior, cap = prior_of(cases.curve, settings.prior), settings.cap_on(cases)
-        return amount_table(cases, _costs(settings), prior, cap, **shape)
+        prior = prior_of(cases.curve, problem.prior)
+        return problem.fit_under_cap(
+            cases, partial(amount_table, cases, _costs(problem), prior, **shape)
+        )
 
 
 class Pair(_ByAmount):
     key, name, phrase = ROC.key, "Best single pair", "the best single pair"
     colour = ROC.colour
 
-    def fit(self, cases: Cases, settings: Settings) -> Rule:
+    def fit(self, cases: Cases, problem: Problem) -> Rule:
         from rejectcore.stats.amount_pair import best_pair
 
-        prior, cap = prior_of(cases.curve, settings.prior), settings.cap_on(cases)
-        return best_pair(cases, _costs(settings), prior, cap)
+        prior = prior_of(cases.curve, problem.prior)
+        return problem.fit_under_cap(cases, partial(best_pair, cases, _costs(problem), prior))
 
 
-def _costs(settings: Settings) -> AmountCosts:
-    assert settings.amount_costs is not None
-    return settings.amount_costs
+def _costs(problem: Problem) -> AmountCosts:
+    assert problem.amount_costs is not None
+    return problem.amount_costs
 
 
 TABLE, PAIR = Table(), Pair()

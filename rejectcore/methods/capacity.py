@@ -1,7 +1,8 @@
 """The rule for a team that knows only how much it can review."""
 
 from rejectcore.core import Cases, Costs, Rule
-from rejectcore.methods.method import Method, Settings
+from rejectcore.methods.method import Method
+from rejectcore.methods.problem import Problem
 from rejectcore.wording import exact, percent
 
 
@@ -11,20 +12,22 @@ class Capacity(Method):
     needs, keeps_cap = "miss_weight", True
     lacking = ("No rule is chosen yet", "choose a row of the menu for your capacity", needs)
 
-    def fit(self, cases: Cases, settings: Settings) -> Rule:
+    def fit(self, cases: Cases, problem: Problem) -> Rule:
         """The blended rule with free reviews, which therefore fills the capacity."""
         from rejectcore.stats.blended_rule import blended_rule
 
-        assert settings.miss_weight is not None
-        weights, cap = Costs(fp=1, fn=settings.miss_weight, reject=0), settings.cap_on(cases)
-        return blended_rule(cases.curve, weights, settings.prior, cap, cases.scale)
+        assert problem.miss_weight is not None
+        weights, prior = Costs(fp=1, fn=problem.miss_weight, reject=0), problem.prior
+        return problem.fit_under_cap(
+            cases, lambda cap: blended_rule(cases.curve, weights, prior, cap, cases.scale)
+        )
 
-    def origin(self, settings: Settings, data: str) -> str:
-        cap, weight = percent(settings.max_reject_rate or 0), exact(settings.miss_weight or 0)
+    def origin(self, problem: Problem, data: str) -> str:
+        cap, weight = percent(problem.max_reject_rate or 0), exact(problem.miss_weight or 0)
         return (
             f"This is {self.phrase} for at most {cap} in review, with a miss weighed as {weight} "
             f"false alarms, on {data}."
         )
 
 
-CAPACITY = Capacity()
+CAPACITY: Method = Capacity()

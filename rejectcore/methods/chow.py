@@ -4,7 +4,8 @@ import numpy as np
 
 from rejectcore.core import Cases, CostBatch, Floats, Rule, prior_of
 from rejectcore.core.chow import chow_thresholds, scale_of, why_no_chow
-from rejectcore.methods.method import Method, Settings
+from rejectcore.methods.method import Method
+from rejectcore.methods.problem import Problem
 
 
 class Chow(Method):
@@ -16,12 +17,12 @@ class Chow(Method):
     def why_not(self, cases: Cases) -> str | None:
         return why_no_chow(cases.curve, cases.scale)
 
-    def fit(self, cases: Cases, settings: Settings) -> Rule:
-        return Rule(*self.thresholds(cases, settings, CostBatch.of(settings.required_costs))[:, 0])
+    def fit(self, cases: Cases, problem: Problem) -> Rule:
+        return Rule(*self.thresholds(cases, problem, CostBatch.of(problem.required_costs))[:, 0])
 
-    def thresholds(self, cases: Cases, settings: Settings, costs: CostBatch) -> Floats:
-        prior, scale = prior_of(cases.curve, settings.prior), scale_of(cases.curve, cases.scale)
-        return np.array(chow_thresholds(costs, prior, settings.score_prior, scale))
+    def thresholds(self, cases: Cases, problem: Problem, costs: CostBatch) -> Floats:
+        prior, scale = prior_of(cases.curve, problem.prior), scale_of(cases.curve, cases.scale)
+        return np.array(chow_thresholds(costs, prior, problem.score_prior, scale))
 
 
-CHOW = Chow()
+CHOW: Method = Chow()

@@ -1,7 +1,8 @@
 """The thresholds that the user has today."""
 
 from rejectcore.core import Cases, Rule
-from rejectcore.methods.method import Method, Settings
+from rejectcore.methods.method import Method
+from rejectcore.methods.problem import Problem
 
 
 class Current(Method):
@@ -10,12 +11,12 @@ class Current(Method):
     needs, learns = "current", False
     lacking = ("There are no current thresholds to adopt", "give the pair in use today")
 
-    def fit(self, cases: Cases, settings: Settings) -> Rule:
-        assert settings.current is not None
-        return Rule(*settings.current, cases.direction)
+    def fit(self, cases: Cases, problem: Problem) -> Rule:
+        assert problem.current is not None
+        return Rule(*problem.current, cases.direction)
 
-    def origin(self, settings: Settings, data: str) -> str:
+    def origin(self, problem: Problem, data: str) -> str:
         return f"These are your own thresholds, tried on {data}."
 
 
-CURRENT = Current()
+CURRENT: Method = Current()

@@ -4,6 +4,7 @@ Each has the key and the look of its counterpart for two classes.
 """
 
 import math
+from functools import partial
 from typing import TYPE_CHECKING
 
 from rejectcore.core import Cases, Control, Costs, InputError, Rule
@@ -14,8 +15,9 @@ from rejectcore.methods.capacity import CAPACITY
 from rejectcore.methods.chow import CHOW
 from rejectcore.methods.current import CURRENT
 from rejectcore.methods.guaranteed import GUARANTEED
-from rejectcore.methods.method import Method, Settings
+from rejectcore.methods.method import Method
 from rejectcore.methods.no_reject import NO_REJECT
+from rejectcore.methods.problem import Problem
 from rejectcore.methods.roc import ROC
 from rejectcore.wording import exact, percent
 
@@ -32,8 +34,8 @@ class Deferring(Method):
         for trait in ("key", "colour", "marker", "dash"):
             setattr(self, trait, getattr(self.counterpart, trait))
 
-    def aim(self, settings: Settings) -> str:
-        costs, cap = settings.required_costs, settings.max_reject_rate
+    def aim(self, problem: Problem) -> str:
+        costs, cap = problem.required_costs, problem.max_reject_rate
         capped = f", with at most {percent(cap or 0)} deferred" * (
             self.keeps_cap and cap is not None
         )
@@ -42,8 +44,8 @@ class Deferring(Method):
             + capped
         )
 
-    def origin(self, settings: Settings, data: str) -> str:
-        return f"This is {self.phrase} for {self.aim(settings)}, on {data}."
+    def origin(self, problem: Problem, data: str) -> str:
+        return f"This is {self.phrase} for {self.aim(problem)}, on {data}."
 
 
 class WithinError(Deferring):
@@ -53,13 +55,13 @@ class WithinError(Deferring):
     needs = "targets"
     lacking = ("The guaranteed threshold needs a target", "give the largest error", "max_error")
 
-    def fit(self, cases: Cases, settings: Settings) -> Rule:
-        return GUARANTEED.fit(cases, settings)
+    def fit(self, cases: Cases, problem: Problem) -> Rule:
+        return GUARANTEED.fit(cases, problem)
 
-    def promise(self, cases: Cases, settings: Settings) -> "Guarantee":
-        return GUARANTEED.promise(cases, settings)
+    def promise(self, cases: Cases, problem: Problem) -> "Guarantee":
+        return GUARANTEED.promise(cases, problem)
 
-    def check(self, cases: Cases, settings: Settings) -> None:
+    def check(self, cases: Cases, problem: Problem) -> None:
         weights = None if cases.is_counted else cases.weights
         if weights is not None and weights.max() > (1 + 1e-9) * weights.min():
             raise InputError(
@@ -68,16 +70,17 @@ class WithinError(Deferring):
                 ("leave the weights out, or give ", Control("error"), " and ", Control("reject")),
             )
 
-    def aim(self, settings: Settings) -> str:
-        return f"at most {percent(settings.max_error or 0)} wrong answers"
+    def aim(self, problem: Problem) -> str:
+        return f"at most {percent(problem.max_error or 0)} wrong answers"
 
 
 class Cheapest(Deferring):
     counterpart, name, phrase = ROC, "Cheapest threshold", "the cheapest threshold"
     keeps_cap = searches = True
 
-    def fit(self, cases: Cases, settings: Settings) -> Rule:
-        return cheapest_deferral(cases.curve, settings.required_costs, settings.cap_on(cases))
+    def fit(self, cases: Cases, problem: Problem) -> Rule:
+        fit = partial(cheapest_deferral, cases.curve, problem.required_costs)
+        return problem.fit_under_cap(cases, fit)
 
 
 class ChowsOwn(Deferring):
@@ -92,8 +95,8 @@ class ChowsOwn(Deferring):
             return None
         return "Chow's threshold does not apply: it needs the probability that the answer is right."
 
-    def fit(self, cases: Cases, settings: Settings) -> Rule:
-        error, reject = settings.required_costs.fp, settings.required_costs.reject
+    def fit(self, cases: Cases, problem: Problem) -> Rule:
+        error, reject = problem.required_costs.fp, problem.required_costs.reject
         if reject >= error:
             return answering_from(-math.inf, "higher")
         # A choice between two actions, of which the "negative" one is to defer.
@@ -106,7 +109,7 @@ class AnswerAll(Deferring):
     counterpart, name, phrase = NO_REJECT, "Answer everything", "answering everything"
     reviews = learns = False
 
-    def fit(self, cases: Cases, settings: Settings) -> Rule:
+    def fit(self, cases: Cases, problem: Problem) -> Rule:
         return answering_from(-math.inf, cases.direction)
 
 
@@ -115,11 +118,13 @@ class FillingCap(Deferring):
     needs, keeps_cap = "max_reject_rate", True
     lacking = ("This needs a cap", "give the most that may be deferred", needs)
 
-    def fit(self, cases: Cases, settings: Settings) -> Rule:
-        return fullest_deferral(cases.curve, settings.cap_on(cases) or 0)
+    def fit(self, cases: Cases, problem: Problem) -> Rule:
+        # The band starts at the least sure case, so no search can favour a lucky one.
+        allowed = problem.cap_on(cases, is_searched=False)
+        return fullest_deferral(cases.as_the_cap_counts.curve, allowed or 0)
 
-    def aim(self, settings: Settings) -> str:
-        return f"at most {percent(settings.max_reject_rate or 0)} deferred"
+    def aim(self, problem: Problem) -> str:
+        return f"at most {percent(problem.max_reject_rate or 0)} deferred"
 
 
 class Today(Deferring):
@@ -127,11 +132,11 @@ class Today(Deferring):
     needs, learns = "current", False
     lacking = ("There is no current threshold to adopt", "give the one in use today", needs)
 
-    def fit(self, cases: Cases, settings: Settings) -> Rule:
-        assert settings.current is not None
-        return answering_from(settings.current[0] * sign_of(cases.direction), cases.direction)
+    def fit(self, cases: Cases, problem: Problem) -> Rule:
+        assert problem.current is not None
+        return answering_from(problem.current[0] * sign_of(cases.direction), cases.direction)
 
-    def origin(self, settings: Settings, data: str) -> str:
+    def origin(self, problem: Problem, data: str) -> str:
         return f"This is your own threshold, tried on {data}."
 
 

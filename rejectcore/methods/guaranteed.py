@@ -3,7 +3,8 @@
 from typing import TYPE_CHECKING
 
 from rejectcore.core import MEASURES, Cases, InputError, Rule
-from rejectcore.methods.method import Method, Settings
+from rejectcore.methods.method import Method
+from rejectcore.methods.problem import Problem
 from rejectcore.wording import joined, percent
 
 if TYPE_CHECKING:
@@ -20,21 +21,21 @@ class Guaranteed(Method):
         "give a sensitivity, a specificity, an NPV or a PPV",
     )
 
-    def fit(self, cases: Cases, settings: Settings) -> Rule:
-        return self.promise(cases, settings).rule
+    def fit(self, cases: Cases, problem: Problem) -> Rule:
+        return self.promise(cases, problem).rule
 
-    def promise(self, cases: Cases, settings: Settings) -> "Guarantee":
+    def promise(self, cases: Cases, problem: Problem) -> "Guarantee":
         from rejectcore.stats.guarantee import guarantee_for
 
-        assert settings.targets is not None
-        return guarantee_for(cases, settings.targets)
+        assert problem.targets is not None
+        return guarantee_for(cases, problem.targets)
 
-    def check(self, cases: Cases, settings: Settings) -> None:
-        assert settings.targets is not None
-        prior, share = settings.prior, cases.curve.prior
+    def check(self, cases: Cases, problem: Problem) -> None:
+        assert problem.targets is not None
+        prior, share = problem.prior, cases.curve.prior
         # The sample's own share may have been typed back in, rounded.
         rounding = max(0.005 * min(share, 1 - share), 0.5 / cases.count)
-        if settings.targets.is_predictive and prior is not None and abs(prior - share) > rounding:
+        if problem.targets.is_predictive and prior is not None and abs(prior - share) > rounding:
             raise InputError(
                 f"NPV and PPV cannot be guaranteed at a prevalence of {percent(prior)}, since they "
                 f"hold only for a random sample of the real cases, and {percent(share)} of these "
@@ -44,9 +45,9 @@ class Guaranteed(Method):
                 "prior",
             )
 
-    def origin(self, settings: Settings, data: str) -> str:
-        assert settings.targets is not None
-        asked = settings.targets.asked.items()
+    def origin(self, problem: Problem, data: str) -> str:
+        assert problem.targets is not None
+        asked = problem.targets.asked.items()
         aims = joined(f"{percent(share)} {MEASURES[name].name}" for name, share in asked)
         return f"This is {self.phrase} for targets of {aims}, on {data}."
 

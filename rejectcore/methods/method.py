@@ -2,18 +2,16 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from rejectcore.core import Cases, CostBatch, Floats, InputError, Rule, oriented
+from rejectcore.methods.problem import NO_COSTS, Problem
 from rejectcore.wording import brief, exact, percent
 
 if TYPE_CHECKING:
-    from rejectcore.analysis.settings import Settings as Settings
     from rejectcore.stats.guarantee import Guarantee
-else:
-    Settings = Any  # they name a method, so they are imported after it
 
 
 class Method(ABC):
@@ -27,10 +25,7 @@ class Method(ABC):
     actions = ("Negative", "Review", "Positive")
 
     needs = "costs"  # the setting that it follows from
-    lacking: tuple[str, ...] = (
-        "This needs costs",
-        "give those of a false positive, a false negative and a reject",
-    )
+    lacking: tuple[str, ...] = NO_COSTS
     keeps_cap = False  # whether it is fitted under a cap on reviews
     reviews = True  # false for a single threshold
     learns = True  # whether its thresholds depend on the cases
@@ -59,23 +54,23 @@ class Method(ABC):
         return None
 
     @abstractmethod
-    def fit(self, cases: Cases, settings: Settings) -> Rule: ...
+    def fit(self, cases: Cases, problem: Problem) -> Rule: ...
 
-    def promise(self, cases: Cases, settings: Settings) -> "Guarantee | None":
+    def promise(self, cases: Cases, problem: Problem) -> "Guarantee | None":
         """What its rule is sure to do on new cases."""
         return None
 
-    def thresholds(self, cases: Cases, settings: Settings, costs: CostBatch) -> Floats:
+    def thresholds(self, cases: Cases, problem: Problem, costs: CostBatch) -> Floats:
         """`fit` for many cost matrices, as oriented thresholds of shape (2, matrices)."""
-        each = (replace(settings, costs=costs[index]) for index in range(len(costs)))
+        each = (replace(problem, costs=costs[index]) for index in range(len(costs)))
         return np.array([oriented(self.fit(cases, varied)) for varied in each]).T
 
-    def hull_slopes(self, settings: Settings, prior: float) -> tuple[float, float] | None:
+    def hull_slopes(self, problem: Problem, prior: float) -> tuple[float, float] | None:
         """If its rule is where two lines touch the hull, their slopes: refits are then quicker."""
         return None
 
-    def check(self, cases: Cases, settings: Settings) -> None:
-        """Refuses settings under which it could not keep its word. Folds are not asked again."""
+    def check(self, cases: Cases, problem: Problem) -> None:
+        """Refuses problem under which it could not keep its word. Folds are not asked again."""
         return
 
     def require(self, cases: Cases) -> None:
@@ -85,9 +80,9 @@ class Method(ABC):
     def show(self, threshold: float) -> str:
         return brief(threshold) if self.is_formula else exact(threshold)
 
-    def origin(self, settings: Settings, data: str) -> str:
-        """Which rule this is, for which settings, and from which data."""
-        costs, cap = settings.required_costs, settings.max_reject_rate
+    def origin(self, problem: Problem, data: str) -> str:
+        """Which rule this is, for which problem, and from which data."""
+        costs, cap = problem.required_costs, problem.max_reject_rate
         capped = (
             f", with at most {percent(cap)} in review" if self.keeps_cap and cap is not None else ""
         )

@@ -5,7 +5,8 @@ import numpy as np
 from rejectcore.core import Cases, CostBatch, Floats, Rule, oriented, prior_of
 from rejectcore.core.outcome import at_prior, within_cap, zone_rates
 from rejectcore.core.roc_rule import roc_rule, roc_thresholds
-from rejectcore.methods.method import Method, Settings
+from rejectcore.methods.method import Method
+from rejectcore.methods.problem import Problem
 
 
 class Roc(Method):
@@ -18,14 +19,18 @@ class Roc(Method):
         "both cost lines touch the same vertex of its ROC hull"
     )
 
-    def fit(self, cases: Cases, settings: Settings) -> Rule:
-        costs, cap = settings.required_costs, settings.cap_on(cases)
-        return roc_rule(cases.curve, costs, prior=settings.prior, max_reject_rate=cap)
+    def fit(self, cases: Cases, problem: Problem) -> Rule:
+        costs, prior = problem.required_costs, problem.prior
+        return problem.fit_under_cap(
+            cases, lambda cap: roc_rule(cases.curve, costs, prior=prior, max_reject_rate=cap)
+        )
 
-    def thresholds(self, cases: Cases, settings: Settings, costs: CostBatch) -> Floats:
-        curve, prior = cases.curve, prior_of(cases.curve, settings.prior)
+    def thresholds(self, cases: Cases, problem: Problem, costs: CostBatch) -> Floats:
+        if cases.cap_counts_rows:
+            return super().thresholds(cases, problem, costs)
+        curve, prior = cases.curve, prior_of(cases.curve, problem.prior)
         cuts = np.array(roc_thresholds(curve, costs, prior))
-        if (cap := settings.cap_on(cases)) is not None:
+        if (cap := problem.cap_on(cases)) is not None:
             reviewed = at_prior(zone_rates(curve, *cuts), prior)[..., 1].sum(axis=1)
             for index, share in enumerate(reviewed):
                 if not within_cap(share, cap):
@@ -33,10 +38,10 @@ class Roc(Method):
                     cuts[:, index] = oriented(rule)
         return cuts
 
-    def hull_slopes(self, settings: Settings, prior: float) -> tuple[float, float] | None:
-        if settings.max_reject_rate is not None:
+    def hull_slopes(self, problem: Problem, prior: float) -> tuple[float, float] | None:
+        if problem.max_reject_rate is not None:
             return None
-        costs = settings.required_costs
+        costs = problem.required_costs
         m1, m2, single = (float(slope[0]) for slope in CostBatch.of(costs).slopes(prior))
         return (m1, m2) if costs.rejecting_pays else (single, single)
 

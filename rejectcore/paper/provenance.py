@@ -4,7 +4,7 @@ import platform
 from dataclasses import dataclass, field
 from importlib.metadata import version
 
-from rejectcore import __version__
+from rejectcore.version import __version__
 
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "pandas")
 

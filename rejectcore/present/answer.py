@@ -9,7 +9,7 @@ from rejectcore.analysis.result import Analysis, Result
 from rejectcore.analysis.what_if import EXTRA_CAPACITY
 from rejectcore.core import MEASURES, Cases
 from rejectcore.core.errors import Notice, aside
-from rejectcore.methods import BLENDED, CURRENT, NO_REJECT
+from rejectcore.methods import CURRENT, NO_REJECT
 from rejectcore.present import promises, units
 from rejectcore.present.units import money, share_of
 from rejectcore.stats.interval import Interval
@@ -114,7 +114,12 @@ def _action(analysis: Analysis) -> str:
         return "None of these cases falls in the review zone"
     share = share_of(analysis, chosen.reject_rate)
     if analysis.is_over_cap:
+        if chosen.capacity and not analysis.simulation:
+            share = share_of(analysis, chosen.capacity.share)
         return f"This rule sends {share} to review, over the cap of {percent(cap or 0)}"
+    unscored = analysis.cases.unscored_share(analysis.prior)
+    if cap is not None and unscored:
+        return f"Send {share} to review, beside the {percent(unscored)} without a score"
     return f"Send {share} to review"
 
 
@@ -220,8 +225,6 @@ def source(analysis: Analysis) -> str:
     """One line: which rule this is, on which score, and at which prevalence if one was given."""
     settings, method = analysis.settings, analysis.chosen.method
     words = f"Thresholds on “{analysis.cases.score_title}”, from {method.phrase}"
-    if method is BLENDED:
-        words += ", which usually costs least on new cases"
     if method is CURRENT:
         words = f"{CURRENT.name} on “{analysis.cases.score_title}”"
     if settings.costs is None and analysis.simulation is None:
@@ -241,6 +244,7 @@ def explanation(analysis: Analysis) -> list[str]:
     sentences = [
         *promises.kept(analysis),
         both if is_new else None,
+        use_of_capacity(analysis),
         _cap(analysis),
         _reviewers(analysis),
     ]
@@ -270,6 +274,22 @@ def empty_band(analysis: Analysis) -> str | None:
     return "Review would pay, but no band that fits within the cap does."
 
 
+def use_of_capacity(analysis: Analysis) -> str:
+    """How much of the cap the adopted rule expects to use. Empty without one, or over it."""
+    use = analysis.capacity
+    if use is None or not use.holds or not use.share or use.cap == 1:
+        return ""
+    whole = "the rows" if analysis.cases.cap_counts_rows else units.whole_of(analysis)
+    unscored = f", counting the {percent(use.unscored)} without a score" if use.unscored else ""
+    sentence = (
+        f"It expects to use {use.of_capacity:.0%} of the capacity: {percent(use.share)} of {whole}"
+        f"{unscored}, under a cap of {percent(use.cap)}"
+    )
+    if use.confidence is None:
+        return f"{sentence} that is kept on these cases only."
+    return f"{sentence} that holds on new cases with {percent(use.confidence)} confidence."
+
+
 def _cap(analysis: Analysis) -> str | None:
     effect, settings = analysis.cap_effect, analysis.settings
     if (
@@ -281,17 +301,11 @@ def _cap(analysis: Analysis) -> str | None:
     cap = percent(settings.max_reject_rate)
     if not effect.binds:
         return f"The cap of {cap} costs nothing: the rule stays within it."
-    sentence = (
+    return (
         f"On the fitting data the cap of {cap} costs {money(analysis, effect.cost)} a case, and "
         f"{percent(EXTRA_CAPACITY)} more of the cases in review would save "
         f"{money(analysis, effect.extra_capacity_saves)} a case."
     )
-    if settings.cap_confidence is not None and effect.allowed > 0:
-        sentence += (
-            f" To hold on new data with {percent(settings.cap_confidence)} confidence, "
-            f"it reviews at most {percent(effect.allowed)} of this sample."
-        )
-    return sentence
 
 
 def _reviewers(analysis: Analysis) -> str | None:

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
+from rejectcore.analysis.capacity import breach
 from rejectcore.analysis.result import Analysis
 from rejectcore.core import MEASURES, Control
 from rejectcore.core.curve import score_range
 from rejectcore.core.errors import Notice, Part
 from rejectcore.core.types import other_way
-from rejectcore.methods import BLENDED, CURRENT, GUARANTEED, METHODS
+from rejectcore.methods import BLENDED, CAPACITY, CURRENT, GUARANTEED, METHODS
 from rejectcore.present import answer, promises, units
 from rejectcore.present.voices import or_by_amount
 from rejectcore.stats.delong import runs_backwards
@@ -16,10 +17,8 @@ from rejectcore.wording import brief, capitalised, counted, joined, percent
 
 # With fewer cases of a class than this, thresholds are mostly luck.
 _FEW_CASES = 10
-_SURE = 0.95
 _DEAR_MARGIN = 0.25  # of the cases
 NONE_HELD_OUT = "There are too few cases to hold any out, so expect a higher cost on new ones."
-JUST_MET = "A cap that is just met here is often exceeded on new cases."
 
 
 @dataclass(frozen=True)
@@ -50,10 +49,10 @@ def cautions(
         *about_direction(analysis),
         *_targets(analysis),
         *about_today(analysis),
-        *_over_cap(analysis),
+        *(() if analysis.chosen.guarantee else over_cap(analysis)),
     )
     said = None if with_headline else answer.headline(analysis)
-    found = (*grave, *notices, *_worth(analysis), *about_sample(analysis), *_full_cap(analysis))
+    found = (*grave, *notices, *_worth(analysis), *about_sample(analysis))
     found += (*_dear_guarantee(analysis),)
     return [each for each in found if each.text != said]
 
@@ -131,28 +130,14 @@ def about_today(analysis: Analysis) -> Iterator[Caution]:
         )
 
 
-def _over_cap(analysis: Analysis) -> Iterator[Caution]:
-    chosen, settings = analysis.chosen, analysis.settings
-    if not analysis.is_over_cap or chosen.guarantee:
+def over_cap(analysis: Analysis) -> Iterator[Caution]:
+    capacity, settings = analysis.capacity, analysis.settings
+    if capacity is None or capacity.holds:
         return
-    cap, share = (
-        percent(settings.max_reject_rate or 0),
-        units.share_of(analysis, chosen.reject_rate),
-    )
-    if chosen.method.keeps_cap:
-        text = (
-            f"The cap of {cap} is met on the fitting sample, but new cases put {share} in review."
-        )
-        yield Caution(text, surer_cap(analysis))
-    else:
-        text = f"The cap of {cap} is exceeded by {chosen.method.phrase}, with {share} in review."
-        yield Caution(text, adopting(BLENDED.key) if settings.costs else {})
-
-
-def surer_cap(analysis: Analysis) -> dict[str, Control]:
-    if (analysis.settings.cap_confidence or 0) >= _SURE:
-        return {}
-    return {f"keep it with {percent(_SURE)} confidence": Control("cap_confidence", _SURE)}
+    keeper = settings.methods[settings.methods.recommended if settings.has_costs else CAPACITY.key]
+    can_switch = not settings.method.keeps_cap and (settings.has_costs or settings.defer)
+    remedy = {f"use {keeper.phrase}": Control("rule", keeper.key)} if can_switch else {}
+    yield Caution(f"{breach(capacity, settings)}, so it cannot become a policy.", remedy)
 
 
 def _worth(analysis: Analysis) -> Iterator[Caution]:
@@ -190,23 +175,15 @@ def about_sample(analysis: Analysis) -> Iterator[Caution]:
     settings, curve = analysis.settings, analysis.cases.curve
     if (of_rows := analysis.share_of_rows_reviewed) is not None:
         reviews = analysis.per_period(of_rows)
+        is_capped = settings.max_reject_rate is not None and not analysis.cases.cap_counts_rows
         count = (
             f", or {units.how_many(reviews, 'review')} {units.period(analysis)}" if reviews else ""
         )
         yield Caution(
-            f"Shares{' and the cap' * (settings.max_reject_rate is not None)} are by weight. If "
+            f"Shares{' and the cap' * is_capped} are by weight. If "
             f"each row is one case, {percent(of_rows)} of cases go to review{count}."
         )
     if settings.method.learns and (analysis.by_amount or not analysis.chosen.guarantee):
         for cases, noun in ((curve.positives, "positive"), (curve.negatives, "negative")):
             if cases < _FEW_CASES:
                 yield Caution(f"With only {counted(cases, noun)}, the thresholds owe much to luck.")
-
-
-def _full_cap(analysis: Analysis) -> Iterator[Caution]:
-    chosen, settings = analysis.chosen, analysis.settings
-    effect, cap = analysis.cap_effect, settings.max_reject_rate
-    is_full = chosen.method.keeps_cap and chosen.reject_rate > 0 and (not effect or effect.binds)
-    is_exposed = cap is not None and cap < 1 and settings.cap_confidence is None
-    if is_full and is_exposed and not analysis.is_over_cap:
-        yield Caution(JUST_MET, surer_cap(analysis))

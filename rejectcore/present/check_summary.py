@@ -8,6 +8,7 @@ from rejectcore.deploy.check import Check
 from rejectcore.present.check_text import headline, next_step, notes, reasons
 from rejectcore.present.flags import as_flag
 from rejectcore.present.voices import or_deferring
+from rejectcore.stats.drift import SHARE_FLOOR
 
 
 @or_deferring("check")
@@ -25,7 +26,8 @@ def summary(check: Check, command: str | None) -> dict[str, Any]:
         "labelled_rows": check.labelled_rows,
         "missing_scores": check.missing_scores,
         "prior": check.prior,
-        "floor": check.floor,
+        "floor": SHARE_FLOOR if check.floor is None else check.floor,
+        "floor_is_relative": check.floor is None,
         "checks": check.checks,
         "groups": check.groups,
         "limits": [

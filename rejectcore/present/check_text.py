@@ -11,7 +11,7 @@ from rejectcore.deploy.check import Check
 from rejectcore.present.tables import Table
 from rejectcore.present.units import in_brackets
 from rejectcore.present.voices import or_deferring
-from rejectcore.stats.drift import COST_FLOOR, FALSE_ALARMS, Finding
+from rejectcore.stats.drift import COST_FLOOR, FALSE_ALARMS, RELATIVE_FLOOR, SHARE_FLOOR, Finding
 from rejectcore.stats.limits import CAP, GROSS_CHANGE, Limit, cells_of
 from rejectcore.wording import amount, capitalised, counted, joined, percent
 
@@ -100,7 +100,7 @@ def _about_cap(check: Check) -> Iterator[str]:
     cap, policy = check.cap, check.policy
     if cap is None or not cap.is_broken:
         return
-    fitted = percent(policy.expected.reject_rate)
+    fitted = percent(policy.expected.share_under_cap)
     if check.was_over_cap:
         yield f"The rule was over the cap when it was fitted, with {fitted} in review."
     elif check.fit_explains_cap:
@@ -226,9 +226,12 @@ def notes(check: Check) -> list[str]:
 def method(check: Check) -> str:
     cost = f", or a cost {percent(COST_FLOOR)} higher" if _found(check, "cost") else ""
     runs = f" over {check.checks:,} checks" * (check.checks > 1)
+    floor = f"{100 * SHARE_FLOOR:g} percentage points or {percent(RELATIVE_FLOOR)} of the share"
+    if check.floor is not None:
+        floor = f"{100 * check.floor:.6g} percentage points"
     sentence = (
         f"Drift is a change beyond chance, at {percent(FALSE_ALARMS)} for all the tests together"
-        f"{runs}, of at least {100 * check.floor:.6g} percentage points{cost}."
+        f"{runs}, of at least {floor}{cost}."
     )
     sentence += " Your own limits are broken by any excess beyond chance." * bool(check.limits)
     if any(" to " in _expected(each) for each in _shown(check)):
@@ -241,13 +244,7 @@ def _about_prior(check: Check) -> Iterator[str]:
     if not check.sample.is_labelled or not check.is_whole:
         return
     share = float(table[1].sum() / table.sum())
-    if check.prior is not None and check.prior_is_inferred:
-        yield (
-            f"This file has {percent(share)} positives, like the fitting file, so it was taken to "
-            f"be down-sampled too and weighted to the policy's {percent(check.prior)}. "
-            f"If {percent(share)} is the real share, give that as the prevalence."
-        )
-    elif check.prior is not None:
+    if check.prior is not None:
         yield f"The file's {percent(share)} positives were weighted to {percent(check.prior)}."
     elif stated is not None and not check.holds and check.other_prevalence is not None:
         yield Notice.of(

@@ -24,16 +24,17 @@ from rejectcore.wording import exact
 WIDTH = 100
 
 
-def _keyword(control: Control) -> str:
+def keyword(control: Control) -> str:
     return control.setting + ("" if control.value is None else f"={control.value!r}")
 
 
 def _said(sentences: Iterable[str]) -> list[str]:
-    return [worded(sentence, _keyword) for sentence in sentences]
+    return [worded(sentence, keyword) for sentence in sentences]
 
 
-def _evidence(analysis: Analysis) -> Iterator[list[str] | Table]:
-    for block in (*terminal.evidence(analysis), [analysis.cases.reading]):
+def _evidence(analysis: Analysis, with_ranges: bool) -> Iterator[list[str] | Table]:
+    ranges = [tables.cost_ranges_table(analysis)] if with_ranges else []
+    for block in (*terminal.evidence(analysis), *ranges, [analysis.cases.reading]):
         if isinstance(block, Table) and block.rows:
             yield block
         elif isinstance(block, list) and block:
@@ -54,10 +55,15 @@ def _adopting(offer: Offer) -> str:
     return f"miss_weight={exact(offer.miss_weight)}"
 
 
-def as_text(analysis: Analysis) -> str:
+def as_text(analysis: Analysis, *, with_ranges: bool = False) -> str:
     """No line is longer than `WIDTH`."""
     opening = terminal.opening(analysis, with_notices=True)
-    blocks = (*opening.blocks, *_menu(analysis), *_breakdown(analysis), *_evidence(analysis))
+    blocks = (
+        *opening.blocks,
+        *_menu(analysis),
+        *_breakdown(analysis),
+        *_evidence(analysis, with_ranges),
+    )
     return "\n\n".join("\n".join(_lines(block)) for block in plain.filled(blocks))
 
 
@@ -69,7 +75,7 @@ def _lines(block: list[str] | Table) -> Iterator[str]:
         yield from wrapped or [""]
 
 
-def as_html(analysis: Analysis) -> str:
+def as_html(analysis: Analysis, *, with_ranges: bool = False) -> str:
     opening = terminal.opening(analysis, with_notices=True)
     return TEMPLATES.get_template("notebook.html").render(
         opening=opening,
@@ -77,7 +83,7 @@ def as_html(analysis: Analysis) -> str:
         cautions=_said(each.with_remedies for each in opening.cautions),
         menu=list(_menu(analysis)),
         by=_breakdown(analysis),
-        evidence=list(_evidence(analysis)),
+        evidence=list(_evidence(analysis, with_ranges)),
     )
 
 

@@ -41,9 +41,10 @@ def headline(policy: Policy) -> str:
 
 @or_deferring("policy")
 def no_score(policy: Policy) -> str:
-    if policy.roles:
-        return "A case without a score or an amount, or with a negative amount, goes to review."
-    return "A case without a score goes to review."
+    top = policy.notation.top
+    outside = f" So does one with a score outside 0 to {top:g}." if top else ""
+    amount = " or an amount, or with a negative amount," if policy.roles else ""
+    return f"A case without a score{amount} goes to review.{outside}"
 
 
 def _amount(policy: Policy) -> str:
@@ -149,7 +150,7 @@ def figures(policy: Policy) -> list[Figure]:
 @or_deferring("policy")
 def cautions(policy: Policy) -> list[str]:
     """Where the rule does not keep one of the limits that are saved with it."""
-    settings, share = policy.settings, policy.expected.reject_rate
+    settings, share = policy.settings, policy.expected.share_under_cap
     cap, found = settings.max_reject_rate, []
     asked = settings.targets.asked if settings.targets else {}
     if unkept := [MEASURES[name].name for name in asked if name not in policy.promised]:

@@ -6,6 +6,7 @@ from typing import Any
 from rejectcore.core import MEASURES, Control
 from rejectcore.core.amount_rule import common_bands
 from rejectcore.core.errors import worded
+from rejectcore.core.setting import NONE
 from rejectcore.deploy.check import Check
 from rejectcore.deploy.refit import Refit
 from rejectcore.io.choices import BREAKDOWN
@@ -100,8 +101,11 @@ def notes(refit: Refit) -> list[str]:
         saving = units.money(analysis, refit.saving.estimate)
         found.append(f"The saving is {saving} a case {units.in_brackets(refit.saving)}.")
     changes = [
-        f"{noun} is now {'that of this file' if value is None else percent(value)}"
-        for name, noun in (("prior", "the prevalence"), ("cap_confidence", "the cap's confidence"))
+        f"{noun} is now {absent if value is None else percent(value)}"
+        for name, noun, absent in (
+            ("prior", "the prevalence", "that of this file"),
+            ("cap_confidence", "the cap's confidence", NONE),
+        )
         if (value := getattr(new, name)) != getattr(old, name)
     ]
     if new.kind != old.kind:

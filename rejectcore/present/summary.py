@@ -56,7 +56,13 @@ def about_cases(analysis: Analysis) -> dict[str, Any]:
         "positive": cases.positive_name,
         "direction": curve.direction,
         "prior": analysis.prior,
+        **about_capacity(analysis),
     }
+
+
+def about_capacity(analysis: Analysis) -> dict[str, Any]:
+    use, group = analysis.capacity, analysis.cases.column_names.get("group")
+    return {"group": group, "capacity": use and asdict(use) | {"used": use.of_capacity}}
 
 
 def thresholds_of(rule: AnyRule) -> dict[str, Any]:
@@ -71,7 +77,18 @@ def _notes(analysis: Analysis) -> list[str]:
     if not analysis.has_rule:
         return notes
     band = filter(None, [answer.empty_band(analysis)])
-    return [*band, *answer.explanation(analysis), *notes, *answer.about_other_rules(analysis)]
+    return [
+        *band,
+        *answer.explanation(analysis),
+        *notes,
+        *answer.about_other_rules(analysis),
+        *about_groups(analysis),
+    ]
+
+
+def about_groups(analysis: Analysis) -> list[str]:
+    name = analysis.cases.column_names.get("group")
+    return [f"Rows with the same “{name}” are taken as related."] if name else []
 
 
 def held_out_summary(analysis: Analysis) -> dict[str, Any] | None:

@@ -8,12 +8,11 @@ from rejectcore.analysis.models import Models
 from rejectcore.analysis.result import Analysis
 from rejectcore.analysis.validation import Validation
 from rejectcore.core.errors import Control, Notice
-from rejectcore.methods import BLENDED
 from rejectcore.present import answer, breakdown, models_text, tables, validation_text as words
 from rejectcore.present.amounts.bands import Bands
 from rejectcore.present.cautions import Caution, cautions
 from rejectcore.present.voices import or_by_amount, or_deferring
-from rejectcore.wording import capitalised, counted
+from rejectcore.wording import counted
 
 Block = list[str] | tables.Table | None  # sentences, one a line; an empty block is left out
 
@@ -109,13 +108,9 @@ def _evidence(analysis: Analysis) -> Iterator[Block]:
         yield [tables.zones_note(analysis)]
     if analysis.settings.costs is not None:
         yield tables.rules_table(analysis)
-        offer = f"{capitalised(BLENDED.phrase)} usually costs least on new cases."
-        is_offered = chosen.method.follows_costs and chosen.method is not BLENDED
         yield [
             answer.basis(analysis),
             *answer.about_other_rules(analysis),
-            *[Caution(offer, {"adopt it": Control("rule", BLENDED.key)}).with_remedies]
-            * is_offered,
         ]
     yield tables.outcomes_table(analysis)
 

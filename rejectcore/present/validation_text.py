@@ -164,7 +164,9 @@ def _cap(analysis: Analysis, validation: Validation) -> list[str]:
         f"fitted to, but reviews {percent(held.reject_rate)} of held-out ones; {cure} confidence "
         "to make it hold."
         for kind, held in held_out.items()
-        if METHODS[kind].keeps_cap and not within_cap(held.reject_rate, cap)
+        if METHODS[kind].keeps_cap
+        and not analysis.cases.cap_counts_rows
+        and not within_cap(held.reject_rate, cap)
     ]
     return sentences
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from rejectcore.core import Cases, CostBatch, Costs, Curve, SortedClass, inputs, oriented
 from rejectcore.core.outcome import at_prior, evaluate, expected_cost, rule_rates, zone_rates
-from rejectcore.core.types import Floats, Progress, Scale
+from rejectcore.core.types import Floats, Progress
 from rejectcore.stats.crossval import Fitter
 from rejectcore.stats.folds import Sorted, is_weighted, pooled
 from rejectcore.stats.interval import Interval
@@ -53,13 +53,13 @@ def refit_on_resamples(
     generator = np.random.default_rng(inputs.whole_number(seed, "The seed", least=0))
     original = curve = cases.curve
     if cases.groups is not None:
-        batches = _refits(_regrouped(cases, replicates, generator), fit, cases.scale)
+        batches = _refits(_regrouped(cases, replicates, generator), fit, cases)
     elif slopes and not is_weighted(curve):
         original = Curve(*pooled(curve), curve.direction)
         batches = _revealed(original, *slopes, replicates, generator)
     else:
         original = Curve(*pooled(curve, _MOST_ROWS_DRAWN, _POOLS), curve.direction)
-        batches = _refits(_resamples(original, replicates, generator), fit, cases.scale)
+        batches = _refits(_resamples(original, replicates, generator), fit, cases)
 
     parts, done = [], 0
     for batch in batches:
@@ -111,9 +111,9 @@ def _revealed(
         yield cuts, np.diff(below, axis=0, prepend=0, append=1).transpose(2, 1, 0)
 
 
-def _refits(resamples: Iterator[Curve], fit: Fitter, scale: Scale | None) -> Iterator[_Batch]:
+def _refits(resamples: Iterator[Curve], fit: Fitter, cases: Cases) -> Iterator[_Batch]:
     for resample in resamples:
-        rule = fit(Cases.of_curve(resample, scale=scale))
+        rule = fit(cases.on_curve(resample))
         yield np.array(oriented(rule))[:, None], rule_rates(rule, resample)[None]
 
 

@@ -28,7 +28,7 @@ _FEWEST_PIECES, _MOST_PIECES = 8192, 65536
 _PIECES_A_BUCKET = 64
 
 
-class Problem(NamedTuple):
+class BucketProblem(NamedTuple):
     costs: Costs
     prior: float | None = None
     max_reject_rate: float | None = None
@@ -106,7 +106,11 @@ class BucketFit:
 
 
 def fit_by_buckets(
-    whole: Buckets, summarise: Summarise, problem: Problem, direction: Direction, max_rows: int
+    whole: Buckets,
+    summarise: Summarise,
+    problem: BucketProblem,
+    direction: Direction,
+    max_rows: int,
 ) -> BucketFit:
     """Starts from one bucket of all the data, and asks for at most `max_rows` more."""
     buckets, collected, passes = whole, 0, 0
@@ -128,7 +132,9 @@ def fit_by_buckets(
     return BucketFit(rule, outcome, not opened.any(), excess, collected, passes)
 
 
-def _undecided(buckets: Buckets, problem: Problem, prior: float) -> tuple[Flags, float | None]:
+def _undecided(
+    buckets: Buckets, problem: BucketProblem, prior: float
+) -> tuple[Flags, float | None]:
     """The buckets that could hide a cheaper cut, and the cap if it is in the way."""
     costs, curve, cap = problem.costs, buckets.curve, problem.max_reject_rate
     cuts = _edges(buckets)
@@ -150,7 +156,7 @@ def _edges(buckets: Buckets) -> Cuts:
 
 
 def _least_cost(
-    buckets: Buckets, opened: Flags, problem: Problem, prior: float, cap: float | None
+    buckets: Buckets, opened: Flags, problem: BucketProblem, prior: float, cap: float | None
 ) -> float:
     """A cost that no rule beats, however the cases lie inside the opened buckets."""
     if cap is not None:

@@ -17,7 +17,8 @@ from rejectcore.core.amount_rule import AnyRule, pairs_of
 from rejectcore.stats.sample import Sample, Share
 
 FALSE_ALARMS = 0.05  # for all the tests together
-SHARE_FLOOR = 0.02
+# By default a share must move by two points, or by a quarter of itself if that is less.
+SHARE_FLOOR, RELATIVE_FLOOR = 0.02, 0.25
 COST_FLOOR = 0.05  # of the expected cost
 
 Measure = Literal["missing", "zone_share", "positives", "sensitivity", "specificity", "cost"]
@@ -59,7 +60,7 @@ def find_drift(
     baseline: Baseline,
     new: Sample,
     *,
-    floor: float = SHARE_FLOOR,
+    floor: float | None = None,
     prior: float | None = None,
     checks: int = 1,
     is_whole: bool = True,
@@ -71,7 +72,7 @@ def find_drift(
     selected by their zone, and so tell only about each zone's own cases. `cost` is theirs with its
     variance, where it does not follow from their table.
     """
-    floor = inputs.share(floor, "The floor", closed=True)
+    floor = None if floor is None else inputs.share(floor, "The floor", closed=True)
     weighted = new if prior is None else new.at_prior(prior)
     found = [*_positives_in_zones(baseline, weighted, floor)]
     if is_whole:
@@ -106,26 +107,34 @@ def chance_of_difference(first: Share, second: Share) -> float:
 
 
 def compared(
-    measure: Measure, zone: int | None, expected: list[Share], observed: Share, floor: float
+    measure: Measure, zone: int | None, expected: list[Share], observed: Share, floor: float | None
 ) -> Finding:
     """A change counts only where it lies to one side of every expectation, so by the nearest."""
     gaps = [observed.value - each.value for each in expected]
     one_side = min(gaps) > 0 or max(gaps) < 0
     chance = max(chance_of_difference(each, observed) for each in expected) if one_side else 1.0
-    is_large = one_side and _reaches(min(map(abs, gaps)), floor)
+    is_large = one_side and _reaches(min(map(abs, gaps)), _floor_at(expected[0].value, floor))
     first, *second = (each.value for each in expected)
     return Finding(measure, zone, first, observed.value, chance, is_large, *second)
+
+
+def _floor_at(share: float, given: float | None) -> float:
+    """A rare event's share can vanish whole and still move by less than two points."""
+    return min(SHARE_FLOOR, RELATIVE_FLOOR * min(share, 1 - share)) if given is None else given
 
 
 def _reaches(change: float, floor: float) -> bool:
     return change > 0 and change >= floor * (1 - 1e-9)
 
 
-def _missing_scores(baseline: Baseline, new: Sample, floor: float) -> Iterator[Finding]:
-    """Such cases go to review, and no figure of the policy allows for them."""
+def _missing_scores(baseline: Baseline, new: Sample, floor: float | None) -> Iterator[Finding]:
+    """Such cases go to review, so a rise matters by how much it adds to the reviews."""
     expected, observed = (each.share(np.s_[:, 3], np.s_[:]) for each in (baseline.fitted, new))
     if expected and observed and observed.value > 0:
-        yield compared("missing", None, [expected], observed, floor)
+        reviewed = baseline.fitted.share(np.s_[:, [1, 3]], np.s_[:])
+        least = _floor_at(reviewed.value if reviewed and reviewed.value else 0.5, floor)
+        finding = compared("missing", None, [expected], observed, least)
+        yield replace(finding, is_large=finding.is_large and observed.value > expected.value)
 
 
 def zones_of(rule: AnyRule) -> list[int]:
@@ -134,7 +143,7 @@ def zones_of(rule: AnyRule) -> list[int]:
     return [zone for zone in range(3) if any(each[zone] < each[zone + 1] for each in edges)]
 
 
-def _zone_shares(baseline: Baseline, new: Sample, floor: float) -> Iterator[Finding]:
+def _zone_shares(baseline: Baseline, new: Sample, floor: float | None) -> Iterator[Finding]:
     for zone in zones_of(baseline.rule):
         cells = np.s_[:, zone], np.s_[:, :3]
         expected, observed = baseline.fitted.share(*cells), new.share(*cells)
@@ -145,7 +154,7 @@ def _zone_shares(baseline: Baseline, new: Sample, floor: float) -> Iterator[Find
             yield compared("zone_share", zone, both, observed, floor)
 
 
-def _positives_in_zones(baseline: Baseline, new: Sample, floor: float) -> Iterator[Finding]:
+def _positives_in_zones(baseline: Baseline, new: Sample, floor: float | None) -> Iterator[Finding]:
     """The fitted shares flatter the rule, and the held-out ones belong to other thresholds."""
     for zone in zones_of(baseline.rule):
         cells = np.s_[1, zone], np.s_[:2, zone]
@@ -157,7 +166,7 @@ def _positives_in_zones(baseline: Baseline, new: Sample, floor: float) -> Iterat
             yield Finding("positives", zone, None, observed.value, None, False)
 
 
-def _promises(baseline: Baseline, new: Sample, floor: float) -> Iterator[Finding]:
+def _promises(baseline: Baseline, new: Sample, floor: float | None) -> Iterator[Finding]:
     """A target is broken where the rate is well below it, and surely below the fitted rate."""
     if baseline.targets is None:
         return
@@ -169,7 +178,7 @@ def _promises(baseline: Baseline, new: Sample, floor: float) -> Iterator[Finding
         fitted, observed = baseline.fitted.share(*cells), new.share(*cells)
         if target is not None and fitted and observed:
             chance = chance_of_difference(fitted, observed) if observed.value < fitted.value else 1
-            is_large = _reaches(target - observed.value, floor)
+            is_large = _reaches(target - observed.value, _floor_at(target, floor))
             yield Finding(measure, None, target, observed.value, float(chance), is_large)
 
 

@@ -124,7 +124,7 @@ def folds_of(source: Cases, plan: Plan) -> Iterator[Fold]:
             parts = [_parts(side, plan.folds, generator) for side in sides]
             for negatives, positives in zip(*parts, strict=True):
                 training, test = (
-                    Cases.of_curve(Curve(pair[0], pair[1], source.direction), scale=source.scale)
+                    source.on_curve(Curve(pair[0], pair[1], source.direction))
                     for pair in zip(negatives, positives, strict=True)
                 )
                 yield Fold(repeat, [training], test)
@@ -297,7 +297,7 @@ def _deal_groups(cases: Cases, folds: int, generator: np.random.Generator) -> In
 
 def _fold_of_rows(cases: Cases, rows: Sorted, repeat: int, tested: Flags) -> Fold:
     curves = rows.curves(~tested)
-    training = [Cases.of_curve(curve, scale=cases.scale) for curve in curves]
+    training = [cases.on_curve(curve) for curve in curves]
     if cases.columns.keys() - {"weight", "split", "by"}:  # which a fit may need row by row
         part = cases.take(~tested)
         training = [

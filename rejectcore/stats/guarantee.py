@@ -16,7 +16,7 @@ from rejectcore.core.rule import NEGATIVE, POSITIVE, Rule, from_oriented
 from rejectcore.core.targets import MEASURES, Measure, Targets  # saved pickles find `Targets` here
 from rejectcore.stats.capacity import most_events
 from rejectcore.stats.predictive import fewest_cases, passing_cuts
-from rejectcore.stats.related import chance_of_so_few
+from rejectcore.stats.related import chance_of_so_few, relatedness
 
 
 @dataclass(frozen=True)
@@ -186,7 +186,10 @@ def _errors_among_groups(cases: Cases, measure: Measure, target: float, risk: fl
         return cases.by_member(rows & (scores < marks[mark]))
 
     def fails(mark: int) -> bool:
-        return chance_of_so_few(errors(mark), sizes, 1 - target) > risk
+        return (
+            chance_of_so_few(errors(mark), sizes, 1 - target, relatedness(cases, measure.label))
+            > risk
+        )
 
     if not (passing := bisect_left(range(len(marks)), True, key=fails)):
         return -1

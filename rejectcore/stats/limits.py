@@ -87,9 +87,18 @@ def cells_of(measure: Measure) -> tuple[Any, Any]:
 
 
 def judge_limits(
-    targets: Mapping[str, float], cap: float | None, new: Sample, *, checks: int, is_whole: bool
+    targets: Mapping[str, float],
+    cap: float | None,
+    new: Sample,
+    *,
+    checks: int,
+    is_whole: bool,
+    under_cap: Sample | None = None,
 ) -> tuple[Limit, ...]:
-    """`is_whole` is false for a file that holds only some zones' cases."""
+    """`is_whole` is false for a file that holds only some zones' cases.
+
+    `under_cap` has the same cases as the cap counts them, where that is not by their weight.
+    """
 
     def each() -> Iterator[Limit]:
         completed = new.completed() if is_whole else None
@@ -98,7 +107,7 @@ def judge_limits(
             errors = source.share(*cells_of(MEASURES[name])) if source else None
             yield Limit(name, target, errors)
         if cap is not None and cap < 1:
-            yield Limit(CAP, cap, new.share(*REVIEWED) if is_whole else None)
+            yield Limit(CAP, cap, (under_cap or new).share(*REVIEWED) if is_whole else None)
 
     found = list(each())
     tested = max(sum(limit.errors is not None for limit in found), 1)

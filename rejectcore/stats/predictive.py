@@ -13,7 +13,7 @@ from scipy.special import betainc
 from rejectcore.core import Cases, Curve, Flags, Floats, Integers
 from rejectcore.core.cuts import Cuts
 from rejectcore.core.targets import Measure
-from rejectcore.stats.related import chance_of_so_few, least_worth
+from rejectcore.stats.related import chance_of_so_few, independent_cases, relatedness
 
 _CUTS = 100
 
@@ -38,10 +38,6 @@ def starts_among(cases: float, target: float, risk: float) -> Integers:
     return fewest * 2 ** np.arange(min(doublings, 1), doublings + 1)
 
 
-def independent_cases(cases: Cases) -> float:
-    return cases.count if cases.groups is None else least_worth(cases, cases.curve.prior)
-
-
 def passing_cuts(cases: Cases, measure: Measure, target: float, risk: float) -> Cuts:
     """From the smallest zone. The cases must be unweighted, or counts."""
     worth = independent_cases(cases)
@@ -59,7 +55,9 @@ def passing_cuts(cases: Cases, measure: Measure, target: float, risk: float) -> 
         beyond = cases.scores.astype(np.float64) * cases.curve.sign >= cuts.threshold(cut)
         inside = beyond if measure.zone else ~beyond
         wrong = inside & (cases.is_positive == measure.label)
-        return chance_of_so_few(cases.by_member(wrong), cases.by_member(inside), 1 - target)
+        return chance_of_so_few(
+            cases.by_member(wrong), cases.by_member(inside), 1 - target, relatedness(cases)
+        )
 
     return cuts[_walk(chance, risks.tolist())]
 

@@ -14,7 +14,8 @@ from rejectcore.core.targets import Measure
 from rejectcore.stats.blend import fit_blend
 from rejectcore.stats.capacity import most_events
 from rejectcore.stats.guarantee import guarantee_for
-from rejectcore.stats.predictive import fewest_cases, independent_cases, starts_among
+from rejectcore.stats.predictive import fewest_cases, starts_among
+from rejectcore.stats.related import independent_cases
 
 POWER = 0.8
 _MOST_CASES = 1e9

@@ -1,23 +1,31 @@
 """Shares of rows that come in groups, such as a patient's visits. A group is one observation."""
 
 import math
+from typing import Any
 
 import numpy as np
-from scipy.special import ndtr
+from numpy.typing import NDArray
+from scipy.special import ndtr, ndtri, stdtrit
 
-from rejectcore.core import Cases, Floats
+from rejectcore.core import Cases, Floats, Integers
+from rejectcore.core.memo import once_each
+
+_MOST_BANDS = 100
 
 
-def chance_of_so_few(errors: Floats, sizes: Floats, rate: float) -> float:
+def chance_of_so_few(errors: Floats, sizes: Floats, rate: float, relatedness: float) -> float:
     """A p-value against "at least `rate` of all rows are errors", from each group's rows.
 
     This is Gaffke's (2005) test. It gives each group a random exponential weight, adds one unseen
-    group that is all errors, and asks how often the errors then reach the rate. Where a group's
-    rows are all alike, it is the binomial test on the groups.
+    cluster of errors, and asks how often the errors then reach the rate. That cluster grows with
+    the `relatedness`, from one row to a whole group. Where a group's rows are all alike, it is the
+    binomial test on the groups.
     """
     from scipy.optimize import brentq
 
-    excess = np.append((errors - rate * sizes)[sizes > 0], (1 - rate) * _usual_size(sizes))
+    row = sizes[sizes > 0].min(initial=1.0)
+    unseen = row + relatedness * (_usual_size(sizes) - row)
+    excess = np.append((errors - rate * sizes)[sizes > 0], (1 - rate) * unseen)
     if excess.sum() >= -1e-3 * math.sqrt(excess @ excess):
         return 1.0
     # The tail of a sum of exponentials, by the saddlepoint (Barndorff-Nielsen's r*).
@@ -41,11 +49,71 @@ def effective_size(hits: Floats, sizes: Floats) -> float:
     return float(share * (1 - share) * total**2 / squares)
 
 
-def least_worth(cases: Cases, prior: float) -> float:
-    """Kish's number of groups at this prior: what the rows are worth if a group's are all alike."""
-    negatives, positives = (cases.by_member(cases.is_positive == label) for label in (False, True))
-    shares = (1 - prior) * negatives / negatives.sum() + prior * positives / positives.sum()
-    return round(1 / _usual_size(shares), 6)
+def intraclass_correlation(values: NDArray[Any], groups: Integers) -> float:
+    """How alike the values of one group are, from 0 to 1, by the analysis of variance.
+
+    It is raised by one standard error, so that a few groups cannot pass for unrelated by luck.
+    """
+    sizes = np.bincount(groups)
+    rows, count = len(values), np.count_nonzero(sizes)
+    centred = values - values.mean() if rows else values
+    total = float(centred @ centred)
+    if count < 2 or rows == count or total == 0:
+        return 1.0
+    between = float((np.bincount(groups, centred) ** 2 / np.maximum(sizes, 1)).sum())
+    within = max(total - between, 0) / (rows - count)
+    between *= (1 + math.sqrt(2 / (count - 1) + 2 / (rows - count))) / (count - 1)
+    size = (rows - sizes @ sizes / rows) / (count - 1)
+    return float(np.clip((between - within) / (between + (size - 1) * within), 0, 1))
+
+
+@once_each
+def relatedness(cases: Cases, label: int | None = None) -> float:
+    """How alike a group's rows are: in one class's scores, or else in scores and labels."""
+    rows = slice(None) if label is None else cases.is_positive == label
+    ranks = np.unique(cases.scores[rows], return_inverse=True)[1].astype(np.float64)
+    measures = [ranks] if label is not None else [ranks, cases.is_positive.astype(np.float64)]
+    return max(intraclass_correlation(values, cases.members[rows]) for values in measures)
+
+
+def independent_cases(cases: Cases) -> float:
+    """What the rows are worth as a plain random sample: from one a group, up to one a row."""
+    if cases.groups is None:
+        return cases.count
+    sizes = np.bincount(cases.members).astype(np.float64)
+    return round(cases.count / (1 + relatedness(cases) * (_usual_size(sizes) - 1)), 6)
+
+
+def design_effect_of_bands(cases: Cases, share: float, confidence: float) -> float:
+    """How many times the groups multiply the variance of a band that holds this share of the rows.
+
+    The band is not known yet, so this measures each of the bands that tile the scores, and takes
+    the largest effect that is beyond chance. Few groups measure it poorly, which Korn and
+    Graubard's (1998) factor allows for.
+    """
+    if cases.groups is None:
+        return 1.0
+    from scipy.sparse import csr_array
+
+    members, rows = cases.members, len(cases.scores)
+    sizes = np.bincount(members).astype(np.float64)
+    pairs = float(sizes @ sizes - rows)
+    if pairs == 0 or len(sizes) < 2:
+        return _usual_size(sizes)
+    bands = min(max(round(1 / share), 2), _MOST_BANDS)
+    band = np.sort(cases.scores).searchsorted(cases.scores) * bands // rows
+    hits = csr_array((np.ones(rows), (band, members)), shape=(bands, len(sizes)))
+    shares = hits.sum(axis=1) / rows
+    spread = hits.power(2).sum(axis=1) - 2 * shares * (hits @ sizes) + shares**2 * (sizes @ sizes)
+    is_used = (shares > 0) & (shares < 1)
+    if not is_used.any():
+        return _usual_size(sizes)
+    effects = spread[is_used] / (rows * shares * (1 - shares))[is_used]
+    by_chance = 2 * math.sqrt(2 * pairs) / rows
+    effect = max(float(effects.mean()), float(effects.max()) - by_chance, 1.0)
+    if confidence > 0.5:
+        effect *= (stdtrit(len(sizes) - 1, confidence) / ndtri(confidence)) ** 2
+    return min(effect, _usual_size(sizes))
 
 
 def _usual_size(sizes: Floats) -> float:

@@ -34,6 +34,13 @@ class Sample:
         units = weights.sum(axis=1) / [*effective_cases, 1]
         return Sample(weights, weights * units[:, None])
 
+    def with_unscored(self, share: float) -> "Sample":
+        """With so many more rows that have neither a score nor a label."""
+        weights, squares = self.weights.copy(), self.squares.copy()
+        weights[2, 3] = self.weights.sum() * share / (1 - share)
+        squares[2, 3] = self.squares.sum() * share / (1 - share)
+        return Sample(weights, squares, self.related)
+
     def scaled(self, factors: Floats) -> "Sample":
         related = self.related and self.related.scaled(factors)
         return Sample(self.weights * factors, self.squares * factors**2, related)

@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 from rejectcore.core import InputError
-from rejectcore.io.choices import AmbiguousFile, Choices
+from rejectcore.io.choices import Choices
 from rejectcore.io.frames import table_of
+from rejectcore.io.questions import AmbiguousFile
 from rejectcore.io.reader import cases_in, read_cases
 from tests.breakdown.support import COLUMNS, COSTS, payments, written
 

@@ -10,7 +10,8 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from rejectcore.core.errors import worded
-from rejectcore.io.choices import AmbiguousFile, Choices
+from rejectcore.io.choices import Choices
+from rejectcore.io.questions import AmbiguousFile
 from rejectcore.io.reader import read_cases
 from rejectcore.present.flags import as_flag
 from tests.io.files import read

@@ -12,7 +12,8 @@ from sklearn.metrics import roc_auc_score
 
 from rejectcore import InputError, roc_from_counts
 from rejectcore.core.errors import worded
-from rejectcore.io.choices import AmbiguousFile, Choices
+from rejectcore.io.choices import Choices
+from rejectcore.io.questions import AmbiguousFile
 from rejectcore.io.reader import read_cases, read_scores
 from rejectcore.io.source import NamedBytes
 from rejectcore.present.flags import as_flag

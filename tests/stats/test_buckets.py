@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import rejectcore as rc
-from rejectcore.stats.buckets import Buckets, Problem, fit_by_buckets
+from rejectcore.stats.buckets import BucketProblem, Buckets, fit_by_buckets
 from tests.support import brute_force, paper_costs
 
 SHAPES = {
@@ -59,7 +59,7 @@ def random_case(generator, rows, shape):
     ][generator.integers(6)]
     prior = generator.choice([None, 0.02, 0.5])
     cap = generator.choice([None, None, 0.0, 0.05, 0.3])
-    return Source(labels, scores, weights), Problem(costs, prior, max_reject_rate=cap)
+    return Source(labels, scores, weights), BucketProblem(costs, prior, max_reject_rate=cap)
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -99,7 +99,7 @@ def test_a_spent_budget_leaves_a_bound_that_brute_force_respects(shape):
 
 def test_a_million_distinct_scores_take_a_few_thousand_rows():
     labels, scores = rc.GaussianScenario(size=1_000_000, prior=0.1).sample()
-    problem = Problem(rc.Costs(fp=5, fn=10, reject=1))
+    problem = BucketProblem(rc.Costs(fp=5, fn=10, reject=1))
     found = Source(labels, scores, np.ones(len(labels))).fit(problem, 200_000)
     assert found.rule == rc.roc_rule(rc.roc(labels, scores), problem.costs)
     assert found.rows_collected < 20_000
@@ -111,10 +111,10 @@ def test_data_that_changes_between_passes_is_refused():
     before, after = Source(labels, scores, np.ones(100)), Source(labels, scores + 0.5, np.ones(100))
     whole = before.sums(np.ones(100, bool), np.zeros(100))
     with pytest.raises(rc.InputError, match="changed between two passes"):
-        fit_by_buckets(whole, after, Problem(rc.Costs(fp=5, fn=5, reject=1)), "higher", 1000)
+        fit_by_buckets(whole, after, BucketProblem(rc.Costs(fp=5, fn=5, reject=1)), "higher", 1000)
 
 
 def test_the_largest_float_beside_infinity_is_refused_as_in_memory():
     source = Source(np.array([False, True]), np.array([np.finfo(float).max, np.inf]), np.ones(2))
     with pytest.raises(rc.InputError, match="No threshold fits"):
-        source.fit(Problem(rc.Costs(fp=5, fn=5, reject=1)), 100)
+        source.fit(BucketProblem(rc.Costs(fp=5, fn=5, reject=1)), 100)

@@ -2,13 +2,9 @@
 
 from functools import partial
 
-import streamlit as st
-
 from rejectcore.core import Cases
 from rejectcore.dashboard import limit_controls as shared, link, state, widgets
-from rejectcore.dashboard.open_file import OpenFile
 from rejectcore.dashboard.questions import ask
-from rejectcore.stats.delong import runs_backwards
 from rejectcore.wording import exact, percent
 
 _WAYS = {link.TARGETS: "Error", link.COSTS: "Costs", link.CAPACITY: "Capacity"}
@@ -71,19 +67,3 @@ def ask_way() -> None:
         "What do you know about your decision?",
         {label: (partial(state.choose_way, way), note) for label, (way, note) in answers.items()},
     )
-
-
-def ask_direction(cases: Cases) -> bool:
-    """Whether it had to."""
-    file: OpenFile = st.session_state.open_file
-    if file.choices.direction is not None or not runs_backwards(cases.curve):
-        return False
-    lower, higher = (partial(file.choose, direction=way) for way in ("lower", "higher"))
-    ask(
-        f"Is the model surer where “{cases.score_name}” is lower, or higher?",
-        {
-            "Lower is surer": (lower, "As the data suggests."),
-            "Higher is surer": (higher, "Its surest answers are then the most often wrong."),
-        },
-    )
-    return True

@@ -5,16 +5,18 @@ from functools import cached_property, partial
 
 import streamlit as st
 
+from rejectcore.analysis.capacity import require_within_cap
 from rejectcore.analysis.result import Analysis
 from rejectcore.core import InputError
 from rejectcore.core.chow import scale_of
+from rejectcore.core.setting import NONE
 from rejectcore.dashboard import state, text
-from rejectcore.dashboard.open_file import OpenFile
+from rejectcore.dashboard.open_file import OpenFile, missing_for, remembered_answers
 from rejectcore.dashboard.shell import LOADED_POLICY
 from rejectcore.dashboard.validate.kept import kept
 from rejectcore.deploy import policy_file
-from rejectcore.deploy.policy import Policy, draft_policy, policy_for
-from rejectcore.io.choices import DECLINABLE, NONE, REMEMBERED
+from rejectcore.deploy.policy import Policy, described_policy, draft_policy
+from rejectcore.io.choices import REMEMBERED
 from rejectcore.present import policy_text
 
 POLICY_FILE, NAMES = "policy.json", "deploy-names"
@@ -63,6 +65,21 @@ class Choice:
         )
         return mine == open_now
 
+    def require_within_cap(self) -> None:
+        """Before the policy is saved or exported."""
+        if self.saved or self.analysis is None:
+            self.policy.require_within_cap()
+        else:
+            require_within_cap(self.analysis.capacity, self.analysis.settings)
+
+    @property
+    def breaks_cap(self) -> bool:
+        try:
+            self.require_within_cap()
+        except InputError:
+            return True
+        return False
+
     def whole(self) -> Policy:
         """With its held-out part."""
         if self.saved or self.analysis is None:
@@ -72,7 +89,7 @@ class Choice:
     @cached_property
     def _held_out(self) -> Policy:
         assert self.analysis is not None
-        work, kind = partial(policy_for, self.analysis), self.analysis.settings.kind
+        work, kind = partial(described_policy, self.analysis), self.analysis.settings.kind
         return kept("policy", self.analysis, "Holding cases out", work, kind)
 
     def _named(self, policy: Policy) -> Policy:
@@ -194,10 +211,11 @@ def _restore_reading(policy: Policy) -> None:
         positive=policy.positive_name,
         direction=policy.rule.direction,
         scale=None,
-        missing=(*dict.fromkeys(policy.notation.missing + policy.notation.unlabelled),)
-        or earlier.missing,
+        missing=missing_for(policy.notation) or earlier.missing,
+        also_positive=policy.notation.also_positive,
         **dict.fromkeys(REMEMBERED)
-        | dict.fromkeys(DECLINABLE, NONE)
+        | dict.fromkeys(("count", "predicted"), NONE)
+        | remembered_answers(policy)
         | {role: positions[name] for role, name in policy.column_names.items()},
     )
     cases = file.reading().cases

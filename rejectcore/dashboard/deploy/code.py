@@ -4,7 +4,7 @@ import streamlit as st
 
 from rejectcore.dashboard.text import paragraphs
 from rejectcore.deploy import exports
-from rejectcore.deploy.names import DEFAULT_NAMES, Names
+from rejectcore.deploy.names import Names
 from rejectcore.deploy.overrides import with_amount
 from rejectcore.deploy.policy import Policy
 from rejectcore.deploy.sql import DIALECTS, policy_expression
@@ -12,7 +12,6 @@ from rejectcore.io.sheet_xml import column_letters
 from rejectcore.present.policy_text import export_cautions
 
 _FIELD_WIDTH = 220
-_REJECT = "Here “reject” means review, not refusal. For other words, use “Name the decisions”."
 _CELLS = {"amount": "Cell of its amount", "predicted": "Cell of its predicted class"}
 
 
@@ -123,8 +122,7 @@ def show_formula(policy: Policy, names: Names) -> None:
 
 
 def _cautions(policy: Policy) -> None:
-    cautions = [_REJECT] * (policy.names == DEFAULT_NAMES) + export_cautions(policy)
-    if cautions:
+    if cautions := export_cautions(policy):
         st.html(paragraphs(cautions, "rc-caution"))
 
 

@@ -3,21 +3,24 @@
 import io
 from dataclasses import dataclass, field
 from html import escape
+from typing import Any
 
 import streamlit as st
 
 from rejectcore.core import InputError
-from rejectcore.dashboard import downloads, live, state, text
+from rejectcore.core.setting import NONE
+from rejectcore.dashboard import asking, downloads, live, state, text
+from rejectcore.dashboard.asking import with_answer
 from rejectcore.dashboard.deploy import new_file
 from rejectcore.dashboard.open_file import OpenFile
 from rejectcore.deploy.apply import apply_policy, decided_name
 from rejectcore.deploy.decider import Decided
-from rejectcore.deploy.overrides import overridden, with_amount
 from rejectcore.deploy.policy import Policy
-from rejectcore.io.choices import CHOICES, NONE, AmbiguousFile
+from rejectcore.io.choices import CHOICES, REPEATABLE, Choices
+from rejectcore.io.questions import AmbiguousFile, Answer, Question
 from rejectcore.io.reader import read_table
 from rejectcore.io.source import NamedBytes, Source
-from rejectcore.present.flags import quoted
+from rejectcore.present.flags import flag, quoted
 from rejectcore.present.tables import Table
 
 _FILE = "deploy-file"
@@ -43,6 +46,11 @@ class _File:
     asked: object = None
     copy: _Copy | None = None
     problem: str = ""
+    question: Question | None = None
+    answers: dict[str, Any] = field(default_factory=dict)  # to the questions that it raised
+
+    def reply(self, answer: Answer) -> None:
+        self.answers = with_answer(self.answers, answer)
 
 
 def show_decide(policy: Policy, policy_file: str) -> None:
@@ -69,12 +77,15 @@ def _show_file(file: _File, policy: Policy, policy_file: str) -> None:
         policy.notation,
         policy.names,
         dict(file.chosen),
+        file.answers,
     )
     if file.asked is None or (file.asked != asked and not live.is_dragging()):
         with st.spinner("Deciding"):
             _decide(file, policy)
         file.asked = asked
-    if file.copy is None:
+    if file.question is not None:
+        asking.ask(file.question, file.reply, "decide", file.name)
+    elif file.copy is None:
         text.error(f"{file.name}: {file.problem}")
     _choices(file)
     if file.copy is not None:
@@ -94,12 +105,14 @@ def _offer_open_file() -> None:
 
 
 def _decide(file: _File, policy: Policy) -> None:
-    file.copy, output = None, io.BytesIO()
+    file.copy, file.question, output = None, None, io.BytesIO()
     sheet, score = file.chosen.get("sheet"), file.chosen.get("score")
     skip = int(file.chosen.get("skip") or 0)
     try:
-        policy = overridden(policy, file.chosen.get("predicted"), ())
-        policy = with_amount(policy, file.chosen.get("amount") if policy.roles else None)
+        amount = file.chosen.get("amount") if policy.roles else None
+        answers = Choices.of(
+            file.answers | {"predicted": file.chosen.get("predicted"), "amount": amount}
+        )
         decided = apply_policy(
             policy,
             file.source,
@@ -108,10 +121,14 @@ def _decide(file: _File, policy: Policy) -> None:
             score=score,
             sheet=sheet,
             skip=skip,
+            answers=answers,
         )
     except AmbiguousFile as ambiguity:
         (question,) = ambiguity.questions
-        file.problem, file.offered["sheet"] = question.text, question.options
+        if question.about == "sheet":
+            file.problem, file.offered["sheet"] = question.text, question.options
+        else:
+            file.question = question
     except InputError as error:
         file.problem = text.for_page(error)
         if error.setting == "column":
@@ -197,5 +214,9 @@ def _show(file: _File, copy: _Copy, policy_file: str) -> None:
         st.html(text.table_html(copy.preview))
     command = ["rejectcore", "apply", policy_file, file.name, "-o", name]
     command += [f"--{about}={value}" for about, value in file.chosen.items() if value]
+    for about, given in file.answers.items():
+        command += [
+            f"{flag(about)}={value}" for value in (given if about in REPEATABLE else [given])
+        ]
     st.html(text.paragraphs(["The same from a terminal, for a file of any size:"], "rc-note"))
     st.code(" ".join(map(quoted, command)), None, wrap_lines=True)

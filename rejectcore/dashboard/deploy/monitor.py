@@ -9,40 +9,26 @@ from typing import Any
 import streamlit as st
 
 from rejectcore.core import Cases, InputError
-from rejectcore.dashboard import breakdown, downloads, live, text
+from rejectcore.core.setting import NONE
+from rejectcore.dashboard import asking, breakdown, downloads, live, text
 from rejectcore.dashboard.deploy import new_file
 from rejectcore.dashboard.deploy.choice import Loaded
 from rejectcore.dashboard.shell import LOADED_POLICY
+from rejectcore.dashboard.typed import as_percent, as_share
 from rejectcore.deploy.check import Check, check_policy
 from rejectcore.deploy.check_file import read_new_cases
 from rejectcore.deploy.policy import Policy
 from rejectcore.deploy.refit import Refit, refit_name, refit_policy
-from rejectcore.io.choices import (
-    BREAKDOWN,
-    CHOICES,
-    NONE,
-    REMEMBERED,
-    AmbiguousFile,
-    Choices,
-    Question,
-)
+from rejectcore.io.choices import BREAKDOWN, CHOICES, REMEMBERED, REPEATABLE, Choices
+from rejectcore.io.questions import AmbiguousFile, Answer, Question
 from rejectcore.io.reader import read_table
 from rejectcore.io.source import NamedBytes
 from rejectcore.io.table import Table
 from rejectcore.present import check_text, refit_text
 from rejectcore.present.report.check_page import check_report_html
-from rejectcore.stats.drift import SHARE_FLOOR
-from rejectcore.wording import capitalised
 
 _FILE = "check-file"
-_MOST_ANSWERS, _MOST_REASONS = 8, 3
-_ANSWERS = {
-    ("scale", "percent"): "In percent",
-    ("scale", "probability"): "Probabilities",
-    ("scale", "raw"): "On the policy's own",
-    ("rows", "selected"): "Selected by their decision",
-    ("rows", "all"): "All the cases",
-}
+_MOST_REASONS = 3
 
 
 @dataclass(eq=False)
@@ -71,8 +57,8 @@ class _NewFile:
         given = {name: value for name, value in self.options.items() if value and name in CHOICES}
         if "score" in given:
             given["score"] = [given["score"]]
-        if "missing" in given:
-            given["missing"] = [code.strip() for code in given["missing"].split(";")]
+        for name in given.keys() & REPEATABLE:
+            given[name] = [code.strip() for code in given[name].split(";")]
         return given
 
     def choose(self, name: str, value: Any) -> None:
@@ -82,9 +68,16 @@ class _NewFile:
             self.options.pop("dates", None)
         self.options[name] = value
 
-    def reply(self, name: str, value: str) -> None:
-        earlier = self.options.get(name) if name == "missing" else None
-        self.choose(name, f"{earlier}; {value}" if earlier else value)
+    def reply(self, answer: Answer) -> None:
+        name, value = answer.setting, answer.value
+        if name in REPEATABLE:
+            value = "; ".join(filter(None, [self.options.get(name), *answer.values]))
+        if name == "prior":
+            self.options["is_whole"], value = (
+                value == NONE,
+                None if value == NONE else as_percent(value),
+            )
+        self.choose(name, value)
 
 
 def check_panel(policy: Policy, policy_file: str) -> None:
@@ -101,10 +94,12 @@ def _show_file(file: _NewFile, policy: Policy, policy_file: str) -> None:
     asked = (policy, dict(file.options))
     if file.asked is None or (file.asked != asked and not live.is_dragging()):
         with st.spinner("Checking"):
+            is_refitting = file.answer.wants_refit and file.answer.refit is None
             file.answer, file.asked = _answer(policy, file), asked
+            file.answer.wants_refit = is_refitting  # which only waited for an answer
     answer = file.answer
     if answer.question is not None:
-        _ask(file, answer.question)
+        asking.ask(answer.question, file.reply, "check", file.source.name)
     elif answer.check is None or answer.cases is None:
         text.error(f"{file.source.name}: {answer.problem}")
     else:
@@ -130,12 +125,16 @@ def _checked(policy: Policy, file: _NewFile, reading: dict[str, Any]) -> _Answer
         if file.table is None:
             file.table = read_table(file.source, given.get("sheet"))
             file.sheets = file.table.sheets
-        cases = read_new_cases(policy, file.table, Choices.of(reading))
+        policy, cases = read_new_cases(policy, file.table, Choices.of(reading))
+        prior, floor = (
+            None if given.get(name) is None else as_share(given[name])
+            for name in ("prior", "floor")
+        )
         check = check_policy(
             policy,
             cases,
-            prior=None if given.get("prior") is None else given["prior"] / 100,
-            floor=given.get("floor", 100 * SHARE_FLOOR) / 100,
+            prior=NONE if prior is None and given.get("is_whole") else prior,
+            floor=floor,
             checks=given.get("checks", 1),
             rows=given.get("rows"),
         )
@@ -147,20 +146,6 @@ def _checked(policy: Policy, file: _NewFile, reading: dict[str, Any]) -> _Answer
         return _Answer(question=question)
     except InputError as error:
         return _Answer(problem=text.for_page(error))
-
-
-def _ask(file: _NewFile, question: Question) -> None:
-    st.html(f'<p role="status"><b>{escape(file.source.name)}</b>: {escape(question.text)}</p>')
-    about = question.about
-    answers = {each: _ANSWERS.get((about, each), each) for each in question.options[:_MOST_ANSWERS]}
-    if about == "missing":
-        answers = dict.fromkeys(answers, "Yes")
-    if question.otherwise:
-        answers[NONE] = capitalised(question.otherwise)
-    with st.container(horizontal=True):
-        for at, (value, label) in enumerate(answers.items()):
-            key = f"check-answer-{at}"
-            st.button(text.literal(label), key=key, on_click=file.reply, args=(about, value))
 
 
 def _show(file: _NewFile, check: Check, cases: Cases, policy_file: str) -> None:
@@ -187,7 +172,7 @@ def _show(file: _NewFile, check: Check, cases: Cases, policy_file: str) -> None:
         )
     if answer.wants_refit:
         with st.container(border=True):
-            _show_refit(answer, check, cases, saved_as)
+            _show_refit(file, check, saved_as)
     small_print = [*reasons[_MOST_REASONS:], cases.reading, check_text.method(check)]
     st.html(
         f"{text.paragraphs([*check.notices, *check_text.notes(check)], 'rc-caution')}"
@@ -212,12 +197,23 @@ def _show_breakdown(file: _NewFile, check: Check) -> None:
         breakdown.show_breakdown(check.breakdown)
 
 
-def _show_refit(answer: _Answer, check: Check, cases: Cases, saved_as: str) -> None:
+def _show_refit(file: _NewFile, check: Check, saved_as: str) -> None:
+    answer = file.answer
+    assert file.table is not None
     try:
         if answer.refit is None:
             with st.spinner("Refitting"):
                 prior, sure = map(check.changes.get, ("prior", "cap_confidence"))
-                answer.refit = refit_policy(check.policy, cases, prior=prior, cap_confidence=sure)
+                # The check's policy is in the file's unit of amounts already.
+                given = Choices.of(
+                    file.reading
+                    | ({"amount_unit": "same"} if "amount_unit" in file.reading else {})
+                )
+                policy, cases = read_new_cases(check.policy, file.table, given, purpose="refit")
+                answer.refit = refit_policy(policy, cases, prior=prior, cap_confidence=sure)
+    except AmbiguousFile as ambiguity:
+        asking.ask(ambiguity.questions[0], file.reply, "refit", file.source.name)
+        return
     except InputError as error:
         text.error(error)
         return
@@ -228,6 +224,8 @@ def _show_refit(answer: _Answer, check: Check, cases: Cases, saved_as: str) -> N
         f"{text.table_html(refit_text.side_by_side(refit))}"
         f"{text.paragraphs([' '.join(refit_text.notes(refit))], 'rc-note')}"
     )
+    if refit.analysis.capacity and not refit.analysis.capacity.holds:
+        return  # as a caution has said
     with st.container(horizontal=True):
         downloads.button("Download the new policy", refit.new.to_json, saved_as, type="primary")
         st.button(
@@ -282,10 +280,12 @@ def _options(file: _NewFile, policy: Policy) -> None:
         "Smallest change, in points",
         0.0,
         100.0,
+        None,
         step=0.5,
         format="%g",
-        help="A share must move this many percentage points to matter. Lower it for rare events.",
-        **bound("floor", 100 * SHARE_FLOOR),
+        placeholder="2, or less if rare",
+        help="By default a share must move by 2 points, or by a quarter of itself if that is less.",
+        **bound("floor"),
     )
     row.number_input(
         "Checks in a year",

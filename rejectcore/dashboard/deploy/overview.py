@@ -93,6 +93,7 @@ def show_actions(choice: Choice) -> None:
                 POLICY_FILE,
                 type="secondary" if choice.saved else "primary",
                 help="The thresholds, the settings and what to expect. It holds no rows.",
+                disabled=choice.breaks_cap and not choice.saved,
             )
         load_control()
         with st.popover("Name the decisions", icon=":material/edit:"):

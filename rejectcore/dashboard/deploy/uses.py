@@ -2,22 +2,35 @@
 
 from collections.abc import Callable
 
+from rejectcore.core import InputError
+from rejectcore.dashboard import text
 from rejectcore.dashboard.deploy import code
 from rejectcore.dashboard.deploy.choice import Choice
 from rejectcore.dashboard.deploy.decide import show_decide
 from rejectcore.dashboard.deploy.monitor import check_panel
 from rejectcore.dashboard.deploy.report import report_panel
 from rejectcore.dashboard.explore import open_tab
+from rejectcore.deploy.names import Names
+from rejectcore.deploy.policy import Policy
 
 
 def show_uses(choice: Choice) -> None:
     policy = choice.policy
+
+    def export(show: Callable[[Policy, Names], None]) -> None:
+        try:
+            choice.require_within_cap()
+        except InputError as error:
+            text.error(error)
+        else:
+            show(policy, policy.names)
+
     uses: dict[str, Callable[[], None]] = {
         "Decide a file": lambda: show_decide(policy, choice.file_name),
         "Check new cases": lambda: check_panel(choice.whole(), choice.file_name),
-        "SQL": lambda: code.show_sql(policy, policy.names),
-        "Python": lambda: code.show_python(policy, policy.names),
-        "Spreadsheet": lambda: code.show_formula(policy, policy.names),
+        "SQL": lambda: export(code.show_sql),
+        "Python": lambda: export(code.show_python),
+        "Spreadsheet": lambda: export(code.show_formula),
         "Report": lambda: report_panel(choice),
     }
     open_tab(uses, "deploy-use-tab")

@@ -11,7 +11,6 @@ from rejectcore.present.amounts import words
 from rejectcore.present.cautions import Caution
 from rejectcore.wording import capitalised, counted, exact, percent
 
-_NEARLY_FULL = 0.9  # of the cap
 _DEAREST_RATE = 5  # times the amount; fees and fines can come to a few
 
 
@@ -31,7 +30,6 @@ def cautions(
         *[Caution(f"{words.GAINS_NOTHING}, so this is a single pair.")] * is_advised,
         *_worth(analysis),
         *usual.about_sample(analysis),
-        *_full_cap(analysis),
     ]
 
 
@@ -49,20 +47,19 @@ def _in_percent(analysis: Analysis) -> Iterator[Caution]:
 
 def _over_cap(analysis: Analysis) -> Iterator[Caution]:
     found, cap = analysis.amounts, percent(analysis.settings.max_reject_rate or 0)
-    if found.exceeds_cap(TABLE.key):
+    if found.exceeds_cap(TABLE.key) and found.bands[-1].cases:
         share = units.share_of(analysis, found.bands[-1].cases)
         yield Caution(
             f"A table by amount cannot keep the cap of {cap}, since {share} have no amount and "
             "would go to review; fill in their amounts, or raise the cap.",
             _adopting(PAIR.key) if found.kind == TABLE.key else {},
         )
-    if CURRENT.key in found.rules and found.exceeds_cap(CURRENT.key):
+    else:
+        yield from usual.over_cap(analysis)
+    if CURRENT.key in found.rules and found.kind != CURRENT.key and found.exceeds_cap(CURRENT.key):
         share = units.share_of(analysis, found.zone_shares(CURRENT.key)[1])
         text = f"The cap of {cap} is exceeded by {CURRENT.phrase}, with {share} in review"
-        if found.kind == CURRENT.key:
-            yield Caution(f"{text}.", _adopting(found.advised))
-        else:
-            yield Caution(f"{text}, so the comparison favours them.")
+        yield Caution(f"{text}, so the comparison favours them.")
 
 
 def unreliable(found: ByAmount) -> Iterator[Caution]:
@@ -98,12 +95,3 @@ def _worth(analysis: Analysis) -> Iterator[Caution]:
     if found.kind != TABLE.key and switching.low > 0:
         better, worth = BY_AMOUNT[found.advised].phrase, words.worth(analysis, switching.estimate)
         yield Caution(f"Switching to {better} would save {worth}.", _adopting(found.advised))
-
-
-def _full_cap(analysis: Analysis) -> Iterator[Caution]:
-    found, settings = analysis.amounts, analysis.settings
-    cap, reviewed = settings.max_reject_rate, found.zone_shares(found.kind)[1]
-    if cap is None or settings.cap_confidence is not None or not settings.method.keeps_cap:
-        return
-    if 0 < _NEARLY_FULL * cap <= reviewed and cap < 1 and not found.exceeds_cap(found.kind):
-        yield Caution(usual.JUST_MET, usual.surer_cap(analysis))

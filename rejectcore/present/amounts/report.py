@@ -9,7 +9,7 @@ from rejectcore.analysis.amount_contest import contest_of
 from rejectcore.analysis.result import Analysis
 from rejectcore.core import Progress
 from rejectcore.core.errors import worded
-from rejectcore.deploy.policy import Policy, policy_for
+from rejectcore.deploy.policy import Policy, described_policy
 from rejectcore.methods import BY_AMOUNT
 from rejectcore.present.amounts import contest as contest_words, figure, tables, words
 from rejectcore.present.amounts.cautions import cautions
@@ -32,7 +32,7 @@ def report_html(
     progress: Progress | None = None,
 ) -> str:
     """The same data and settings always give the same text."""
-    policy = policy or policy_for(analysis, progress)
+    policy = policy or described_policy(analysis, progress)
     said = [worded(each.text, as_flag) for each in cautions(analysis, with_notices=True)]
     caption = f"{figure.DESCRIPTION}. {figure.caption(analysis)}"
     return render(

@@ -12,7 +12,7 @@ from rejectcore.methods import TABLE
 from rejectcore.present.amounts import contest as contest_words, tables, words
 from rejectcore.present.amounts.cautions import cautions, unreliable
 from rejectcore.present.flags import as_flag
-from rejectcore.present.summary import about_cases, interval_as, thresholds_of
+from rejectcore.present.summary import about_cases, about_groups, interval_as, thresholds_of
 from rejectcore.present.terminal import Block, Opening, caution_lines, sizes
 
 
@@ -48,7 +48,11 @@ def compared(contest: Contest) -> Iterator[Block]:
 
 def summary(analysis: Analysis) -> dict[str, Any]:
     found = analysis.amounts
-    notes = [*words.explanation(analysis), *(each.with_remedies for each in cautions(analysis))]
+    notes = [
+        *words.explanation(analysis),
+        *(each.with_remedies for each in cautions(analysis)),
+        *about_groups(analysis),
+    ]
     held_out = None
     if found.tested is not None:
         saving = found.tested.saving(found.kind, found.baseline)

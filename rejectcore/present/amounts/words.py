@@ -106,6 +106,7 @@ def explanation(analysis: Analysis) -> list[str]:
     is_table, reviews = found.kind == TABLE.key, found.zone_shares(found.kind)[1] > 0
     said = [
         against_the_pair(analysis, found),
+        answer.use_of_capacity(analysis),
         _cap(analysis),
         answer.about_reviewers(costs.reviewer_miss, costs.reviewer_false_alarm) * reviews,
         _FORGONE * (reviews and bool(costs.tp_per_amount or costs.tn_per_amount)),
@@ -141,11 +142,6 @@ def _cap(analysis: Analysis) -> str:
         said.append(
             f"All bands share the cap of {percent(settings.max_reject_rate)}, and a review counts "
             "the same towards it at any amount."
-        )
-    if settings.cap_confidence is not None:
-        said.append(
-            f"To keep the cap on new data with {percent(settings.cap_confidence)} confidence, the "
-            f"rule reviews at most {percent(settings.cap_on(analysis.cases) or 0)} of this sample."
         )
     return " ".join(said)
 

@@ -9,7 +9,7 @@ from rejectcore.core.curve import score_range
 from rejectcore.core.types import other_way
 from rejectcore.methods import CAPACITY, DEFERRING, GUARANTEED, ROC
 from rejectcore.present import units
-from rejectcore.present.cautions import Caution, surer_cap
+from rejectcore.present.cautions import Caution, over_cap
 from rejectcore.present.deferral import words
 from rejectcore.stats.delong import runs_backwards
 from rejectcore.stats.zones import wilson
@@ -59,7 +59,7 @@ def _target(analysis: Analysis) -> Iterator[Caution]:
 
 def _cap(analysis: Analysis) -> Iterator[Caution]:
     chosen, settings = analysis.chosen, analysis.settings
-    if (cap := settings.max_reject_rate) is None:
+    if settings.max_reject_rate is None:
         return
     share = units.share_of(analysis, chosen.reject_rate)
     keeper = ROC.key if settings.costs else CAPACITY.key
@@ -70,16 +70,8 @@ def _cap(analysis: Analysis) -> Iterator[Caution]:
                 f"{share}.",
                 _adopting(keeper),
             )
-    elif analysis.is_over_cap:
-        text = f"The cap of {percent(cap)} is exceeded by {chosen.method.phrase}, at {share}."
-        yield Caution(text, _adopting(keeper))
-    elif (
-        chosen.method.keeps_cap
-        and not settings.cap_confidence
-        and 0 < 0.9 * cap < chosen.reject_rate < 1
-    ):
-        text = "A cap that is just met here is often exceeded on new cases."
-        yield Caution(text, surer_cap(analysis))
+    else:
+        yield from over_cap(analysis)
 
 
 def _worth(analysis: Analysis) -> Iterator[Caution]:

@@ -82,7 +82,7 @@ def figures(policy: Policy) -> list[Figure]:
 
 
 def cautions(policy: Policy) -> list[str]:
-    settings, share, found = policy.settings, policy.expected.reject_rate, []
+    settings, share, found = policy.settings, policy.expected.share_under_cap, []
     if settings.max_error is not None and not policy.promised:
         found.append(
             f"This rule does not promise an error of at most {percent(settings.max_error)}."

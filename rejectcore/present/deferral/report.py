@@ -10,7 +10,7 @@ from rejectcore.analysis.result import Analysis
 from rejectcore.core import Progress
 from rejectcore.core.deferral import threshold_of
 from rejectcore.core.errors import worded
-from rejectcore.deploy.policy import Policy, policy_for
+from rejectcore.deploy.policy import Policy, described_policy
 from rejectcore.present.deferral import contest as contest_words, figure, tables, words
 from rejectcore.present.deferral.cautions import cautions
 from rejectcore.present.figures import style
@@ -33,7 +33,10 @@ def report_html(
 ) -> str:
     """The same data and settings always give the same text."""
     analysis = replace(analysis, cases=replace(analysis.cases, compared=()))
-    policy, contest = policy or policy_for(analysis, progress), contest_of(analysis, seed=seed)
+    policy, contest = (
+        policy or described_policy(analysis, progress),
+        contest_of(analysis, seed=seed),
+    )
     said = [worded(each.text, as_flag) for each in cautions(analysis, with_notices=True)]
     cut = threshold_of(policy.pair)
     return render(

@@ -13,7 +13,7 @@ from rejectcore.core.outcome import rule_counts
 from rejectcore.present.deferral import contest as contest_words, tables, words
 from rejectcore.present.deferral.cautions import cautions
 from rejectcore.present.flags import as_flag
-from rejectcore.present.summary import held_out_summary, interval_as
+from rejectcore.present.summary import about_capacity, about_groups, held_out_summary, interval_as
 from rejectcore.present.terminal import Block, Opening, caution_lines
 
 
@@ -45,7 +45,11 @@ def compared(contest: Contest) -> Iterator[Block]:
 
 def summary(analysis: Analysis) -> dict[str, Any]:
     cases, settings = analysis.cases, analysis.settings
-    notes = [*words.explanation(analysis), *(each.with_remedies for each in cautions(analysis))]
+    notes = [
+        *words.explanation(analysis),
+        *(each.with_remedies for each in cautions(analysis)),
+        *about_groups(analysis),
+    ]
     return {
         "rows": cases.count,
         "wrong": cases.curve.negatives,
@@ -55,6 +59,7 @@ def summary(analysis: Analysis) -> dict[str, Any]:
         "score": cases.score_name,
         "direction": cases.direction,
         "costs": settings.costs and {"error": settings.costs.fp, "reject": settings.costs.reject},
+        **about_capacity(analysis),
         "rule": settings.kind,
         **_shares(analysis.chosen.table),
         "threshold": threshold_of(analysis.chosen.rule),

@@ -10,7 +10,7 @@ from rejectcore.core import Rule
 from rejectcore.core.deferral import error_among_answers, threshold_of
 from rejectcore.methods import CURRENT, DEFERRING, Method
 from rejectcore.present import units
-from rejectcore.present.answer import Figure, Zone, priced
+from rejectcore.present.answer import Figure, Zone, priced, use_of_capacity
 from rejectcore.present.promises import out_of_reach
 from rejectcore.stats.reach import POWER
 from rejectcore.wording import counted, percent, zone_ranges
@@ -121,8 +121,7 @@ def explanation(analysis: Analysis) -> list[str]:
             f"cases are a random sample of those. Here {promise.errors_allowed:,} of "
             f"{counted(promise.cases, 'answer')}{groups} are."
         )
-        if settings.max_reject_rate is not None and analysis.targets_fit_cap:
-            sentences.append(f"That is within the cap of {cap(settings)}.")
+    sentences += filter(None, [use_of_capacity(analysis)])
     if settings.costs and settings.costs.reject >= settings.costs.fp:
         sentences.append("A deferral costs no less than a wrong answer, so it never pays.")
     elif settings.costs and chosen.reject_rate:

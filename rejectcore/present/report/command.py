@@ -5,10 +5,12 @@ import io
 import shlex
 from dataclasses import dataclass, field
 
+from rejectcore.analysis.options import idle_options
 from rejectcore.analysis.settings import SETTINGS, Settings
 from rejectcore.core import Cases, Control
+from rejectcore.core.setting import NONE
 from rejectcore.deploy.names import Names, usual_names
-from rejectcore.io.choices import DECLINABLE, NONE, Choices
+from rejectcore.io.choices import DECLINABLE, Choices
 from rejectcore.present.flags import as_flag
 
 _WIDTH = 76
@@ -31,10 +33,14 @@ def command_for(origin: Origin, cases: Cases, settings: Settings, seed: int, nam
     for name, value in settings.options.items():
         if name != "rule" and (value or SETTINGS[name].default is None):
             options[name] = value
+    options |= {"cap_counts": origin.choices.cap_counts, "amount_unit": origin.choices.amount_unit}
+    for name in idle_options(settings, options):
+        del options[name]
     options["names"] = None if names == usual_names(settings.defer) else names.text
     options |= {"rule": settings.kind, "seed": seed or None, "output": "report.html"}
     given = [Control(name, value) for name, value in options.items() if value is not None]
     given[3:3] = [Control("missing", code) for code in origin.choices.missing]
+    given[3:3] = [Control("also_positive", label) for label in origin.choices.also_positive]
     lines = [f"rejectcore report {_quoted(file)}"]
     for word in (as_flag(control, _quoted) for control in given):
         if len(lines[-1]) + len(word) < _WIDTH:
@@ -64,7 +70,7 @@ def _about_file(choices: Choices, cases: Cases) -> dict[str, object]:
         "skip": choices.skip or None,
         **{role: NONE for role in DECLINABLE if getattr(choices, role) == NONE},
         **cases.column_names,
-        "direction": None if cases.direction == "higher" else cases.direction,
+        "direction": choices.direction if cases.direction == "higher" else cases.direction,
         "scale": cases.scale,
         "strict": choices.strict or None,
         "by": cases.segments and cases.segments.column,

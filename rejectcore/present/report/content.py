@@ -72,7 +72,8 @@ def assumptions(policy: Policy) -> Iterator[tuple[str, str]]:
     if settings.max_reject_rate is not None:
         sure = settings.cap_confidence
         where = "in the data" if sure is None else f"with {percent(sure)} confidence"
-        whole = "the weight" if "weight" in columns else "cases"
+        by_rows = dict(policy.answers).get("cap_counts") == "rows"
+        whole = "the weight" if "weight" in columns and not by_rows else "cases"
         yield "Cap on reviews", f"{percent(settings.max_reject_rate)} of {whole}, {where}"
     if targets := settings.targets:
         for name, target in targets.asked.items():

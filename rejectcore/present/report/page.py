@@ -10,7 +10,7 @@ from plotly.offline import get_plotlyjs
 from rejectcore.analysis.result import Analysis
 from rejectcore.analysis.validation import Validation, validate
 from rejectcore.core import Progress
-from rejectcore.deploy.policy import Policy, policy_for
+from rejectcore.deploy.policy import Policy, described_policy
 from rejectcore.present import answer, policy_text, promises, tables, validation_text
 from rejectcore.present.figures import style
 from rejectcore.present.figures.roc import roc_figure
@@ -49,7 +49,7 @@ def report_html(
         held_out = _held_out(analysis, validation)
     except TooFewCases as error:
         held_out = {"sentences": [str(error)], "tables": [], "method": "", "chart": None}
-    policy = policy or policy_for(analysis)
+    policy = policy or described_policy(analysis)
     kept = promises.kept(analysis)
     rest = [each for each in answer.explanation(analysis) if each not in kept]
     return render(

@@ -4,12 +4,12 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from rejectcore import __version__
 from rejectcore.deploy.policy import Policy
 from rejectcore.methods import METHODS
 from rejectcore.present import policy_text
 from rejectcore.present.figures.style import zone_colours
 from rejectcore.present.report import content
+from rejectcore.version import __version__
 
 TEMPLATES = Environment(
     loader=PackageLoader("rejectcore.present.report", "templates"),
