@@ -9,8 +9,8 @@ from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from rejectcore.analysis.analysis import Analysis, analyse
 from rejectcore.analysis.options import parsed_options
-from rejectcore.analysis.result import Analysis, analyse
 from rejectcore.analysis.settings import SETTINGS
 from rejectcore.core import Cases, Costs, InputError, Rule, inputs
 from rejectcore.core.amount_rule import AnyRule
@@ -20,7 +20,13 @@ from rejectcore.deploy.policy import Policy, policy_for
 from rejectcore.io.choices import CHOICES, Choices
 from rejectcore.io.frames import table_of
 from rejectcore.io.reader import cases_in, read_cases
-from rejectcore.present import notebook, terminal
+from rejectcore.present import answer, breakdown
+from rejectcore.present.document import Chart, Document, note
+from rejectcore.present.flags import as_keyword
+from rejectcore.present.records.fit import fit_record
+from rejectcore.present.records.frame import rule_rows
+from rejectcore.present.render.notebook import as_notebook_html, as_notebook_text
+from rejectcore.present.views import view_of
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -55,19 +61,36 @@ class Advice:
         """Plotly figures by name, such as "roc", "scores" and, with `by`, "by"."""
         from plotly.graph_objects import Figure
 
-        return {name: Figure(drawn) for name, drawn in notebook.figures(self._analysis).items()}
+        charts = [*view_of(self._analysis).charts(self._analysis)]
+        if by := self._analysis.breakdown:
+            charts += [block for block in breakdown.blocks(by) if isinstance(block, Chart)]
+        figures = {chart.key: Figure(chart.draw()) for chart in charts}
+        if by:
+            figures["by"].update_layout(height=charts[-1].height)
+        return figures
 
     def to_frame(self) -> "DataFrame":
         """One row for each rule compared, measured on the fitting data."""
         from pandas import DataFrame
 
-        return DataFrame(notebook.records(self._analysis)).set_index("rule")
+        return DataFrame(rule_rows(self._analysis)).set_index("rule")
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `rejectcore fit --json` prints."""
+        return fit_record(self._analysis, with_ranges=self._with_ranges)
+
+    @property
+    def _document(self) -> Document:
+        document = answer.answer_document(
+            self._analysis, asked=["cost-ranges"] if self._with_ranges else []
+        )
+        return [*document, note(self._analysis.cases.reading)]
 
     def __repr__(self) -> str:
-        return notebook.as_text(self._analysis, with_ranges=self._with_ranges)
+        return as_notebook_text(self._document)
 
     def _repr_html_(self) -> str:
-        return notebook.as_html(self._analysis, with_ranges=self._with_ranges)
+        return as_notebook_html(self._document)
 
 
 def advise(data: Any, *, costs: Costs | None = None, **options: Any) -> Advice:
@@ -88,7 +111,7 @@ def advise(data: Any, *, costs: Costs | None = None, **options: Any) -> Advice:
     Returns
     -------
     Advice
-        With `rule`, `policy`, `figures` and `to_frame()`.
+        With `rule`, `policy`, `figures`, `to_frame()` and `to_dict()`.
 
     Examples
     --------
@@ -107,8 +130,8 @@ def advise(data: Any, *, costs: Costs | None = None, **options: Any) -> Advice:
             words if isinstance(words, str | None) else ",".join(words)
         )
         analysis = analyse(_read(data, choices), settings)
-    for caution in terminal.opening(analysis).cautions:
-        warnings.warn(worded(caution.with_remedies, notebook.keyword), stacklevel=2)
+    for caution in answer.cautions(analysis, with_notices=False):
+        warnings.warn(worded(caution.with_remedies, as_keyword), stacklevel=2)
     return Advice(analysis, names, bool(given.get("cost_ranges")))
 
 
@@ -117,7 +140,7 @@ def _naming_keywords() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        error.args = (worded(error, notebook.keyword),)
+        error.args = (worded(error, as_keyword),)
         raise
 
 

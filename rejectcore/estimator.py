@@ -24,7 +24,7 @@ from sklearn.utils.metadata_routing import (
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, has_fit_parameter
 
-from rejectcore.analysis.result import analyse
+from rejectcore.analysis.analysis import analyse
 from rejectcore.analysis.settings import Settings, confidence_of_cap
 from rejectcore.core import Cases, Control, CostBatch, Costs, InputError, inputs, roc
 from rejectcore.core.outcome import evaluate
@@ -140,10 +140,10 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # t
             sample_weight=None if weights is None else weights[rows],
         )
         analysis = analyse(Cases.of_curve(self.curve_, scale=self._scale), self._settings)
-        for name in promises.unmet(analysis.chosen):
+        for name in analysis.chosen.unmet_targets:
             shortfall = promises.shortfall(analysis, analysis.chosen, name)
             warnings.warn(f"{shortfall} Its zone is empty.", stacklevel=2)
-        self.rule_, single = analysis.chosen.rule, analysis.results[NO_REJECT.key].rule.lower
+        self.rule_, single = analysis.chosen.pair, analysis.results[NO_REJECT.key].pair.lower
         # Inside the band, so that `predict` never contradicts `decide`.
         self.threshold_ = min(max(single, self.rule_.lower), self.rule_.upper)
         for name in ("n_features_in_", "feature_names_in_"):

@@ -14,13 +14,13 @@ import numpy as np
 from scipy.special import expit, logit, ndtr
 
 import rejectcore as rc
-from rejectcore.analysis.result import analyse
+from rejectcore.analysis.analysis import analyse
 from rejectcore.analysis.settings import Settings
 from rejectcore.core.cases import Cases
 from rejectcore.core.rule import Rule
 from rejectcore.core.targets import MEASURES, Targets
 from rejectcore.core.types import Floats, Integers
-from rejectcore.deploy.check import Evidence, is_sampled_as_fitted
+from rejectcore.deploy.check import is_sampled_as_fitted
 from rejectcore.deploy.policy import Policy, policy_for
 from rejectcore.stats.limits import CAP
 from rejectcore.stats.sample import Sample, sample_of
@@ -105,7 +105,7 @@ def _sample(counts: Integers, known: tuple[int, int, int]) -> Sample:
     return Sample(cells, cells)
 
 
-def _is_false_alarm(found: Evidence, truth: Floats) -> bool:
+def _is_false_alarm(found: Findings, truth: Floats) -> bool:
     """A guarantee fails for one fit in twenty, and a check that says so is right."""
     kept = (
         each.name == CAP or MEASURES[each.name].of(truth) >= each.limit for each in found.broken
@@ -128,7 +128,7 @@ def alarm_rates(
                 for labels, known in LABELS.items():
                     sample = _sample(counts, known)
                     prior = design.prior if is_sampled_as_fitted(policy, sample) else None
-                    found = Evidence(policy=policy, sample=sample, rows=new_rows, prior=prior)
+                    found = Findings(policy=policy, sample=sample, rows=new_rows, prior=prior)
                     is_alarm = (
                         _is_false_alarm(found, table) if change is UNCHANGED else not found.holds
                     )
@@ -168,7 +168,7 @@ def related_rates(groups: int, size: int, correlation: float, trials: int) -> di
             ("both, and scores up by 0.5 SD", aware, shifted),
         ):
             sample = sample_of(policy.rule, cases)
-            alarms[name] += not Evidence(policy=policy, sample=sample, rows=groups * size).holds
+            alarms[name] += not Findings(policy=policy, sample=sample, rows=groups * size).holds
     return {name: count / trials for name, count in alarms.items()}
 
 
@@ -186,7 +186,7 @@ def weekly_rates(rows: int, new_rows: int, trials: int) -> dict[tuple[str, int],
             samples = [_sample(each, LABELS["all"]) for each in counts]
             for checks in (1, 52):
                 alarms[change.name, checks] += any(
-                    not Evidence(policy=policy, sample=each, rows=new_rows, checks=checks).holds
+                    not Findings(policy=policy, sample=each, rows=new_rows, checks=checks).holds
                     for each in samples
                 )
     return {key: count / trials for key, count in alarms.items()}

@@ -6,7 +6,7 @@ import numpy as np
 
 from rejectcore.analysis.outlines import evenly_spread, histogram
 from rejectcore.core import Cases, Floats
-from rejectcore.core.memo import once_each
+from rejectcore.core.memo import cache_per_object
 
 _MOST_OF_A_CLASS = (900, 400)
 _STRAY = 0.002  # the share of the smallest amounts that may not stretch the axis
@@ -23,7 +23,7 @@ class Scatter:
     totals: list[int]  # the rows that those stand for
 
 
-@once_each
+@cache_per_object
 def scatter_of(cases: Cases) -> Scatter:
     amounts = cases.columns["amount"]
     sizes = amounts[amounts > 0]

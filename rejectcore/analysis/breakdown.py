@@ -14,7 +14,8 @@ from rejectcore.stats.interval import Interval
 from rejectcore.stats.ledger import filled_amounts
 from rejectcore.stats.limits import Limit, judge_limits
 from rejectcore.stats.sample import Related, Share
-from rejectcore.stats.segments import LEVEL, Gap, Segmented, gaps_among, shares_of
+from rejectcore.stats.segments import Gap, Segmented, gaps_among, shares_of
+from rejectcore.stats.variance import LEVEL
 from rejectcore.stats.zones import wilson
 
 MOST_SHOWN, MOST_PERIODS_SHOWN = 12, 24

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rejectcore.analysis.result import Analysis
+from rejectcore.analysis.analysis import Analysis
 from rejectcore.analysis.verdict import Verdict, judge, rules_within_cap
 from rejectcore.core import Cases, CostBatch, Costs, Floats, InputError, Progress, oriented
 from rejectcore.methods import METHODS
@@ -38,10 +38,10 @@ class CostMap:
     present: Cell
 
 
-def winners(analysis: Analysis, *, seed: int = 0, progress: Progress | None = None) -> CostMap:
+def winners(analysis: Analysis, progress: Progress | None = None) -> CostMap:
     """All cells share their folds with a validation at the same seed."""
     cases, settings = analysis.cases.alone(), analysis.settings
-    plan, given = plan_for(cases, seed), settings.required_costs
+    plan, given = plan_for(cases, analysis.seed), settings.required_costs
     misses = [given.fn + (given.fn - given.tp) * (factor - 1) for factor in _RATIO_FACTORS.tolist()]
     reject_costs = _reject_costs(given, misses[-1])
     matrices: dict[tuple[int, int], Costs] = {}

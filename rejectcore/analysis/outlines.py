@@ -11,7 +11,7 @@ from rejectcore.core import CostBatch, Costs, Floats, Integers, Scores, SortedCl
 from rejectcore.core.curve import Curve, score_range
 from rejectcore.core.cuts import Cuts
 from rejectcore.core.decimals import threshold_between
-from rejectcore.core.memo import once_each
+from rejectcore.core.memo import cache_per_object
 from rejectcore.core.outcome import rule_rates
 from rejectcore.core.roc_rule import roc_rule
 
@@ -46,7 +46,7 @@ class Histogram:
     has_outliers: bool
 
 
-@once_each
+@cache_per_object
 def curve_outline(curve: Curve, decades: int = 0) -> CurveOutline:
     """With `decades`, it is as fine in each of that many decades of FPR below 1."""
     sides, hull = curve.sides, curve.hull.cuts

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from rejectcore.analysis.outlines import CurveOutline, cost_line, curve_outline
 from rejectcore.core import Floats, Integers
 from rejectcore.core.curve import Curve
-from rejectcore.core.memo import once_each
+from rejectcore.core.memo import cache_per_object
 
 _RARE = 0.05
 _FEWEST_DECADES, _MOST_DECADES = 2, 6
@@ -86,7 +86,7 @@ def rate_axis(curve: Curve, prior: float) -> RateAxis:
     return RateAxis(min(decades, _MOST_DECADES) if decades >= _FEWEST_DECADES else 0)
 
 
-@once_each
+@cache_per_object
 def _bent_outline(curve: Curve, axis: RateAxis) -> CurveOutline:
     """A point that was added for a bend has NaN as its threshold."""
     outline = curve_outline(curve, _MOST_DECADES)

@@ -83,12 +83,11 @@ def _fault(bins: list[Bin], reading: _Reading) -> tuple[Fault, float, float] | N
     is_off = (stated < low) | (stated > high)
     if np.count_nonzero(is_off) < max(len(bins) / 4, 2):  # one in twenty is off by chance
         return None
-    gaps = (stated - observed) * [each.share for each in bins]
-    shift, tilt = gaps.sum(), gaps @ np.sign(stated - np.median(stated))
-    kind: Fault = "high" if shift > 0 else "low"
-    if abs(tilt) > abs(shift):
-        kind = "sharp" if tilt > 0 else "flat"
+    too_high, too_low = stated > high, stated < low
     worst = int((np.abs(stated - observed) * is_off).argmax())
+    kind: Fault = "high" if too_high[worst] else "low"
+    if too_high.any() and too_low.any():  # then neither word is true of all the scores
+        kind = "sharp" if stated[too_high].mean() > stated[too_low].mean() else "flat"
     return kind, float(stated[worst]), float(observed[worst])
 
 

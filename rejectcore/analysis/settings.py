@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from rejectcore.analysis import amount_options, deferral_options
 from rejectcore.core import inputs, setting
@@ -28,6 +28,12 @@ _RULES = (
     f"{joined(METHODS, 'or')}. By default {METHODS.recommended}, or {GUARANTEED.key} with targets."
 )
 CONFIDENCE = 0.95  # of a cap, unless the user gives another
+TaskName = Literal["two_classes", "by_amount", "deferring"]
+_METHODS: dict[TaskName, Registry] = {
+    "two_classes": METHODS,
+    "by_amount": BY_AMOUNT,
+    "deferring": DEFERRING,
+}
 _CASES = Unit("CASES", float, inputs.finite_number)
 
 
@@ -66,7 +72,7 @@ class Settings(Problem):
             inputs.share(self.prior, "The prior", setting="prior")
         awaits_a_choice = self.has_menu and self.method is CAPACITY
         if getattr(self, self.method.needs) is None and not awaits_a_choice:
-            raise InputError(*self.method.lacking)
+            raise InputError(*self.method.missing_message)
         if self.costs is not None:
             CostBatch.of(self.costs)
         setting.check_values(self)
@@ -139,8 +145,13 @@ class Settings(Problem):
         )
 
     @property
+    def task(self) -> TaskName:
+        """The one place that asks which task it is. What follows looks this up in a map."""
+        return "deferring" if self.defer else "by_amount" if self.amount_costs else "two_classes"
+
+    @property
     def methods(self) -> Registry:
-        return DEFERRING if self.defer else BY_AMOUNT if self.amount_costs else METHODS
+        return _METHODS[self.task]
 
     @property
     def method(self) -> Method:
@@ -163,7 +174,7 @@ class Settings(Problem):
 
     @property
     def has_costs(self) -> bool:
-        """Of either kind."""
+        """Whether there are costs, fixed ones or ones that grow with an amount."""
         return self.costs is not None or self.amount_costs is not None
 
     @property

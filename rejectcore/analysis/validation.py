@@ -1,18 +1,21 @@
-"""How the rules do on held-out cases: one result for the page, the command and the report."""
+"""What only a validation asks of an analysis: its targets and its menu on held-out cases."""
 
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import combinations
 
 import numpy as np
 
 from rejectcore.analysis import refits
-from rejectcore.analysis.result import Analysis, Result
-from rejectcore.analysis.verdict import Verdict, judge, rules_within_cap
-from rejectcore.core import MEASURES, Progress, Rule, oriented
-from rejectcore.methods import BLENDED, CALIBRATED, CAPACITY, CHOW, METHODS, ROC, Method
+from rejectcore.analysis.analysis import Analysis, analyse
+from rejectcore.analysis.result import Result
+from rejectcore.core import MEASURES, Floats, Progress
+from rejectcore.core.amount_rule import AnyRule
+from rejectcore.core.memo import cache_per_object
+from rejectcore.methods import BLENDED, CALIBRATED, CAPACITY, CHOW, ROC
+from rejectcore.methods.method import Method
 from rejectcore.stats.bootstrap import Bootstrap
-from rejectcore.stats.crossval import Comparison, HeldOut
-from rejectcore.stats.folds import Plan, are_kept, is_weighted
+from rejectcore.stats.folds import is_weighted
 from rejectcore.stats.interval import Interval
 from rejectcore.stats.zones import wilson
 
@@ -24,116 +27,107 @@ _FEWER_REPLICATES, _MANY_ROWS, _MANY_TO_BLEND = 200, 200_000, 2000
 
 @dataclass(frozen=True)
 class TargetCheck:
-    """How the guaranteed rule met one target on held-out cases."""
+    """How a rule met one target on held-out cases."""
 
     measure: str  # a key of `MEASURES`
     target: float
     held_out: Interval
 
 
-@dataclass(frozen=True, eq=False)
-class Validation:
-    """It holds no cases, so keeping it costs next to no memory."""
-
-    comparison: Comparison
-    rules: dict[str, Rule]  # those tested, as fitted on all cases but a split's test part
-    verdict: Verdict | None  # None without costs
-    over_cap: tuple[str, ...]
-    targets: list[TargetCheck]
-    # Whether the training parts were too small for a promise that the whole sample allows.
-    folds_fall_short: bool
-    menu: list[HeldOut]  # for each row of the analysis's menu
-
-    @property
-    def plan(self) -> Plan:
-        return self.comparison._tally.plan
-
-    @property
-    def held_out(self) -> dict[str, HeldOut]:
-        return {kind: self.comparison._tested[kind] for kind in self.rules}
-
-    @property
-    def effective_cases(self) -> tuple[float, float]:
-        """The independent negatives and positives that the held-out cases are worth."""
-        negatives, positives = self.comparison._tally.effective_units.tolist()
-        return negatives, positives
-
-    @property
-    def repair(self) -> Method | None:
-        """The rule whose lead over Chow's is the cost of miscalibration.
-
-        That is calibrated Chow, unless its logistic curve suits the scores so badly that the ROC
-        rule, which amounts to isotonic calibration, is clearly cheaper.
-        """
-        if CHOW.key not in self.rules:
-            return None
-        is_beaten = self.comparison.difference(ROC.key, CALIBRATED.key).high < 0
-        return ROC if is_beaten else CALIBRATED
-
-    @property
-    def miscalibration_cost(self) -> Interval | None:
-        return self.comparison.difference(CHOW.key, self.repair.key) if self.repair else None
+def target_checks(analysis: Analysis, result: Result | None) -> list[TargetCheck]:
+    """For each target but those that the rule was fitted to and could not promise."""
+    evidence, targets = analysis.held_out, analysis.settings.targets
+    if result is None or targets is None or evidence is None or result.kind not in evidence:
+        return []
+    counts, cases = evidence.counts(result.kind), np.array(evidence.effective_cases)
+    checks = []
+    for name, target in targets.asked.items():
+        measure = MEASURES[name]
+        if name not in result.unmet_targets and measure.whole(counts):
+            size = cases[measure.label]
+            if measure.is_predictive:
+                size = cases @ (counts[:, measure.zone] / counts.sum(axis=1))
+            checks.append(TargetCheck(name, target, wilson(measure.of(counts), size)))
+    return checks
 
 
-def validate(analysis: Analysis, *, seed: int = 0, progress: Progress | None = None) -> Validation:
-    """Tests every rule that the settings allow. It raises `TooFewCases` for a tiny sample."""
-    cases, settings, results = analysis.cases.alone(), analysis.settings, analysis.results
-    methods = sorted(METHODS.usable(cases, settings), key=lambda each: not each.follows_costs)
-    offers = {
+@cache_per_object
+def menu_tables(analysis: Analysis) -> list[Floats]:
+    """Each row of the menu on held-out cases, as 2×3 shares."""
+    fits = {
         str(offer.miss_weight): partial(
-            CAPACITY.fit, problem=replace(settings, miss_weight=offer.miss_weight)
+            CAPACITY.fit, problem=replace(analysis.settings, miss_weight=offer.miss_weight)
         )
         for offer in analysis.menu
     }
-    source, own_seed = (analysis.cases, None) if are_kept(cases, seed) else (cases, seed)
-    comparison, fell_short = refits.held_out(
-        source, settings, methods, also=offers, seed=own_seed, progress=progress
-    )
-    whole = {
-        each.key: results[each.key].rule if each.key in results else each.fit(cases, settings)
-        for each in methods
-        if each.key not in fell_short
+    evidence = analysis.hold_out(fits)
+    return [evidence.table(key) for key in fits]
+
+
+@cache_per_object
+def tested_rules(analysis: Analysis) -> dict[str, AnyRule]:
+    """The thresholds that the held-out cases judged: with a split, those of its fitting part."""
+    cases, evidence, results = analysis.cases, analysis.hold_out(), analysis.all_results
+    if cases.is_test is not None:
+        results = analyse(cases.alone().take(~cases.is_test), analysis.settings).all_results
+    return {
+        key: results[key].rule for key in analysis.all_results if key in evidence and key in results
     }
-    rules = whole
-    if cases.is_test is not None:  # the test part judged these, and not a refit on all rows
-        fitting = cases.take(~cases.is_test)
-        rules = {kind: METHODS[kind].fit(fitting, settings) for kind in whole}
-    verdict, rivals = None, [method for method in methods if method.follows_costs]
-    if rivals:
-        cuts = np.array([[oriented(whole[method.key]) for method in rivals]])
-        allowed = rules_within_cap(comparison._tally, rivals, cuts, cases, settings)
-        (verdict,) = judge(comparison._tally, rivals, allowed)
-    promising = analysis.promising
-    checks = _checks(promising, comparison) if promising and promising.kind in rules else []
-    over_cap = (
-        *(verdict.excluded if verdict else ()),
-        *(kind for kind in rules if METHODS[kind] not in rivals and results[kind].exceeds_cap),
+
+
+def miscalibration(analysis: Analysis) -> tuple[Method, Interval] | None:
+    """What Chow's rule costs more than a rule that repairs the probabilities, and that rule.
+
+    That is calibrated Chow, unless its logistic curve suits the scores so badly that the ROC rule,
+    which amounts to isotonic calibration, is clearly cheaper.
+    """
+    evidence = analysis.held_out
+    if evidence is None or CHOW.key not in evidence or CALIBRATED.key not in evidence:
+        return None
+    repair = ROC if evidence.saving(ROC.key, CALIBRATED.key).low > 0 else CALIBRATED
+    return repair, evidence.saving(repair.key, CHOW.key)
+
+
+def paired_differences(analysis: Analysis) -> list[tuple[str, str, Interval]]:
+    """The cheaper rule, the dearer one and the saving. Rules not from costs meet only the best."""
+    evidence, methods, advice = (
+        analysis.hold_out(),
+        analysis.settings.methods,
+        analysis.recommendation,
     )
-    menu = [comparison._tested[key] for key in offers]
-    return Validation(comparison, rules, verdict, over_cap, checks, bool(fell_short), menu)
+    keys = [key for key in analysis.all_results if key in evidence and analysis.settings.has_costs]
+    ranked = sorted(keys, key=lambda key: evidence.cost(key).estimate)
+    best = advice.use if advice else methods.recommended
+    return [
+        (cheaper, dearer, evidence.saving(cheaper, dearer))
+        for cheaper, dearer in combinations(ranked, 2)
+        if best in (cheaper, dearer)
+        or (methods[cheaper].follows_costs and methods[dearer].follows_costs)
+    ]
 
 
-def steadiness(
-    analysis: Analysis, method: Method, *, seed: int = 0, progress: Progress | None = None
-) -> Bootstrap:
+def has_clear_winner(analysis: Analysis) -> bool:
+    """Whether, within the cap, one rule from the costs beats every one that decides otherwise."""
+    evidence, results = analysis.hold_out(), analysis.all_results
+    keys = [key for key, each in results.items() if each.method.follows_costs and each.keeps_cap]
+    if not keys or evidence.has_too_few:
+        return False
+    best = min(keys, key=lambda key: evidence.cost(key).estimate)
+    others = (key for key in keys if not np.allclose(evidence.counts(key), evidence.counts(best)))
+    return all(evidence.is_beyond_chance(evidence.saving(best, key)) for key in others)
+
+
+def steadiness(analysis: Analysis, method: Method, progress: Progress | None = None) -> Bootstrap:
     """Where one rule lands on resamples of all the cases."""
     cases = analysis.cases.alone()
     slow = (cases.groups is not None or is_weighted(cases.curve)) and cases.count > _MANY_ROWS
     slow |= method is BLENDED and cases.count > _MANY_TO_BLEND
     replicates = _FEWER_REPLICATES if slow else _REPLICATES
     return refits.resampled(
-        cases, analysis.settings, method, replicates=replicates, seed=seed, progress=progress
+        cases,
+        analysis.settings,
+        method,
+        replicates=replicates,
+        seed=analysis.seed,
+        progress=progress,
     )
-
-
-def _checks(result: Result, comparison: Comparison) -> list[TargetCheck]:
-    counts, cases = comparison._tested[result.kind].counts, comparison._tally.effective_units
-    checks = []
-    for name, promise in result.promises.items():
-        measure = MEASURES[name]
-        if promise.holds and measure.whole(counts):
-            size = cases[measure.label]
-            if measure.is_predictive:
-                size = cases @ (counts[:, measure.zone] / counts.sum(axis=1))
-            checks.append(TargetCheck(name, promise.target, wilson(measure.of(counts), size)))
-    return checks

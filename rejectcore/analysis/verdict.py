@@ -1,32 +1,26 @@
-"""Which of the rules that follow from costs to use, judged on held-out cases."""
+"""Which rule is the cheapest on held-out cases, for each of many settings of the costs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from rejectcore.analysis.evidence import FEWEST_FOR_A_VERDICT
 from rejectcore.analysis.settings import Settings
 from rejectcore.core import Cases, Flags, Floats, Integers, prior_of
 from rejectcore.core.outcome import at_prior, within_cap, zone_rates
-from rejectcore.methods import BLENDED, Method
+from rejectcore.methods import Method
 from rejectcore.stats.tally import Tally
-
-# With fewer independent cases of a class than this, no winner is named.
-FEWEST_FOR_A_VERDICT = 20
 
 
 @dataclass(frozen=True)
 class Verdict:
-    use: str | None  # the blended rule unless another clearly beats it; None with too few cases
+    too_few: bool  # whether there are too few cases to name a winner
     cheapest: str
     alike: tuple[str, ...]  # decided as the cheapest did
     close: tuple[str, ...]  # cost more, but not clearly; cheapest first
     beaten: tuple[str, ...]  # clearly cost more; cheapest first
     excluded: tuple[str, ...]  # break the cap on rejects
-
-    @property
-    def too_few(self) -> bool:
-        return self.use is None
 
     @property
     def is_clear(self) -> bool:
@@ -58,20 +52,10 @@ def judge(sums: Tally, methods: Sequence[Method], allowed: Flags) -> list[Verdic
         order = costs[setting].argsort(kind="stable")
         return tuple(kinds[rule] for rule in order if chosen[rule] and rule != cheapest[setting])
 
-    # Taking the cheapest of a noisy comparison does worse than staying with the blend.
-    steady, stays = BLENDED.key, [False] * len(costs)
-    if steady in kinds:
-        gaps = [sums.estimate(picks[kinds.index(steady)] - pick) for pick in picks]
-        beats = np.array([gap.value > gap.margin for gap in gaps]).T & allowed
-        stays = [not row.any() for row in beats]
-
-    def recommended(setting: int) -> str:
-        return steady if stays[setting] else kinds[cheapest[setting]]
-
     rivals = allowed & ~alike
     return [
         Verdict(
-            use=None if too_few else recommended(setting),
+            too_few=too_few,
             cheapest=kinds[cheapest[setting]],
             alike=named(setting, alike[setting]),
             close=named(setting, rivals[setting] & ~clear[setting]),

@@ -69,7 +69,8 @@ def check(
     """Check a policy on new cases. Exits 1 on drift or a broken limit, and 2 on any error."""
     from rejectcore.cli.report import refuse_as_report, write_report
     from rejectcore.deploy.check import check_policy
-    from rejectcore.present import breakdown, check_summary, check_text
+    from rejectcore.present.check import check_document
+    from rejectcore.present.records.monitoring import check_record
 
     if report == "-":
         raise InputError("Standard output carries the verdict", "name a file", "report")
@@ -90,18 +91,13 @@ def check(
     output.reading(cases.reading, found.notices)
     command = _refit_command(found, policy, file, given)
     if report is not None:
-        from rejectcore.present.report.check_page import check_report_html
+        from rejectcore.present.report import check_report_html
 
         write_report(check_report_html(found, cases, command), report)
     if json:
-        by = breakdown.summary(found.breakdown) if found.breakdown else {}
-        output.strict_json(check_summary.summary(found, command) | by)
+        output.strict_json(check_record(found, command))
     else:
-        opening = [check_text.headline(found), *check_text.reasons(found)]
-        closing = [*check_text.notes(found), check_text.method(found)]
-        step = [check_text.next_step(found), *[f"  {command}"] * bool(command)]
-        blocks = breakdown.blocks(found.breakdown) if found.breakdown else []
-        output.show([opening, check_text.findings_table(found), closing, *blocks, step])
+        output.show(check_document(found, command))
     if not found.holds:
         raise Alarm
 
@@ -123,10 +119,11 @@ def read_both(
 
 def _refit_command(found: "Check", policy: Path, file: str, given: Given) -> str | None:
     from rejectcore.deploy.refit import refit_name
-    from rejectcore.present import check_text, refit_text
+    from rejectcore.present.check import can_refit_as_it_is
+    from rejectcore.present.refit import command_after
 
-    if not check_text.can_refit_as_it_is(found):
+    if not can_refit_as_it_is(found):
         return None
     paths = (policy.with_name(refit_name(policy.name, number)) for number in count(1))
     save = next(path for path in paths if not path.exists())
-    return refit_text.command_after(found, str(policy), file, given, str(save))
+    return command_after(found, str(policy), file, given, str(save))

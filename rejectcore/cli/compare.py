@@ -1,7 +1,6 @@
 """`rejectcore compare`: which rule, and which model, costs least on held-out cases."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from rejectcore.analysis.options import parsed_options
 from rejectcore.analysis.settings import SETTINGS
@@ -9,9 +8,6 @@ from rejectcore.cli import options, output
 from rejectcore.cli.options import FileArgument, Given, JsonOption, SeedOption, with_flags
 from rejectcore.core.setting import Unit
 from rejectcore.io.choices import BREAKDOWN, CHOICES
-
-if TYPE_CHECKING:
-    from rejectcore.analysis.result import Analysis
 
 _DIRECTIONS = replace(
     CHOICES["direction"],
@@ -40,54 +36,27 @@ def compare(
     file: FileArgument, given: Given, seed: SeedOption = 0, json: JsonOption = False
 ) -> None:
     """Find which rule, and which model, costs least on held-out cases."""
-    from rejectcore.analysis.models import compare_models
-    from rejectcore.analysis.result import analyse
-    from rejectcore.analysis.validation import validate
-    from rejectcore.present import terminal
-    from rejectcore.present.validation_summary import validation_summary
+    from rejectcore.analysis.analysis import analyse
+    from rejectcore.present.records.compare import compare_record
+    from rejectcore.present.validation import comparison_document
+    from rejectcore.present.views import view_of
     from rejectcore.stats.folds import TooFewCases
 
     settings, choices = parsed_options(given)
-    analysis = analyse(options.read(file, choices), settings)
-    if settings.defer:
-        _compare_deferring(analysis, seed, json=json)
-        return
-    if settings.amount_costs:
-        _compare_by_amount(analysis, seed, json=json)
-        return
-    with output.progress("Comparing rules") as progress:
-        validation = validate(analysis, seed=seed, progress=progress)
+    analysis = analyse(options.read(file, choices), settings, seed=seed)
+    try:
+        with output.progress("Comparing rules") as progress:
+            analysis.hold_out(progress=progress)
+    except TooFewCases:
+        if not settings.defer:  # a guarantee ranks confidences with no held-out case
+            raise
     models = None
     try:
         with output.progress("Comparing models") as progress:
-            models = compare_models(analysis, seed=seed, progress=progress)
+            models = view_of(analysis).compare_models(analysis, progress)
     except TooFewCases as error:
         output.notice(error, "Note")
     if json:
-        output.strict_json(validation_summary(analysis, validation, models))
-        return
-    output.show(terminal.compared(analysis, validation, models))
-
-
-def _compare_by_amount(analysis: "Analysis", seed: int, *, json: bool) -> None:
-    from rejectcore.analysis.amount_contest import contest_of
-    from rejectcore.present.amounts import terminal
-
-    with output.progress("Comparing") as progress:
-        contest = contest_of(analysis, seed=seed, progress=progress)
-    if json:
-        output.strict_json(terminal.contest_summary(contest))
+        output.strict_json(compare_record(analysis, models))
     else:
-        output.show(terminal.compared(contest))
-
-
-def _compare_deferring(analysis: "Analysis", seed: int, *, json: bool) -> None:
-    from rejectcore.analysis.deferral import contest_of
-    from rejectcore.present.deferral import terminal
-
-    with output.progress("Comparing") as progress:
-        contest = contest_of(analysis, seed=seed, progress=progress)
-    if json:
-        output.strict_json(terminal.contest_summary(contest))
-    else:
-        output.show(terminal.compared(contest))
+        output.show(comparison_document(analysis, models))

@@ -29,11 +29,11 @@ def fit(
     names: NamesOption = None,
 ) -> None:
     """Find the thresholds for a file of scores and labels, and what they cost."""
-    from rejectcore.analysis.result import analyse
+    from rejectcore.analysis.analysis import analyse
     from rejectcore.deploy.names import usual_names
     from rejectcore.deploy.policy import policy_for, refuse_to_replace_other
-    from rejectcore.present import breakdown, terminal
-    from rejectcore.present.summary import summary
+    from rejectcore.present.answer import answer_document
+    from rejectcore.present.records.fit import fit_record
 
     settings, choices = parsed_options(given | {"cost_ranges": cost_ranges})
     options.require_one_score(choices)
@@ -46,18 +46,17 @@ def fit(
         refuse_overwriting(file, save)
         refuse_to_replace_other(save)
     analysis = analyse(options.read(file, choices), settings)
-    ranges = {"cost_ranges": analysis.cost_ranges} if cost_ranges else {}
-    if save is not None and (
-        not analysis.has_rule or (analysis.capacity and not analysis.capacity.holds)
-    ):
-        output.show(terminal.fitted(analysis) if not json else [])
+    document = answer_document(
+        analysis, asked=["cost-ranges"] if cost_ranges else [], with_notices=False
+    )
     if save is not None:
+        if not json and not (analysis.has_rule and analysis.chosen.keeps_cap):
+            output.show(document)  # which has the menu, or shows what is refused
         with output.progress("Holding cases out") as progress:
             policy = replace(policy_for(analysis, progress), names=words)
         policy.save(save)
         output.notice(f"Saved the policy in {save}.")
     if json:
-        by = breakdown.summary(analysis.breakdown) if analysis.cases.segments else {}
-        output.strict_json(summary(analysis) | ranges | by)
+        output.strict_json(fit_record(analysis, with_ranges=cost_ranges))
     else:
-        output.show(terminal.fitted(analysis, with_ranges=cost_ranges))
+        output.show(document)

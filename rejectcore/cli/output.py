@@ -5,15 +5,15 @@ import math
 import shutil
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import IO, Any
 
 from rejectcore.core import Progress
 from rejectcore.core.errors import InputError, worded
+from rejectcore.present.document import Document
 from rejectcore.present.flags import as_flag
-from rejectcore.present.plain import filled, harmless, table_lines
+from rejectcore.present.render.text import as_text, harmless
 
 _QUIET_SECONDS = 1.0
 
@@ -40,59 +40,35 @@ def reading(sentence: str, notices: Iterable[str]) -> None:
         notice(each, "Note")
 
 
-def show(blocks: Iterable[Any]) -> None:
-    """Tables and lists of sentences, with a blank line between them."""
+def show(document: Document) -> None:
     # A terminal would wrap each line of a wide table by itself.
     width = shutil.get_terminal_size().columns if sys.stdout and sys.stdout.isatty() else math.inf
-    for number, block in enumerate(filled(blocks)):
-        if number:
-            print()
-        if isinstance(block, list):
-            say("\n".join(worded(sentence, as_flag) for sentence in block))
-        else:
-            rows = [[worded(cell, as_flag) for cell in row] for row in block.rows]
-            print("\n".join(table_lines(replace(block, rows=rows), width)))
+    print(as_text(document, as_flag, width=width))
 
 
-def strict_json(document: Any) -> None:
-    """Infinite numbers become "inf" and "-inf"; a NaN is a fault, and is not printed."""
-    print(json.dumps(_finite(document), indent=2, allow_nan=False))
+def strict_json(record: Mapping[str, Any]) -> None:
+    """A NaN is a fault, and is not printed."""
+    print(json.dumps(record, indent=2, allow_nan=False))
 
 
 @contextmanager
 def progress(description: str) -> Iterator[Progress]:
-    """A bar that appears once the work has taken a second. In a log it is a line a tenth."""
+    """A bar that appears once the work has taken a second. A log gets none of it."""
     from rich.console import Console
     from rich.progress import Progress as Bar
 
     console = Console(stderr=True)
     bar = Bar(console=console, transient=True, redirect_stdout=False)
     task = bar.add_task(description, total=1.0)
-    started, tenths = time.monotonic(), -1
+    started = time.monotonic()
 
     def report(done: float) -> None:
-        nonlocal tenths
-        if time.monotonic() - started < _QUIET_SECONDS:
-            return
-        if console.is_terminal:
+        if console.is_terminal and time.monotonic() - started >= _QUIET_SECONDS:
             bar.start()
             bar.update(task, completed=done)
-        elif int(10 * done) > tenths:
-            tenths = int(10 * done)
-            notice(f"{description}: {done:.0%}")
 
     try:
         yield report
     finally:
         if console.is_terminal:
             bar.stop()
-
-
-def _finite(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _finite(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_finite(item) for item in value]
-    if isinstance(value, float) and math.isinf(value):
-        return "inf" if value > 0 else "-inf"
-    return value

@@ -31,7 +31,8 @@ def refit(
     """Fit a policy again on new cases, and show the old and the new rule side by side."""
     from rejectcore.deploy.policy import refuse_to_replace_other
     from rejectcore.deploy.refit import refit_policy
-    from rejectcore.present import refit_text
+    from rejectcore.present.records.monitoring import refit_record
+    from rejectcore.present.refit import refit_document
 
     if save == "-":
         raise InputError("Standard output carries the answer", "name a file for the policy", "save")
@@ -49,11 +50,8 @@ def refit(
     if save is not None:
         found.to_save().save(save)
     if json:
-        output.strict_json(refit_text.summary(found))
+        output.strict_json(refit_record(found))
     else:
-        warnings = refit_text.warnings(found)
-        output.show([[refit_text.headline(found), *warnings], refit_text.side_by_side(found)])
-        output.say()
-        output.show([refit_text.notes(found)])
+        output.show(refit_document(found))
     saved = "Nothing was saved; to keep the new rule, add --save and a new file's name."
     output.notice(saved if save is None else f"Saved the new policy in {save}.")

@@ -23,22 +23,20 @@ def report(
     names: NamesOption = None,
 ) -> None:
     """Write one self-contained HTML page for someone who must approve the rule."""
-    from rejectcore.analysis.result import analyse
+    from rejectcore.analysis.analysis import analyse
     from rejectcore.deploy.names import usual_names
     from rejectcore.deploy.policy import described_policy
-    from rejectcore.present.report.command import Origin
-    from rejectcore.present.report.page import report_html
+    from rejectcore.present.command_line import Origin
+    from rejectcore.present.report import report_html
 
     settings, choices = parsed_options(given)
     options.require_one_score(choices)
     refuse_as_report(file, out)
     words = usual_names(settings.defer).or_given(names)
-    analysis = analyse(options.read(file, choices), settings)
+    analysis = analyse(options.read(file, choices), settings, seed=seed)
     with output.progress("Comparing rules") as progress:
-        policy = replace(described_policy(analysis), names=words)
-        page = report_html(
-            analysis, Origin(file, choices), policy=policy, seed=seed, progress=progress
-        )
+        policy = replace(described_policy(analysis, progress), names=words)
+        page = report_html(analysis, Origin(file, choices), policy)
     write_report(page, out)
 
 

@@ -64,7 +64,7 @@ def sql(
     from rejectcore.deploy.overrides import adapted
     from rejectcore.deploy.policy import Policy
     from rejectcore.deploy.sql import policy_expression
-    from rejectcore.present.policy_text import export_cautions
+    from rejectcore.present.policy import export_cautions
 
     refuse_overwriting(policy, "-", "policy file")
     loaded = Policy.load(policy)

@@ -52,6 +52,7 @@ class Cases:
     # each one's cases on the rows that all scored. Each has its own right answers.
     class_names: tuple[str, ...] = ()
     compared: tuple["Cases", ...] = ()
+    chosen_among: int = 1  # the models that the user compares, which share a promise's risk
     segments: Segments | None = None  # what the codes in the column "by" mean. No fit reads those.
 
     def __post_init__(self) -> None:
@@ -94,10 +95,10 @@ class Cases:
 
     @property
     def as_the_cap_counts(self) -> "Cases":
-        return self._unweighted if self.cap_counts_rows else self
+        return self.unweighted if self.cap_counts_rows else self
 
     @cached_property
-    def _unweighted(self) -> "Cases":
+    def unweighted(self) -> "Cases":
         sides = (SortedClass.of_sorted(side.values) for side in self.curve.sides)
         columns = {role: values for role, values in self.columns.items() if role != "weight"}
         curve = Curve(next(sides), next(sides), self.direction)
@@ -105,7 +106,13 @@ class Cases:
 
     def on_curve(self, curve: Curve) -> "Cases":
         """A part or a resample of these cases, of which only the curve is kept."""
-        return Cases.of_curve(curve, scale=self.scale, unscored=self.unscored, answers=self.answers)
+        return Cases.of_curve(
+            curve,
+            scale=self.scale,
+            unscored=self.unscored,
+            answers=self.answers,
+            chosen_among=self.chosen_among,
+        )
 
     @property
     def score_title(self) -> str:

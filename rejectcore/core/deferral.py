@@ -13,7 +13,7 @@ from rejectcore.core.cap import SHARE_ROUNDING
 from rejectcore.core.costs import ROUNDING, Costs
 from rejectcore.core.curve import Curve
 from rejectcore.core.cuts import Cuts
-from rejectcore.core.memo import once_each
+from rejectcore.core.memo import cache_per_object
 from rejectcore.core.rule import Rule, from_oriented, oriented
 from rejectcore.core.types import Direction, Floats
 
@@ -54,7 +54,7 @@ class Ladder:
         return int(self.deferred.searchsorted(cap + SHARE_ROUNDING if cap else 0, "right")) - 1
 
 
-@once_each
+@cache_per_object
 def ladder_of(curve: Curve) -> Ladder:
     cuts = Cuts.below(*curve.sides, np.union1d(*(side.values for side in curve.sides)))
     wrong = 1 - curve.prior

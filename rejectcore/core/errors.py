@@ -50,6 +50,10 @@ class Notice(str):
         return notice
 
 
+class Remark(Notice):
+    """A fact about how a file was read. It changes no decision, so it is never the caution."""
+
+
 def aside(setting: str, value: object = None) -> Control:
     return Control(setting, value, is_aside=True)
 

@@ -10,7 +10,9 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
-def once_each(work: Callable[Concatenate[Owner, P], T]) -> Callable[Concatenate[Owner, P], T]:
+def cache_per_object(
+    work: Callable[Concatenate[Owner, P], T],
+) -> Callable[Concatenate[Owner, P], T]:
     """Keeps a result for as long as its first argument lives, so it must not refer to that."""
     results: WeakKeyDictionary[Owner, dict[object, T]] = WeakKeyDictionary()
 

@@ -81,6 +81,10 @@ class Targets:
     def is_predictive(self) -> bool:
         return any(MEASURES[name].is_predictive for name in self.asked)
 
+    def confidence_among(self, models: int) -> float:
+        """What each model's promise needs, so that the chosen one's holds with `confidence`."""
+        return round(1 - (1 - self.confidence) / models, 12)
+
     def confidence_each(self, *, are_independent: bool = True) -> float:
         """Where the two classes are independent samples, their confidences multiply."""
         if not self.joint or len(self.asked) == 1:

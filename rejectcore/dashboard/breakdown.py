@@ -6,16 +6,17 @@ from html import escape
 
 import streamlit as st
 
+from rejectcore.analysis.analysis import Analysis
 from rejectcore.analysis.breakdown import Breakdown
-from rejectcore.analysis.result import Analysis
 from rejectcore.core.setting import NONE
-from rejectcore.dashboard import downloads, live, preview, state, text
+from rejectcore.dashboard import downloads, state, text
 from rejectcore.dashboard.open_file import OpenFile
+from rejectcore.dashboard.render import show_blocks, show_document
 from rejectcore.io.choices import CHOICES
 from rejectcore.io.examples import PAYMENTS_BY, PAYMENTS_KEY
 from rejectcore.io.questions import Question
 from rejectcore.present import breakdown as words
-from rejectcore.present.figures.breakdown import breakdown_figure, description, height_of
+from rejectcore.present.document import Section
 from rejectcore.wording import capitalised
 
 _TITLE = "How does it do by group, or by month?"
@@ -85,28 +86,16 @@ def show_trouble(trouble: Question | str, reply: Callable[[str], None]) -> None:
 
 
 def _follow_sliders(analysis: Analysis) -> None:
-    def of(shown: Analysis) -> Breakdown:
-        assert shown.breakdown is not None
-        return shown.breakdown
-
-    preview.html(lambda shown: _findings(of(shown)), analysis, key="by-findings")
-    preview.chart(
-        lambda shown: breakdown_figure(of(shown)),
-        analysis,
-        key="by",
-        description=words.title(of(analysis)),
-        height=height_of(of(analysis)),
+    assert analysis.breakdown is not None
+    show_document(
+        lambda shown: [Section("by-group", lambda: words.blocks(shown.breakdown))], analysis
     )
-    preview.html(lambda shown: _table(of(shown)), analysis, key="by-table")
-    _offer_all(of(analysis))
+    _offer_all(analysis.breakdown)
 
 
 def show_breakdown(breakdown: Breakdown) -> None:
     """For one that no slider moves."""
-    st.html(_findings(breakdown))
-    figure, title = breakdown_figure(breakdown), words.title(breakdown)
-    live.chart(figure, key="by", description=title, height=height_of(breakdown), view=title)
-    st.html(_table(breakdown))
+    show_blocks(words.blocks(breakdown), words.heading(breakdown.by))
     _offer_all(breakdown)
 
 
@@ -114,19 +103,3 @@ def _offer_all(breakdown: Breakdown) -> None:
     if (count := len(breakdown.whole.values)) > len(breakdown.shown):
         every = partial(words.table, breakdown, folded=False)
         downloads.table(f"Download all {count:,} rows", every, "breakdown.csv")
-
-
-def _findings(breakdown: Breakdown) -> str:
-    return (
-        f"{text.paragraphs([words.headline(breakdown)], 'rc-step')}"
-        f"{text.paragraphs(words.flags(breakdown), 'rc-caution')}"
-        f"{text.paragraphs(words.doubts(breakdown), 'rc-note')}"
-    )
-
-
-def _table(breakdown: Breakdown) -> str:
-    return (
-        f"{text.paragraphs([description(breakdown)], 'rc-note')}"
-        f'<div class="rc-by">{text.table_html(words.table(breakdown))}</div>'
-        f"{text.paragraphs([words.note(breakdown)], 'rc-note')}"
-    )

@@ -12,7 +12,8 @@ from typing import Literal
 import streamlit as st
 
 from rejectcore.dashboard import components
-from rejectcore.present.tables import Table, as_csv
+from rejectcore.present.document import Table
+from rejectcore.present.render.spreadsheet import as_csv
 
 _WANTED, _READY = "download-wanted", "download-ready"
 

@@ -6,8 +6,7 @@ import streamlit as st
 
 from rejectcore.analysis.settings import CONFIDENCE
 from rejectcore.core import MEASURES, Cases
-from rejectcore.dashboard import link, mirror, state, typed, widgets
-from rejectcore.dashboard.amounts import controls as amounts
+from rejectcore.dashboard import amount_controls as amounts, link, mirror, state, typed, widgets
 from rejectcore.dashboard.cost_controls import cost_controls, further_costs
 from rejectcore.io.examples import PAYMENTS_KEY
 from rejectcore.wording import percent

@@ -4,9 +4,9 @@ from typing import Any
 
 import streamlit as st
 
-from rejectcore.analysis.result import Analysis
+from rejectcore.analysis.analysis import Analysis
 from rejectcore.dashboard import state
-from rejectcore.dashboard.text import paragraphs, with_small_brackets
+from rejectcore.dashboard.text import as_html, paragraphs
 from rejectcore.methods import CAPACITY
 from rejectcore.present import tables
 
@@ -25,7 +25,7 @@ def show_menu(analysis: Analysis) -> None:
                 st.html(_row(cells, "rc-chosen" * is_adopted))
                 if number < len(weights):
                     _button("Use", weights[number], disabled=is_adopted, width=64)
-    st.html(paragraphs([tables.menu_note(analysis)], "rc-note"))
+    st.html(paragraphs([tables.menu_note(analysis)], "note"))
 
 
 def show_choices(analysis: Analysis) -> None:
@@ -43,5 +43,5 @@ def _button(label: str, weight: float, **look: Any) -> None:
 
 def _row(cells: list[str], style: str) -> str:
     """Without the thresholds, which the answer shows once the row is chosen."""
-    spans = " ".join(f"<span>{with_small_brackets(cell)}</span>" for cell in cells[:-1])
+    spans = " ".join(f"<span>{as_html.cell(cell)}</span>" for cell in cells[:-1])
     return f'<div class="rc-menu {style}">{spans}</div>'

@@ -1,18 +1,16 @@
 """Other models' scores for the same cases: finding them, and making one the score in use."""
 
-from collections.abc import Sequence
-
 import streamlit as st
 
-from rejectcore.analysis.amount_contest import Model as AmountModel
-from rejectcore.analysis.models import Model
-from rejectcore.analysis.result import Analysis
-from rejectcore.core.types import other_way
+from rejectcore.analysis.analysis import Analysis
+from rejectcore.core.types import Direction, other_way
 from rejectcore.dashboard import state
 from rejectcore.dashboard.open_file import OpenFile
 from rejectcore.dashboard.text import literal, paragraphs
+from rejectcore.io.answer_forms import confidences_in
 from rejectcore.io.examples import EXAMPLES
 from rejectcore.locations import APP_FOLDER
+from rejectcore.stats.delong import runs_backwards
 
 TAB_KEY, TAB = "validate-topic", "Which model?"
 _MOST_AT_ONCE = 20
@@ -24,6 +22,10 @@ def _own_file() -> OpenFile | None:
 
 def can_compare(analysis: Analysis) -> bool:
     file = _own_file()
+    if analysis.settings.defer:
+        return bool(
+            analysis.cases.compared or (file and len(confidences_in(file.reading().found)) > 1)
+        )
     return bool(analysis.cases.rivals or (file and file.spare_scores))
 
 
@@ -66,29 +68,29 @@ def choose_rivals() -> None:
 
 
 def show_actions(
-    analysis: Analysis, found: Sequence[Model | AmountModel], ranking: list[int]
+    analysis: Analysis, names: list[str], are_backwards: list[bool], ranking: list[int]
 ) -> None:
     """Turns a score that runs backwards round, or else offers the winner."""
     file, directions = _own_file(), analysis.cases.all_directions
-    backwards = [index for index, model in enumerate(found) if model.is_backwards]
+    backwards = [index for index, is_backwards in enumerate(are_backwards) if is_backwards]
     with st.container(horizontal=True):
         for index in backwards if file else ():
             assert file is not None
             other = other_way(directions[index])
-            label = f"Take {other} values of “{found[index].name}” as positive"
+            label = f"Take {other} values of “{names[index]}” as positive"
             position = file.reading().found.scores[index] + 1
             st.button(
                 literal(label), type="primary", on_click=file.set_direction, args=(position, other)
             )
         if not backwards and ranking and (winner := ranking[0]):
-            name = found[winner].name
+            name = names[winner]
             st.button(literal(f"Use “{name}”"), type="primary", on_click=_use, args=(winner, name))
 
 
 def show_set_aside(owner: str, score: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         said = f"Today's thresholds are for “{owner}”, so they are no baseline for “{score}”."
-        st.html(paragraphs([said], "rc-caution"), width="content")
+        st.html(paragraphs([said], "caution"), width="content")
         st.button(literal(f"Apply them to “{score}”"), on_click=state.claim_todays)
 
 
@@ -100,3 +102,39 @@ def _use(index: int, name: str) -> None:
     state.update(
         data=next(key for key, each in EXAMPLES.items() if (each.file, each.score) == (shown, name))
     )
+
+
+def choose_confidences(analysis: Analysis, winner: str) -> None:
+    file = _own_file()
+    if file is None or file.table is None:
+        return
+    models = analysis.cases.compared or (analysis.cases,)
+    directions = {cases.score_name: cases.direction for cases in models}
+    main, *rivals = directions
+    options = [name for name in confidences_in(file.reading().found) if name != main]
+    if not options:
+        return
+
+    def use(names: list[str], turned: dict[str, Direction] | None = None) -> None:
+        ways = [(name, (directions | (turned or {})).get(name, "higher")) for name in names]
+        file.choose(scores=tuple(names), direction=ways[0][1], other_directions=tuple(ways[1:]))
+
+    key = f"file-{file.id}-confidences"
+    st.session_state[key] = [name for name in rivals if name in options]
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.multiselect(
+            "Other confidences or models to compare",
+            options,
+            key=key,
+            on_change=lambda: use([main, *st.session_state[key]]),
+            placeholder="Choose columns",
+            width=420,
+        )
+        for cases in models:
+            if runs_backwards(cases.curve):
+                name, other = cases.score_name, other_way(cases.direction)
+                label = literal(f"Take {other} values of “{name}” as surer")
+                st.button(label, on_click=use, args=([*directions], {name: other}))
+        if winner != main and winner in rivals:
+            order = [*dict.fromkeys([winner, *directions])]
+            st.button(literal(f"Use “{winner}”"), type="primary", on_click=use, args=(order,))

@@ -13,39 +13,15 @@ from typing import Any
 
 import streamlit as st
 
-from rejectcore.analysis.result import Analysis
+from rejectcore.analysis.analysis import Analysis
 from rejectcore.dashboard import components, live, server, state
-from rejectcore.present.figures import Figure
 
 _PARTS, _OWN, _PREVIEW, _SECRET = "preview_parts", "preview_own", "preview", "preview_secret"
 
 
-def chart(
-    figure_of: Callable[[Analysis], Figure],
-    analysis: Analysis,
-    *,
-    key: str,
-    on: bool = True,
-    **options: Any,
-) -> None:
-    """A `live.chart` that follows the sliders, while it is `on`."""
-    live.chart(figure_of(analysis), key=key, view=live.view_of(analysis.cases), **options)
-    if on:
-        st.session_state[_PARTS][key] = lambda moved: live.figure_text(figure_of(moved))
-
-
-def html(
-    markup_of: Callable[[Analysis], str],
-    analysis: Analysis,
-    *,
-    key: str,
-    on: bool = True,
-    **options: Any,
-) -> None:
-    """An `st.html` that follows the sliders. Escape users' text in `markup_of`."""
-    replaceable(markup_of(analysis), key, **options)
-    if on:
-        st.session_state[_PARTS][key] = markup_of
+def follow(key: str, text_of: Callable[[Analysis], str | None]) -> None:
+    """Lets a held slider replace a part. Where there is no such part any more, it gives None."""
+    st.session_state[_PARTS][key] = text_of
 
 
 def replaceable(markup: str, key: str, **options: Any) -> None:
@@ -74,7 +50,8 @@ def offer(analyse: Callable[[], Analysis] | None) -> None:
             for slider, value in moves.items():
                 sliders[slider](value)
             analysis = analyse()
-            return {key: part(analysis) for key, part in parts.items() if key in keys}
+            texts = {key: part(analysis) for key, part in parts.items() if key in keys}
+            return {key: text for key, text in texts.items() if text is not None}
 
     parts_after = analysed_after if analyse and parts else st.session_state[_OWN]
     secret = st.session_state.setdefault(_SECRET, secrets.token_urlsafe())

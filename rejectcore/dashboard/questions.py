@@ -32,4 +32,4 @@ def ask(question: str, answers: Mapping[str, tuple[Callable[[], None], str]]) ->
         for label, (choose, note) in answers.items():
             with st.container(border=True, width=270, height="stretch", gap="xsmall"):
                 st.button(text.literal(label), on_click=choose, width="stretch")
-                st.html(text.paragraphs([note], "rc-note"))
+                st.html(text.paragraphs([note], "note"))

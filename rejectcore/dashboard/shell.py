@@ -9,13 +9,15 @@ from typing import NoReturn
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
-from rejectcore.analysis.result import Analysis, analyse
+from rejectcore.analysis.analysis import Analysis, analyse
 from rejectcore.analysis.settings import Settings
 from rejectcore.analysis.simulation import Simulation, simulate
 from rejectcore.core import Cases, InputError
-from rejectcore.core.memo import once_each
+from rejectcore.core.errors import Remark
+from rejectcore.core.memo import cache_per_object
 from rejectcore.dashboard import (
     data_controls,
+    deferral_controls as deferral,
     live,
     mirror,
     models,
@@ -28,10 +30,11 @@ from rejectcore.dashboard import (
     visit,
 )
 from rejectcore.dashboard.components import ASSETS
-from rejectcore.dashboard.deferral import controls as deferral
 from rejectcore.dashboard.limit_controls import way_controls
 from rejectcore.dashboard.menu import show_menu
+from rejectcore.dashboard.render import show_blocks
 from rejectcore.locations import APP_FOLDER
+from rejectcore.present.document import Text
 
 _PAGES_WITH_DATA = ("Explore", "Validate", "Deploy")
 _PAGES = (*_PAGES_WITH_DATA, "Learn", "Paper")
@@ -95,9 +98,13 @@ def run() -> None:
         inputs = _hidden_sidebar() if is_bare else _sidebar()
         is_at_work = state.get("way") and state.get("data") != state.SIMULATED
         if page.title == "Explore" and not (is_at_work or state.defers() or state.by_amount()):
-            purpose.html(text.paragraphs([_PURPOSE], "rc-purpose"))
-        if isinstance(inputs, Workspace) and inputs.cases.notices and page.title == "Validate":
-            st.html(text.paragraphs(inputs.cases.notices, "rc-caution"))
+            purpose.html(f'<p class="rc-purpose">{_PURPOSE}</p>')
+        if isinstance(inputs, Workspace) and page.title == "Validate":
+            show_blocks(
+                Text([each], "caution")
+                for each in inputs.cases.notices
+                if not isinstance(each, Remark)
+            )
     with st.sidebar:  # before the page, which may take long
         mirror.ask_for_receipt()
 
@@ -197,7 +204,7 @@ def _sidebar() -> Workspace | Exception:
     if cases is None:
         return problem
     if state.way() is None:
-        st.html(text.paragraphs(cases.notices, "rc-caution") or "<span hidden></span>")
+        st.html(text.paragraphs(cases.notices, "caution") or "<span hidden></span>")
         (deferral if state.defers() else questions).ask_way()
         return problem
     try:
@@ -219,7 +226,7 @@ def _workspace(cases: Cases, simulation: Simulation | None) -> Workspace:
     return Workspace(cases, settings, simulation)
 
 
-@once_each
+@cache_per_object
 def _without_amounts(cases: Cases) -> Cases:
     """So that no policy, report or command names a column that had no part in the rule."""
     columns = {role: values for role, values in cases.columns.items() if role != "amount"}

@@ -35,8 +35,8 @@ def _show_way_back() -> None:
             st.button("Back to my work", type="tertiary", on_click=state.put_back)
     if page == "learn":
         st.caption(
-            "A lesson costs a rule on its own cases, as the table of rules does. The headline is "
-            "for new cases, where a rule from so few does worse."
+            "A lesson costs a rule on the fitting data, as the table's last column does. The other "
+            "figures are for new cases, where a rule from so few does worse."
         )
 
 

@@ -1,5 +1,6 @@
 """Does a policy still hold on new cases, and what is to be done next?"""
 
+import hashlib
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -19,6 +20,7 @@ from rejectcore.io.questions import AmbiguousFile, Answer, asking
 from rejectcore.stats import drift, limits
 from rejectcore.stats.amount_losses import Losses
 from rejectcore.stats.drift import FALSE_ALARMS, Baseline, Finding, find_drift
+from rejectcore.stats.interval import Interval
 from rejectcore.stats.limits import CAP, GROSS_CHANGE, REVIEWED, Limit
 from rejectcore.stats.sample import Related, Sample, Share, sample_of
 from rejectcore.wording import percent
@@ -28,11 +30,20 @@ SURE_CAP = 0.95
 _SURELY_DIFFERENT = 0.001
 
 Verdict = Literal["holds", "too_few_cases", "cap_explained", "drift", "broken_limit"]
-Step = Literal["nothing", "wait", "source", "refit"]
+Step = Literal["nothing", "wait", "source", "refit", "keep"]
+
+
+@dataclass(frozen=True)
+class Saving:
+    """What a refit on the new cases would save."""
+
+    kind: str
+    per_case: Interval  # on held-out cases
+    is_worthwhile: bool
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Evidence:
+class Findings:
     """What the tests find in a table of new cases, and the verdict that follows."""
 
     policy: Policy
@@ -167,14 +178,14 @@ class Evidence:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Check(Evidence):
+class Check(Findings):
     labelled_rows: int
     missing_scores: int
     groups: int | None
     notices: tuple[str, ...]  # about how the file was read
     scores_are_suspect: str | None  # why, as a sentence
     cannot_refit: str | None = None  # why, as a sentence
-    saving: refit.Saving | None = None
+    saving: Saving | None = None
     why_no_saving: str | None = None  # where the file has all its labels and the policy has costs
     breakdown: Breakdown | None = None  # which has no say in the verdict
 
@@ -185,6 +196,9 @@ class Check(Evidence):
         lacks_scores = any(each.measure == "missing" and each.drifted for each in self.findings)
         if lacks_scores or self.scores_are_suspect or self.cap_is_broken_by_gaps:
             return "source"
+        is_over_cap = self.cap is not None and self.cap.is_broken
+        if self.saving and not (self.saving.is_worthwhile or self.broken or is_over_cap):
+            return "keep"
         return "refit" if self.is_as_fitted or not self.cannot_refit else "source"
 
     @property
@@ -345,9 +359,12 @@ def _with_refit(check: Check, cases: Cases, progress: Progress | None) -> Check:
     if check.cannot_refit:
         return replace(check, why_no_saving=check.cannot_refit)
     try:
-        return replace(check, saving=refit.saving_of(policy, cases, check.prior, progress))
+        trial = refit.trial_refit(policy, cases, check.prior, progress)
     except InputError as error:
         return replace(check, why_no_saving=str(error))
+    if trial.saving is None:
+        return check
+    return replace(check, saving=Saving(trial.kind, trial.saving, trial.is_worthwhile))
 
 
 def baseline_of(policy: Policy, like: Related | None = None) -> Baseline:
@@ -395,3 +412,14 @@ def is_sampled_as_fitted(policy: Policy, sample: Sample) -> bool:
 
 def _differs(prior: float, share: Share) -> bool:
     return drift.chance_of_difference(Share(prior, 1e12), share) < _SURELY_DIFFERENT
+
+
+def digest_of_new_cases(check: Check, cases: Cases) -> str:
+    """The same as a policy from these cases would have, where all can be fitted on."""
+    is_complete = check.labelled_rows == check.rows and not check.missing_scores
+    weights = np.ones(len(cases.scores)) if cases.weights is None else cases.weights
+    if is_complete and check.sample.table.sum(axis=1).all():
+        return cases.complete().take(weights > 0).digest
+    labels = np.where(cases.is_labelled, cases.is_positive, 2)
+    rows = np.column_stack([labels, np.nan_to_num(cases.scores, nan=np.inf) + 0.0, weights])
+    return hashlib.sha256(rows[np.lexsort(rows.T)].astype("<f8").tobytes()).hexdigest()

@@ -4,10 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rejectcore.analysis.refits import held_out
-from rejectcore.analysis.result import Analysis
+from rejectcore.analysis.analysis import Analysis
 from rejectcore.core import Curve, Floats, Progress
-from rejectcore.core.outcome import at_prior, rule_counts
+from rejectcore.core.outcome import at_prior
 from rejectcore.io.amount_checks import median_amount
 from rejectcore.stats.folds import TooFewCases
 from rejectcore.stats.sample import Related, Sample, sample_of
@@ -89,18 +88,16 @@ def expected_of(analysis: Analysis) -> Expected:
     cases, curve, capacity = analysis.cases, analysis.cases.curve, analysis.capacity
     counts_otherwise = cases.cap_counts_rows or any(cases.unscored)
     negatives, positives = (_short(side.effective_cases) for side in curve.sides)
-    found = analysis.by_amount
-    fitted = found.fitted.counts(found.kind) if found else rule_counts(analysis.chosen.rule, curve)
     return Expected(
         prior=analysis.prior,
         cases=(curve.negatives, curve.positives),
         effective_cases=(negatives, positives),
-        fitted=ZoneCounts.of(fitted),
+        fitted=ZoneCounts.of(analysis.chosen.counts),
         group_products=_group_products(analysis),
         unscored=_short(cases.unscored_share(analysis.prior)),
         capacity=_short(capacity.share) if capacity and counts_otherwise else None,
         commonest=_share_at_median(curve),
-        median_amount=median_amount(cases.amounts) if found else None,
+        median_amount=median_amount(cases.amounts) if analysis.settings.amount_costs else None,
     )
 
 
@@ -123,24 +120,22 @@ def _group_products(analysis: Analysis) -> tuple[tuple[float, ...], ...] | None:
 
 def with_held_out(expected: Expected, analysis: Analysis, progress: Progress | None) -> Expected:
     """Adds what the adopted method does on cases that had no part in fitting it."""
-    if found := analysis.by_amount:
-        if (losses := found.tested) is None:
-            return expected
-        counts, moments = losses.counts(found.kind), losses.moments(found.kind)
-        mean = HeldOutCost(*map(_short, moments))
-        return replace(expected, held_out=ZoneCounts.of(counts), held_out_cost=mean)
-    # Groups stay together. A split of the user's is not used, since every case is to count.
-    cases, settings = analysis.cases, analysis.settings
+    if (
+        analysis.seed or analysis.cases.is_test is not None
+    ):  # every case is to count, alike each time
+        analysis = replace(analysis, cases=analysis.cases.alone("split"), seed=0)
     try:
-        comparison, fell_short = held_out(
-            cases, settings, [settings.method], seed=None, progress=progress
-        )
+        evidence, kind = analysis.hold_out(progress=progress), analysis.settings.kind
     except TooFewCases:
         return expected
-    if fell_short or (held := comparison[settings.kind]) is None:
+    if kind not in evidence:
         return expected
-    cost = HeldOutCost(_short(held.cost), _short(held.variance)) if settings.costs else None
-    return replace(expected, held_out=ZoneCounts.of(held.counts), held_out_cost=cost)
+    cost = HeldOutCost(_short(evidence.cost(kind).estimate), _short(evidence.variance(kind)))
+    return replace(
+        expected,
+        held_out=ZoneCounts.of(evidence.counts(kind)),
+        held_out_cost=cost if analysis.settings.has_costs else None,
+    )
 
 
 def _short(number: float) -> float:

@@ -11,8 +11,8 @@ from typing import Any, Literal, cast
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from rejectcore.analysis.analysis import Analysis, analyse
 from rejectcore.analysis.capacity import breach, require_within_cap
-from rejectcore.analysis.result import Analysis, analyse
 from rejectcore.analysis.settings import Settings, confidence_of_cap
 from rejectcore.core import Cases, Costs, Curve, InputError, Progress, Rule, Scale, Targets, inputs
 from rejectcore.core.amount_rule import AmountRule, AnyRule

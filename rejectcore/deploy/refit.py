@@ -1,21 +1,20 @@
 """A policy fitted again on new cases with its own settings, and set beside the old one."""
 
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
-from rejectcore.analysis import by_amount
+from rejectcore.analysis.analysis import Analysis, analyse
 from rejectcore.analysis.capacity import require_within_cap
-from rejectcore.analysis.refits import held_out
-from rejectcore.analysis.result import Analysis, analyse
+from rejectcore.analysis.evidence import Evidence
 from rejectcore.analysis.settings import Settings, confidence_of_cap
+from rejectcore.analysis.tasks import fixed
 from rejectcore.core import Cases, Floats, InputError, Progress
 from rejectcore.deploy.policy import Policy, described_policy
 from rejectcore.deploy.score_range import top_of_scale
 from rejectcore.methods import CAPACITY, GUARANTEED, TABLE, Method
-from rejectcore.stats.crossval import Contender, hold_out
 from rejectcore.stats.drift import chance_of_difference
 from rejectcore.stats.folds import FEWEST_CASES, TooFewCases, plan_for
 from rejectcore.stats.interval import Interval
@@ -24,22 +23,47 @@ from rejectcore.stats.sample import Sample, sample_of
 _OLD, _UNLIKELY = "old", 0.001
 
 
-@dataclass(frozen=True)
-class Saving:
-    kind: str
-    per_case: Interval  # on held-out cases
-
-
 @dataclass(frozen=True, eq=False)
 class Refit:
+    """The old rule and the new one on the same held-out cases."""
+
     old: Policy
-    new: Policy
     analysis: Analysis  # of the new rule
-    # The old and the new rule's 2×3 shares of all cases, on the same held-out ones.
-    tables: tuple[Floats, Floats]
-    costs: tuple[float, float] | None
-    saving: Interval | None
-    is_held_out: bool  # false where the folds are too small for a promise that all the cases allow
+    evidence: Evidence
+
+    @cached_property
+    def new(self) -> Policy:
+        return _successor(self.old, self.analysis)
+
+    @property
+    def kind(self) -> str:
+        return self.analysis.settings.kind
+
+    @property
+    def is_held_out(self) -> bool:
+        """False where the folds are too small for a promise that all the cases allow."""
+        return self.kind in self.evidence
+
+    @property
+    def tables(self) -> tuple[Floats, Floats]:
+        """The old and the new rule's 2×3 shares of all cases."""
+        new = self.evidence.table(self.kind) if self.is_held_out else self.analysis.chosen.table
+        return self.evidence.table(_OLD), new
+
+    @property
+    def costs(self) -> tuple[float, float] | None:
+        if not self.analysis.settings.has_costs or not self.is_held_out:
+            return None
+        return self.evidence.cost(_OLD).estimate, self.evidence.cost(self.kind).estimate
+
+    @property
+    def saving(self) -> Interval | None:
+        return self.costs and self.evidence.saving(self.kind, _OLD)
+
+    @property
+    def is_worthwhile(self) -> bool:
+        """By the measure that every other advice to change a rule has."""
+        return self.costs is not None and self.evidence.is_worth_changing(self.kind, _OLD)
 
     def to_save(self) -> Policy:
         """The new policy, unless it breaks its own cap."""
@@ -104,21 +128,6 @@ def is_evenly_labelled(sample: Sample) -> bool:
     return least.value > 0 and chance_of_difference(least, most) > _UNLIKELY
 
 
-def saving_of(
-    policy: Policy, cases: Cases, prior: float | None, progress: Progress | None
-) -> Saving:
-    """The policy's thresholds against new ones that are fitted and tested on separate cases."""
-    method, settings = method_for(policy), replace(_settings(policy, None, None), prior=prior)
-    if settings.amount_costs:
-        also = {_OLD: lambda _: policy.rule}
-        losses = by_amount.held_out(labelled(cases), settings, also=also, progress=progress)
-        return Saving(method.key, losses.saving(method.key, _OLD))
-    new = Contender(partial(method.fit, problem=settings))
-    both = {_OLD: Contender(lambda _: policy.pair), "new": new}
-    tested = hold_out(labelled(cases), both, settings.costs, prior, progress=progress)
-    return Saving(method.key, tested.difference(_OLD, "new"))
-
-
 def refit_policy(
     policy: Policy,
     cases: Cases,
@@ -130,46 +139,22 @@ def refit_policy(
     """Only the settings that are given here differ from the policy's."""
     refuse_idle_prior(policy, prior)
     require_refittable(policy, cases, sample_of(policy.rule, cases), is_whole=True)
-    settings = _settings(policy, prior, cap_confidence)
+    return _refit(policy, cases, _settings(policy, prior, cap_confidence), progress)
+
+
+def trial_refit(
+    policy: Policy, cases: Cases, prior: float | None, progress: Progress | None
+) -> Refit:
+    """For a check, which weighs the classes to its own prior or not at all."""
+    return _refit(policy, cases, replace(_settings(policy, None, None), prior=prior), progress)
+
+
+def _refit(policy: Policy, cases: Cases, settings: Settings, progress: Progress | None) -> Refit:
     analysis = analyse(labelled(cases), settings)
-    if analysis.by_amount:
-        return _refit_by_amount(policy, analysis, progress)
-    comparison, fell_short = held_out(
-        analysis.cases,
-        settings,
-        [settings.method],
-        also={_OLD: lambda _: policy.pair},
-        seed=None,
-        progress=progress,
-    )
-    old, new = comparison[_OLD], comparison[settings.kind]
-    assert old is not None
-    assert new is not None
-    is_priced = settings.costs is not None and not fell_short
-    new_table = analysis.chosen.table if fell_short else new.table(analysis.prior)
-    return Refit(
-        old=policy,
-        new=_successor(policy, analysis),
-        analysis=analysis,
-        tables=(old.table(analysis.prior), new_table),
-        costs=(old.cost, new.cost) if is_priced else None,
-        saving=comparison.difference(_OLD, settings.kind) if is_priced else None,
-        is_held_out=not fell_short,
-    )
-
-
-def _refit_by_amount(policy: Policy, analysis: Analysis, progress: Progress | None) -> Refit:
-    kind, also = analysis.settings.kind, {_OLD: lambda _: policy.rule}
-    losses = by_amount.held_out(analysis.cases, analysis.settings, also=also, progress=progress)
-    return Refit(
-        old=policy,
-        new=_successor(policy, analysis),
-        analysis=analysis,
-        tables=(losses.table(_OLD), losses.table(kind)),
-        costs=(losses.cost(_OLD).estimate, losses.cost(kind).estimate),
-        saving=losses.saving(kind, _OLD),
-        is_held_out=True,
-    )
+    evidence = analysis.hold_out({_OLD: fixed(policy.rule)}, progress)
+    if analysis.rule == policy.rule and settings.kind in evidence:
+        evidence = replace(evidence, same_as={**evidence.same_as, _OLD: settings.kind})
+    return Refit(policy, analysis, evidence)
 
 
 def _successor(policy: Policy, analysis: Analysis) -> Policy:

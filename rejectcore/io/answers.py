@@ -55,7 +55,8 @@ def answers_of(
             _finished(table, form.found, choices, each, np.where(lacks, np.nan, 0))
             for form, each in zip(forms, read, strict=True)
         ]
-        cases = replace(cases, compared=tuple(compared))
+        compared = [replace(each, chosen_among=len(read)) for each in compared]
+        cases = replace(cases, compared=tuple(compared), chosen_among=len(read))
     return inspect_values(inspections[0], replace(cases, notices=(*cases.notices, *said)))
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from rejectcore.core import Flags, listed, shown
-from rejectcore.core.errors import InputError, aside
+from rejectcore.core.errors import InputError, Remark, aside
 from rejectcore.core.notation import Notation
 from rejectcore.io.choices import ROLES, Choices
 from rejectcore.io.proposal import Proposal
@@ -48,7 +48,9 @@ class Gaps:
         lacking = " or ".join(sorted(self.lacking, reverse=True))
         lacking += f", or one outside 0 to {self.top:g}" if self.top else ""
         where = places(self.table.unit, self.table.locate(self.first), self.count)
-        return [f"{verb} {counted(self.count, 'row')} with a missing {lacking}: {where}."]
+        return [
+            Remark.of(f"{verb} {counted(self.count, 'row')} with a missing {lacking}: {where}.")
+        ]
 
 
 def reading(table: Table, found: Proposal, choices: Choices, notation: Notation) -> str:
@@ -59,8 +61,12 @@ def reading(table: Table, found: Proposal, choices: Choices, notation: Notation)
         parts[0] += f" in {shown(notation.unit)}"
     if choices.scale == "percent":
         parts[0] += " as percentages"
-    if choices.direction == "lower":
+    ways = [choices.way, *(way for _, way in choices.other_directions)]
+    if set(ways) == {"lower"}:
         parts[0] += " (lower is more positive)"
+    elif "lower" in ways:
+        turned = [score for score, way in zip(scores, ways, strict=False) if way == "lower"]
+        parts[0] += f" (for {' and '.join(turned)}, lower is more positive)"
     if found.counts is not None:
         positives, negatives = map(table.describe, found.counts)
         parts.append(f"counts of positives from {positives} and of negatives from {negatives}")

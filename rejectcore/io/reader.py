@@ -157,6 +157,7 @@ def named(
         column_names=names,
         notation=notation,
         answers=choices.remembered,
+        chosen_among=len(found.scores),
         reading=notices.reading(table, found, choices, notation),
     )
 

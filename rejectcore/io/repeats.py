@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rejectcore.core import Control, InputError, shown
-from rejectcore.core.errors import Notice
+from rejectcore.core.errors import Remark
 from rejectcore.core.setting import NONE
 from rejectcore.io import names
 from rejectcore.io.columns import read_groups
@@ -60,7 +60,7 @@ def repeating_id(inspection: Inspection) -> list[str]:
     if ids := [each for each in repeats if _is_id(table, each)]:
         found.roles["group"] = ids[0].column
         return [
-            Notice.of(
+            Remark.of(
                 f"{table.describe(ids[0].column)} repeats, so its {ids[0].groups:,} values are "
                 "taken as groups of related rows. If the rows are unrelated, give ",
                 Control("group", NONE),

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rejectcore.analysis.result import Analysis, analyse
+from rejectcore.analysis.analysis import Analysis, analyse
 from rejectcore.analysis.settings import Settings
 from rejectcore.core import CostBatch, Costs, Floats
 from rejectcore.core.costs import ROUNDING
@@ -33,7 +33,7 @@ def mistakes(analysis: Analysis, method: Method) -> int:
 
 
 def _counts(analysis: Analysis, method: Method) -> Floats:
-    return rule_counts(analysis.results[method.key].rule, analysis.cases.curve).round()
+    return rule_counts(analysis.results[method.key].pair, analysis.cases.curve).round()
 
 
 def decision_costs(costs: Costs, probabilities: Floats) -> Floats:

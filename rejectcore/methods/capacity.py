@@ -10,7 +10,7 @@ class Capacity(Method):
     key, name, phrase = "capacity", "Capacity rule", "the capacity rule"
     colour, marker, dash = "#1BA3B5", "hexagram", "longdash"
     needs, keeps_cap = "miss_weight", True
-    lacking = ("No rule is chosen yet", "choose a row of the menu for your capacity", needs)
+    missing_message = ("No rule is chosen yet", "choose a row of the menu for your capacity", needs)
 
     def fit(self, cases: Cases, problem: Problem) -> Rule:
         """The blended rule with free reviews, which therefore fills the capacity."""

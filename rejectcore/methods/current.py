@@ -9,7 +9,7 @@ class Current(Method):
     key, name, phrase = "current", "Today's thresholds", "today's thresholds"
     colour, marker, dash = "#A0703C", "x", "longdashdot"
     needs, learns = "current", False
-    lacking = ("There are no current thresholds to adopt", "give the pair in use today")
+    missing_message = ("There are no current thresholds to adopt", "give the pair in use today")
 
     def fit(self, cases: Cases, problem: Problem) -> Rule:
         assert problem.current is not None

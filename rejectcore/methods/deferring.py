@@ -27,7 +27,10 @@ if TYPE_CHECKING:
 
 class Deferring(Method):
     actions = ("", "Defer", "Answer")
-    lacking: tuple[str, ...] = ("This needs costs", "give those of a wrong answer and a deferral")
+    missing_message: tuple[str, ...] = (
+        "This needs costs",
+        "give those of a wrong answer and a deferral",
+    )
     counterpart: Method
 
     def __init__(self) -> None:
@@ -53,7 +56,11 @@ class WithinError(Deferring):
 
     counterpart, name, phrase = GUARANTEED, "Guaranteed threshold", "the guaranteed threshold"
     needs = "targets"
-    lacking = ("The guaranteed threshold needs a target", "give the largest error", "max_error")
+    missing_message = (
+        "The guaranteed threshold needs a target",
+        "give the largest error",
+        "max_error",
+    )
 
     def fit(self, cases: Cases, problem: Problem) -> Rule:
         return GUARANTEED.fit(cases, problem)
@@ -116,7 +123,7 @@ class AnswerAll(Deferring):
 class FillingCap(Deferring):
     counterpart, name, phrase = CAPACITY, "Threshold at the cap", "the threshold at the cap"
     needs, keeps_cap = "max_reject_rate", True
-    lacking = ("This needs a cap", "give the most that may be deferred", needs)
+    missing_message = ("This needs a cap", "give the most that may be deferred", needs)
 
     def fit(self, cases: Cases, problem: Problem) -> Rule:
         # The band starts at the least sure case, so no search can favour a lucky one.
@@ -130,7 +137,7 @@ class FillingCap(Deferring):
 class Today(Deferring):
     counterpart, name, phrase = CURRENT, "Today's threshold", "today's threshold"
     needs, learns = "current", False
-    lacking = ("There is no current threshold to adopt", "give the one in use today", needs)
+    missing_message = ("There is no current threshold to adopt", "give the one in use today", needs)
 
     def fit(self, cases: Cases, problem: Problem) -> Rule:
         assert problem.current is not None

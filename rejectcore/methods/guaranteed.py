@@ -16,7 +16,7 @@ class Guaranteed(Method):
     colour, marker, dash = "#1BA3B5", "star", "longdash"
     actions = ("Rule out", "Review", "Rule in")
     needs = "targets"
-    lacking = (
+    missing_message = (
         "The guaranteed rule needs a target",
         "give a sensitivity, a specificity, an NPV or a PPV",
     )

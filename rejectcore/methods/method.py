@@ -25,7 +25,7 @@ class Method(ABC):
     actions = ("Negative", "Review", "Positive")
 
     needs = "costs"  # the setting that it follows from
-    lacking: tuple[str, ...] = NO_COSTS
+    missing_message: tuple[str, ...] = NO_COSTS
     keeps_cap = False  # whether it is fitted under a cap on reviews
     reviews = True  # false for a single threshold
     learns = True  # whether its thresholds depend on the cases

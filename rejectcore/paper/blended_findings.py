@@ -16,7 +16,7 @@ from rejectcore.paper.protocol import COMPARED
 from rejectcore.paper.real_result import RealResult
 from rejectcore.paper.synthetic import SyntheticResult, distinct_settings
 from rejectcore.paper.winner_map import FEW_CASES, MapResult
-from rejectcore.present.tables import Table
+from rejectcore.present.document import Table
 from rejectcore.wording import counted, joined
 
 BLENDED_KEY = (

@@ -14,7 +14,7 @@ from rejectcore.paper.phrases import count, lead_sizes, signed
 from rejectcore.paper.protocol import COMPARED
 from rejectcore.paper.real_result import RealResult
 from rejectcore.paper.synthetic import SyntheticResult
-from rejectcore.present.tables import Table
+from rejectcore.present.document import Table
 from rejectcore.stats.scenario import GaussianScenario, Noise
 from rejectcore.wording import capitalised, joined
 

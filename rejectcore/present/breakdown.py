@@ -1,64 +1,30 @@
 """A breakdown in words, as a table and as plain data. It calls no rule fair or unfair."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
 from rejectcore.analysis.breakdown import MOST_TESTED, Breakdown, Segment
 from rejectcore.core import MEASURES
+from rejectcore.core.segments import Segments
 from rejectcore.present import units
-from rejectcore.present.tables import Table
+from rejectcore.present.breakdown_terms import figure_text, name_of, noun_of, words_of
+from rejectcore.present.document import Block, Chart, Table, Text
+from rejectcore.present.figures import breakdown as figure
 from rejectcore.stats.interval import Interval
 from rejectcore.stats.limits import CAP, Limit
-from rejectcore.wording import amount, capitalised, counted, joined, percent
+from rejectcore.wording import capitalised, counted, joined, percent
 
-_MOST_NAMED, _LONGEST_NAME = 3, 40
+_MOST_NAMED = 3
 NO_RULE = "The breakdown is of one rule, so it appears once you adopt one."
 
 
-class Words(NamedTuple):
-    title: str  # of a chart
-    column: str
-    phrase: str = ""  # follows a share
-    errors: tuple[int, int] | None = None  # the cell that it counts
-
-
-_TWO_CLASSES = {
-    "prevalence": Words("Prevalence", "Prevalence"),
-    "reviewed": Words("Reviewed", "Reviewed", "of cases go to review"),
-    "misses": Words("Misses", "Miss rate", "of positives are missed", (1, 0)),
-    "false_alarms": Words(
-        "False alarms", "False alarm rate", "of negatives are false alarms", (0, 2)
-    ),
-    "cost": Words("Cost a case", "Cost a case"),
-}
-_DEFERRING = _TWO_CLASSES | {
-    "prevalence": Words("Model is right", "Model is right"),
-    "reviewed": Words("Deferred", "Deferred", "of cases are deferred"),
-    "errors": Words("Wrong answers", "Error rate", "of answers are wrong", (0, 2)),
-}
 _DEFERRING_KEYS = {"prevalence": "right", "reviewed": "deferred", "errors": "error"}
 
 
-def words_of(breakdown: Breakdown, measure: str) -> Words:
-    return (_DEFERRING if breakdown.settings.defer else _TWO_CLASSES)[measure]
-
-
-def title(breakdown: Breakdown) -> str:
-    by = breakdown.by
+def heading(by: Segments) -> str:
     return f"By {by.period} of “{by.column}”" if by.period else f"By “{by.column}”"
-
-
-def name_of(breakdown: Breakdown, segment: Segment) -> str:
-    if len(segment.values) > 1:
-        return f"({len(segment.values):,} other {_noun(breakdown)}s)"
-    if (value := segment.values[0]) is None:
-        return "(missing)"
-    value, half = " ".join(value.split()), _LONGEST_NAME // 2
-    return value if len(value) <= _LONGEST_NAME else f"{value[:half]}…{value[1 - half :]}"
-
-
-def _noun(breakdown: Breakdown) -> str:
-    return breakdown.by.period or ("band" if breakdown.by.are_bands else "group")
 
 
 def _phrase(breakdown: Breakdown, segment: Segment) -> str:
@@ -70,7 +36,7 @@ def _phrase(breakdown: Breakdown, segment: Segment) -> str:
 
 def headline(breakdown: Breakdown) -> str:
     """The largest gap, and whether chance could explain it."""
-    noun, count = _noun(breakdown), len(breakdown.tested)
+    noun, count = noun_of(breakdown), len(breakdown.tested)
     if count == 1:
         return f"All cases are in one {noun}, so there is nothing to compare."
     if not breakdown.gaps:
@@ -116,7 +82,7 @@ def doubts(breakdown: Breakdown) -> list[str]:
                 f"{capitalised(limit)} is{also} not met in {places}, but that may be chance."
             )
         elif not any(each.is_passed for _, each in found):
-            said.append(f"No {_noun(breakdown)} breaks {limit} in these cases.")
+            said.append(f"No {noun_of(breakdown)} breaks {limit} in these cases.")
     return said
 
 
@@ -142,13 +108,18 @@ def _limit(breakdown: Breakdown, limit: Limit) -> str:
     return f"the target {MEASURES[limit.name].name} of {percent(limit.limit)}"
 
 
+def _bound(breakdown: Breakdown, limit: Limit) -> float:
+    return limit.allowed if breakdown.settings.defer else limit.limit
+
+
 def _observed(breakdown: Breakdown, limit: Limit) -> float | None:
     return limit.errors.value if breakdown.settings.defer and limit.errors else limit.observed
 
 
 def _places(breakdown: Breakdown, found: list[tuple[Segment, Limit]]) -> str:
     named = [
-        f"{_phrase(breakdown, segment)} ({percent(_observed(breakdown, limit) or 0)})"
+        f"{_phrase(breakdown, segment)} "
+        f"({units.told_apart(_observed(breakdown, limit) or 0, _bound(breakdown, limit))})"
         for segment, limit in found[:_MOST_NAMED]
     ]
     return joined([*named, *[f"{len(found) - len(named):,} more"] * (len(found) > len(named))])
@@ -182,22 +153,13 @@ def _cells(breakdown: Breakdown, segment: Segment) -> Iterator[str]:
         yield figure_text(breakdown, measure, segment.interval(measure))
 
 
-def figure_text(breakdown: Breakdown, measure: str, found: Interval | None) -> str:
-    if found is None:
-        return "–"
-    if measure == "cost":
-        cost = units.in_currency(breakdown.settings, found.estimate)
-        return f"{cost} ({amount(found.low)} to {amount(found.high)})"
-    return f"{percent(found.estimate)} ({percent(found.low)[:-1]}–{percent(found.high)[:-1]})"
-
-
-def note(breakdown: Breakdown) -> str:
+def table_note(breakdown: Breakdown) -> str:
     """How to read the table."""
     return " ".join((*_about_the_test(breakdown), *_about_the_figures(breakdown)))
 
 
 def _about_the_test(breakdown: Breakdown) -> Iterator[str]:
-    noun = _noun(breakdown)
+    noun = noun_of(breakdown)
     yield f"The rule is the same in every {noun}. Brackets hold 95% intervals."
     if len(breakdown.tested) > 1:
         yield f"Each {noun} is set against the rest, and gaps are ranked with chance in mind."
@@ -241,12 +203,24 @@ def _is_weighted(breakdown: Breakdown) -> bool:
     return breakdown.cases.weights is not None and not breakdown.cases.is_counted
 
 
-def blocks(breakdown: Breakdown | None) -> list[list[str] | Table]:
-    """For the terminal and for notebooks."""
+def blocks(breakdown: Breakdown | None) -> list[Block]:
     if breakdown is None:
-        return [[NO_RULE]]
-    opening = [f"{title(breakdown)}. {headline(breakdown)}", *flags(breakdown), *doubts(breakdown)]
-    return [opening, table(breakdown), [note(breakdown)]]
+        return [Text([NO_RULE])]
+
+    chart = Chart(
+        "by",
+        partial(figure.breakdown_figure, breakdown),
+        figure.description(breakdown),
+        figure.height_of(breakdown),
+    )
+    return [
+        Text([headline(breakdown)], "step"),
+        *(Text([flag], "caution") for flag in flags(breakdown)),
+        Text(doubts(breakdown), "note"),
+        chart,
+        replace(table(breakdown), style="by"),
+        Text([table_note(breakdown)], "note"),
+    ]
 
 
 def summary(breakdown: Breakdown | None) -> dict[str, Any]:
@@ -270,7 +244,7 @@ def summary(breakdown: Breakdown | None) -> dict[str, Any]:
         "period": breakdown.by.period,
         "headline": headline(breakdown),
         "gap": next(iter(gaps), None),
-        "notes": [*flags(breakdown), *doubts(breakdown), note(breakdown)],
+        "notes": [*flags(breakdown), *doubts(breakdown), table_note(breakdown)],
     }
     return {"by": [_data(breakdown, each, keys) for each in breakdown.segments], "breakdown": about}
 

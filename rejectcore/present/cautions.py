@@ -1,122 +1,43 @@
-"""What could make the adopted rule's answer mislead, the gravest first, each with its remedy."""
+"""What could make an answer mislead, each with its remedy. Every task has these cautions."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 
+from rejectcore.analysis.analysis import Analysis
 from rejectcore.analysis.capacity import breach
-from rejectcore.analysis.result import Analysis
-from rejectcore.core import MEASURES, Control
+from rejectcore.analysis.settings import Settings
+from rejectcore.core import Control
 from rejectcore.core.curve import score_range
-from rejectcore.core.errors import Notice, Part
-from rejectcore.core.types import other_way
-from rejectcore.methods import BLENDED, CAPACITY, CURRENT, GUARANTEED, METHODS
-from rejectcore.present import answer, promises, units
-from rejectcore.present.voices import or_by_amount
+from rejectcore.core.errors import Remark
+from rejectcore.methods import CAPACITY
+from rejectcore.present import savings, units
+from rejectcore.present.document import Caution
+from rejectcore.present.terms import phrase_of, terms_of
 from rejectcore.stats.delong import runs_backwards
-from rejectcore.wording import brief, capitalised, counted, joined, percent
+from rejectcore.wording import brief, counted, joined, percent
 
-# With fewer cases of a class than this, thresholds are mostly luck.
-_FEW_CASES = 10
-_DEAR_MARGIN = 0.25  # of the cases
-NONE_HELD_OUT = "There are too few cases to hold any out, so expect a higher cost on new ones."
+_FEW_CASES = 10  # of a class. With fewer, thresholds are mostly luck.
+_MANY_LEFT_OUT = 0.1  # of the rows
 
 
-@dataclass(frozen=True)
-class Caution:
-    text: str
-    # By purpose, as in "use the blended rule": the setting to change, and its new value.
-    remedies: Mapping[str, Control] = field(default_factory=dict)
-
-    @property
-    def with_remedies(self) -> Notice:
-        """For a front end without buttons."""
-        parts: list[Part] = [*getattr(self.text, "parts", [self.text])]
-        for purpose, control in self.remedies.items():
-            parts += [f" To {purpose}, give ", control, "."]
-        return Notice.of(*parts)
+def adopting(settings: Settings, kind: str) -> dict[str, Control]:
+    return {f"use {settings.methods[kind].phrase}": Control("rule", kind)}
 
 
-@or_by_amount("cautions")
-def cautions(
-    analysis: Analysis, *, with_notices: bool = False, with_headline: bool = False
-) -> list[Caution]:
-    """The options add what the reader said about the file, and a caution that is the answer's
-    headline, for a place that shows neither."""
-    notices = notices_of(analysis) if with_notices else []
-    if not analysis.has_rule:
-        return [*about_direction(analysis), *about_today(analysis), *notices]
-    grave = (
-        *about_direction(analysis),
-        *_targets(analysis),
-        *about_today(analysis),
-        *(() if analysis.chosen.guarantee else over_cap(analysis)),
-    )
-    said = None if with_headline else answer.headline(analysis)
-    found = (*grave, *notices, *_worth(analysis), *about_sample(analysis))
-    found += (*_dear_guarantee(analysis),)
-    return [each for each in found if each.text != said]
-
-
-def notices_of(analysis: Analysis) -> list[Caution]:
-    return [
-        Caution(each)
-        for each in analysis.cases.notices
-        if not (_is_about_direction(each) and runs_backwards(analysis.cases.curve))
-    ]
-
-
-def adopting(kind: str) -> dict[str, Control]:
-    return {f"use {METHODS[kind].phrase}": Control("rule", kind)}
-
-
-def _is_about_direction(notice: str) -> bool:
-    parts = getattr(notice, "parts", ())
-    return any(isinstance(part, Control) and part.setting == "direction" for part in parts)
-
-
-def about_direction(analysis: Analysis) -> Iterator[Caution]:
+def about_file(analysis: Analysis) -> Iterator[Caution]:
+    """The reader's notices, but for its remarks and what another caution says better."""
     cases = analysis.cases
-    if runs_backwards(cases.curve):
-        other = other_way(cases.direction)
-        yield Caution(
-            f"The scores run backwards (AUC {cases.curve.auc:.2f}), so any rule on them is upside "
-            f"down: {other} scores point to “{cases.positive_name}”.",
-            {f"take {other} scores as positive": Control("direction", other)},
+    for notice in cases.notices:
+        controls = (part for part in getattr(notice, "parts", ()) if isinstance(part, Control))
+        is_said = any(each.setting == "direction" for each in controls) and runs_backwards(
+            cases.curve
         )
-
-
-def _targets(analysis: Analysis) -> Iterator[Caution]:
-    chosen, targets = analysis.chosen, analysis.settings.targets
-    if targets is None:
-        return
-    if chosen.guarantee is None:
-        measures = {MEASURES[name]: target for name, target in targets.asked.items()}
-        reached = joined(
-            f"{measure.name} {percent(measure.of(chosen.table))} (target {percent(target)})"
-            for measure, target in measures.items()
-        )
+        if not isinstance(notice, Remark) and not is_said:
+            yield Caution(notice)
+    left_out = cases.dropped_rows / (cases.dropped_rows + cases.count)
+    if left_out >= _MANY_LEFT_OUT:
         yield Caution(
-            f"Your targets are not guaranteed by {chosen.method.phrase}, which reaches {reached}.",
-            adopting(GUARANTEED.key),
-        )
-        return
-    for name in promises.unmet(chosen):
-        best = analysis.reach(name).best_target
-        remedy = {} if best is None else {f"ask for {percent(best)}": Control(name, best)}
-        yield Caution(promises.shortfall(analysis, chosen, name), remedy)
-    both = promises.with_cap(analysis)
-    if both and not analysis.targets_fit_cap:
-        yield Caution(both)
-
-
-def _dear_guarantee(analysis: Analysis) -> Iterator[Caution]:
-    chosen = analysis.chosen
-    if chosen.guarantee is None or promises.unmet(chosen):
-        return
-    if (bare := analysis.review_without_margin) < chosen.fitted_reject_rate - _DEAR_MARGIN:
-        yield Caution(
-            "With so few cases, much of the grey zone is a margin for chance: at 50% confidence "
-            f"it would hold {units.share_of(analysis, bare)}. More cases would narrow it."
+            f"{percent(left_out)} of the rows lack a score or a label, and the figures are for the "
+            "others."
         )
 
 
@@ -125,65 +46,78 @@ def about_today(analysis: Analysis) -> Iterator[Caution]:
         low, high = (f"{end:.4g}" for end in score_range(analysis.cases.curve))
         cuts = joined(map(brief, dict.fromkeys(analysis.settings.current or ())))
         yield Caution(
-            f"{CURRENT.name} are {cuts}, but the scores run from {low} to {high}; give them in the "
+            f"You decide at {cuts} today, but the scores run from {low} to {high}; give that in "
+            "the "
             "scores' own unit."
         )
 
 
-def over_cap(analysis: Analysis) -> Iterator[Caution]:
+def about_cap(analysis: Analysis) -> Iterator[Caution]:
     capacity, settings = analysis.capacity, analysis.settings
     if capacity is None or capacity.holds:
         return
-    keeper = settings.methods[settings.methods.recommended if settings.has_costs else CAPACITY.key]
-    can_switch = not settings.method.keeps_cap and (settings.has_costs or settings.defer)
-    remedy = {f"use {keeper.phrase}": Control("rule", keeper.key)} if can_switch else {}
+    advice = None if analysis.simulation else analysis.recommendation
+    keeper = (
+        advice.use
+        if advice
+        else settings.methods.recommended
+        if settings.has_costs
+        else CAPACITY.key
+    )
+    can_switch = keeper in analysis.results and analysis.results[keeper].keeps_cap
+    remedy = adopting(settings, keeper) if advice or can_switch else {}
     yield Caution(f"{breach(capacity, settings)}, so it cannot become a policy.", remedy)
 
 
-def _worth(analysis: Analysis) -> Iterator[Caution]:
-    prospect, chosen = analysis.prospect, analysis.chosen
-    if prospect is None:
+def about_worth(analysis: Analysis) -> Iterator[Caution]:
+    """Whether the figures can be trusted, and whether another rule is worth a change."""
+    found, evidence = analysis.savings, analysis.evidence
+    if found is None:
         return
-    if prospect.basis == "fitting":
-        yield Caution(NONE_HELD_OUT)
-    elif chosen.method.follows_costs:
-        saving, cheaper = prospect.saving, prospect.baseline
-        if saving.estimate < -prospect.rounding and cheaper in METHODS and chosen.reject_rate > 0:
-            lead = "costs less" if saving.high < 0 else "did no worse, though that could be chance"
+    if evidence.basis == "fitting":
+        if analysis.held_out is None:
             yield Caution(
-                f"On new cases, keeping to {answer.BASELINES[cheaper]} {lead}.", adopting(cheaper)
+                "There are too few cases to hold any out, so expect a higher cost on new ones."
             )
-        if prospect.earned.low <= prospect.rounding:
-            yield Caution(answer.earns_nothing(analysis, prospect))
-    if prospect.switching and prospect.switching.low > 0:
-        worth = f"{units.total(analysis, prospect.switching.estimate)} {units.period(analysis)}"
-        yield Caution(f"Switching to {BLENDED.phrase} would save {worth}.", adopting(BLENDED.key))
-    if chosen.method.trusts_scores and analysis.prior_is_unanswered:
-        sample = analysis.cases.curve.prior
+        return
+    if count := evidence.dominant_cases:
         yield Caution(
-            f"{capitalised(chosen.method.phrase)} needs to know which prevalence the probabilities "
-            f"assume; until then its thresholds have not shifted. Was it the data's "
-            f"{percent(sample)}, or your {percent(analysis.prior)}?",
-            {
-                "take the data's": Control("score_prior", float(f"{sample:.6g}")),
-                "take yours": Control("score_prior", analysis.prior),
-            },
+            f"The saving is unreliable: {counted(count, 'large case')} "
+            f"{'carries' if count == 1 else 'carry'} most of the cost, so no interval can be "
+            "trusted. Add cases, or check those amounts."
         )
-
-
-def about_sample(analysis: Analysis) -> Iterator[Caution]:
-    settings, curve = analysis.settings, analysis.cases.curve
-    if (of_rows := analysis.share_of_rows_reviewed) is not None:
-        reviews = analysis.per_period(of_rows)
-        is_capped = settings.max_reject_rate is not None and not analysis.cases.cap_counts_rows
-        count = (
-            f", or {units.how_many(reviews, 'review')} {units.period(analysis)}" if reviews else ""
+    advice = None if analysis.simulation else analysis.recommendation
+    if advice and advice.saving:
+        use, worth = (
+            phrase_of(analysis.settings, advice.use),
+            units.worth(analysis, advice.saving.estimate),
         )
         yield Caution(
-            f"Shares{' and the cap' * is_capped} are by weight. If "
-            f"each row is one case, {percent(of_rows)} of cases go to review{count}."
+            f"On held-out cases, {use} would save {worth}.", adopting(analysis.settings, advice.use)
         )
-    if settings.method.learns and (analysis.by_amount or not analysis.chosen.guarantee):
-        for cases, noun in ((curve.positives, "positive"), (curve.negatives, "negative")):
-            if cases < _FEW_CASES:
-                yield Caution(f"With only {counted(cases, noun)}, the thresholds owe much to luck.")
+    if (
+        found.earned
+        and analysis.chosen.method.follows_costs
+        and found.earned.low <= evidence.rounding
+    ):
+        yield Caution(savings.about_earning(analysis))
+
+
+def about_weights(analysis: Analysis) -> Iterator[Caution]:
+    if (of_rows := analysis.share_of_rows_reviewed) is None:
+        return
+    settings, terms = analysis.settings, terms_of(analysis.settings)
+    is_capped = settings.max_reject_rate is not None and not analysis.cases.cap_counts_rows
+    sends = terms.sends.format(share=f"{percent(of_rows)} of cases")
+    if reviews := analysis.per_period(of_rows):
+        sends += f", or {units.how_many(reviews, terms.review)} {units.period(analysis)}"
+    subject = "Shares and the cap" if is_capped else "Shares"
+    yield Caution(f"{subject} are by weight. If each row is one case, the rule {sends}.")
+
+
+def about_few_cases(analysis: Analysis, *nouns: str) -> Iterator[Caution]:
+    """`nouns` names a case of the negative class, and perhaps one of the positive."""
+    if analysis.settings.method.learns and not analysis.chosen.guarantee:
+        for side, noun in zip(analysis.cases.curve.sides, nouns, strict=False):
+            if side.cases < _FEW_CASES:
+                yield Caution(f"With only {counted(side.cases, noun)}, the rule owes much to luck.")

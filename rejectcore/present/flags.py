@@ -1,4 +1,4 @@
-"""Settings as a command line spells them."""
+"""Settings as a command line, and Python, spell them."""
 
 import os
 import shlex
@@ -34,3 +34,11 @@ def as_flag(control: Control, quote: Callable[[str], str] = quoted) -> str:
         return f"{name} {' '.join(map(exact, value))}"
     text = exact(value) if isinstance(value, float) else str(value)
     return f"{name}{'=' if text.startswith('-') else ' '}{quote(text)}"
+
+
+def as_keyword(control: Control) -> str:
+    """
+    >>> as_keyword(Control("rule", "roc")), as_keyword(Control("prior"))
+    ("rule='roc'", 'prior')
+    """
+    return control.setting if control.value is None else f"{control.setting}={control.value!r}"

@@ -1,10 +1,11 @@
 """What a rule promises, in words. Only the rule that keeps a promise is ever passed in."""
 
-from rejectcore.analysis.result import Analysis, Result
+from rejectcore.analysis.analysis import Analysis
+from rejectcore.analysis.result import Result
 from rejectcore.core import MEASURES
 from rejectcore.present.units import share_of
 from rejectcore.stats.guarantee import Promise
-from rejectcore.stats.reach import POWER
+from rejectcore.stats.reach import POWER, Reach
 from rejectcore.wording import capitalised, counted, percent
 
 _FARTHEST = 100  # times the cases at hand
@@ -33,7 +34,7 @@ def _kept(analysis: Analysis, result: Result, name: str) -> str:
     title, target = capitalised(measure.name), percent(promise.target)
     confidence, sample = percent(promise.confidence), _sample(promise, name)
     if not result.fitted_rates[:, measure.zone].any():
-        if any(MEASURES[other].zone == measure.zone for other in unmet(result)):
+        if any(MEASURES[other].zone == measure.zone for other in result.unmet_targets):
             return f"With nothing {measure.decided}, the {measure.name} says nothing."
         return (
             f"{title} of {target} at {confidence} confidence holds only if nothing is "
@@ -45,26 +46,15 @@ def _kept(analysis: Analysis, result: Result, name: str) -> str:
             f"{claim}, at this sample's prevalence of {percent(analysis.cases.curve.prior)} "
             f"({percent(promise.observed)} among the {sample} {measure.decided} here)."
         )
-    return (
-        f"{claim} ({percent(promise.observed)} among these {sample}). That counts a "
-        f"{measure.among} in review as not {measure.decided}; {decided_rightly(result, name)}."
-    )
-
-
-def decided_rightly(result: Result, name: str) -> str:
-    """What a sensitivity or a specificity leaves unsaid."""
-    measure = MEASURES[name]
-    share = result.fitted_rates[measure.label, 2 - measure.zone]
-    return f"{percent(share)} of {measure.among}s are ruled {'out' if measure.zone else 'in'}"
+    claim += f" ({percent(promise.observed)} among these {sample})."
+    if reviewed := in_review(result, name):
+        claim += f" {reviewed}, and count as not {measure.decided}."
+    return claim
 
 
 def _sample(promise: Promise, name: str) -> str:
     cases = counted(promise.cases, "case" if MEASURES[name].is_predictive else MEASURES[name].among)
     return cases if promise.groups is None else f"{cases} in {counted(promise.groups, 'group')}"
-
-
-def unmet(result: Result) -> list[str]:
-    return [name for name, promise in result.promises.items() if not promise.holds]
 
 
 def shortfall(analysis: Analysis, result: Result, name: str) -> str:
@@ -78,31 +68,37 @@ def shortfall(analysis: Analysis, result: Result, name: str) -> str:
         opening += f" from {_sample(promise, name)}"
     if reach.best_target is not None:
         opening += f", but {percent(reach.best_target)} can"
-    if reach.cases_for_power is None:
-        return (
-            f"{opening}. More cases are unlikely to help: even the surest scores seem to reach "
-            f"only {percent(reach.assumed)}."
-        )
-    noun = "case" if measure.is_predictive else measure.among
-    if measure.is_predictive and (far := out_of_reach(analysis, reach.cases_for_power)):
-        return f"{opening}. {far}"
-    enough = counted(
-        reach.cases_for_power, noun if promise.groups is None else f"independent {noun}"
-    )
-    chance = f"About {enough} would give an {percent(POWER)} chance"
     if measure.is_predictive:
-        return f"{opening}. {chance}, if these are typical."
+        surest = f"even the surest scores seem to reach only {percent(reach.assumed)}"
+        return f"{opening}. {cases_needed(analysis, reach, surest)}"
+    assert reach.cases_for_power is not None
+    noun = measure.among if promise.groups is None else f"independent {measure.among}"
     return (
-        f"{opening}. {chance} for a threshold that truly reaches {percent(reach.assumed)}; with "
+        f"{opening}. About {counted(reach.cases_for_power, noun)} would give an {percent(POWER)} "
+        f"chance for a threshold that truly reaches {percent(reach.assumed)}; with "
         f"{promise.cases_needed:,}, not one may be {measure.decided}."
     )
 
 
-def out_of_reach(analysis: Analysis, needed: int) -> str:
-    """So far beyond the sample, an estimate has not even its first digit right."""
-    most = _FARTHEST * analysis.cases.count
-    far = f"It would take over {counted(most, 'case')}, and perhaps no number would do."
-    return far if needed > most else ""
+def cases_needed(analysis: Analysis, reach: Reach, why_never: str) -> str:
+    """How many cases a target on a zone would take. A small sample gives a range, or no number."""
+    least, likely = reach.cases_at_least, reach.cases_for_power
+    noun = "case" if analysis.cases.groups is None else "independent case"
+    if least is None:
+        return f"More cases are unlikely to help: {why_never}."
+    if likely is None or likely > _FARTHEST * analysis.cases.count:
+        return f"These cases are too few to tell how many it would take: at least {least:,}."
+    chance = f"would give an {percent(POWER)} chance, if these are typical"
+    if likely > 2 * least:
+        return f"About {counted(likely, noun)} {chance}; as few as {least:,} might do."
+    return f"About {counted(likely, noun)} {chance}."
+
+
+def in_review(result: Result, name: str) -> str:
+    """What a sensitivity or a specificity leaves unsaid: it counts the reviews as right."""
+    measure = MEASURES[name]
+    share = float(result.fitted_rates[measure.label, 1])
+    return f"{percent(share)} of {measure.among}s go to review" if share else ""
 
 
 def with_cap(analysis: Analysis) -> str | None:
@@ -110,10 +106,13 @@ def with_cap(analysis: Analysis) -> str | None:
     settings, result = analysis.settings, analysis.promising
     if result is None or settings.max_reject_rate is None:
         return None
-    cap, need = percent(settings.max_reject_rate), share_of(analysis, result.fitted_reject_rate)
+    cap, need = (
+        percent(settings.max_reject_rate),
+        share_of(analysis, result.capacity.share if result.capacity else 0),
+    )
     if settings.cap_confidence is not None:
         cap += f" with {percent(settings.cap_confidence)} confidence"
-    if unmet(result):
+    if result.unmet_targets:
         side = "within" if analysis.targets_fit_cap else "over"
         return f"This leaves {need} for review, {side} the cap of {cap}."
     if analysis.targets_fit_cap:

@@ -1,63 +1,34 @@
-"""An analysis as tables of plain text, for the page, the terminal and the report."""
+"""The tables of a rule for two classes: its outcomes, its zones, its menu and its costs' ranges."""
 
-import csv
-import io
 import math
-from dataclasses import dataclass, field
+import re
+from itertools import zip_longest
 
-from rejectcore.analysis.result import Analysis
-from rejectcore.core import Rule, oriented
+from rejectcore.analysis.analysis import Analysis
+from rejectcore.analysis.menu import Offer
+from rejectcore.core import Cases, Control, Rule
 from rejectcore.core.costs import COST_NAMES
-from rejectcore.core.outcome import rule_counts, within_cap
-from rejectcore.methods import CAPACITY, CURRENT, Method
+from rejectcore.core.errors import Notice
+from rejectcore.core.outcome import rule_counts
+from rejectcore.methods import CAPACITY, CURRENT
 from rejectcore.present import units
-from rejectcore.present.answer import ranges_of, true_classes, zones
+from rejectcore.present.document import Block, Table, Text, note
+from rejectcore.present.rules import IN_USE, OVER_CAP, thresholds
+from rejectcore.present.terms import MISTAKES
 from rejectcore.stats.folds import is_weighted
 from rejectcore.stats.zones import ZoneStatistics
-from rejectcore.wording import amount, exact, percent, zone_ranges
+from rejectcore.wording import amount, counted, exact, percent, zone_ranges
 
-IN_USE, OVER_CAP = " (in use)", " (over cap)"
-MISTAKES = ("Misses", "False alarms", "Reviews")
-
-
-@dataclass(frozen=True)
-class Table:
-    header: list[str]
-    rows: list[list[str]]
-    kinds: list[str | None] = field(default_factory=list)  # the rule of each row, if it has one
+_CODE = re.compile(r"[-+.\d]+|true|false|yes|no|.", re.IGNORECASE)
 
 
-def as_csv(table: Table) -> bytes:
-    """For a spreadsheet, which would run a cell that starts like a formula."""
-    text = io.StringIO()
-    for row in (table.header, *table.rows):
-        csv.writer(text).writerow("'" * cell.startswith(tuple("=+-@")) + cell for cell in row)
-    return text.getvalue().encode("utf-8-sig", "backslashreplace")
-
-
-def rules_table(analysis: Analysis) -> Table:
-    """Every rule's thresholds and cost. It needs costs."""
-    rows, kinds, cap = [], list[str | None](), analysis.settings.max_reject_rate
-    for kind, result in analysis.results.items():
-        if result.outcome is not None:
-            is_over = cap is not None and not within_cap(result.reject_rate, cap)
-            cells = [percent(result.reject_rate) + OVER_CAP * is_over, amount(result.outcome.cost)]
-            name = result.method.name + IN_USE * (result is analysis.chosen)
-            rows.append([name, thresholds(result.rule, result.method), *cells])
-            kinds.append(kind)
-    if bayes := analysis.bayes:
-        rows.append(["Bayes cost", "", percent(bayes.reject_rate), amount(bayes.cost)])
-        kinds.append(None)
-    return Table(["Rule", "Thresholds", "Reviewed", "Cost a case"], rows, kinds)
-
-
-def thresholds(rule: Rule, method: Method) -> str:
-    """An infinite threshold is no number to print, so this says what it means."""
-    first, second = oriented(rule)
-    if math.isinf(first) and math.isinf(second):
-        return "review all" if first < second else f"all {'negative' if first > 0 else 'positive'}"
-    cuts = sorted({rule.lower, rule.upper})
-    return " and ".join(method.show(cut) if math.isfinite(cut) else "none" for cut in cuts)
+def true_classes(cases: Cases) -> tuple[str, str]:
+    """Such as "Truly fraud". A label that is only a code says less than its role."""
+    negative, positive = (
+        f"Truly {role if _CODE.fullmatch(name) else name}"
+        for name, role in ((cases.negative_name, "negative"), (cases.positive_name, "positive"))
+    )
+    return negative, positive
 
 
 def menu_table(analysis: Analysis) -> Table:
@@ -70,7 +41,7 @@ def menu_table(analysis: Analysis) -> Table:
         kinds.append(CAPACITY.key if offer.miss_weight == analysis.settings.miss_weight else None)
     if today := analysis.results.get(CURRENT.key):
         counts = [*map(units.whole, analysis.mistakes(today.table))]
-        counts[-1] += OVER_CAP * today.exceeds_cap
+        counts[-1] += OVER_CAP if today.exceeds_cap else ""
         rows.append([CURRENT.name, *counts, thresholds(today.rule, CURRENT)])
         kinds.append(CURRENT.key)
     return Table(["Best if a miss costs", *MISTAKES, "Thresholds"], rows, kinds)
@@ -81,7 +52,7 @@ def in_false_alarms(weight: float) -> str:
 
 
 def menu_note(analysis: Analysis) -> str:
-    by_weight = ", by weight" * is_weighted(analysis.cases.curve)
+    by_weight = ", by weight" if is_weighted(analysis.cases.curve) else ""
     return (
         f"Counts are {units.among(analysis)}{by_weight}, from the fitting data. A row is the "
         "cheapest rule if a miss costs as much as so many false alarms, and a review no more than "
@@ -89,32 +60,19 @@ def menu_note(analysis: Analysis) -> str:
     )
 
 
-def outcomes_table(analysis: Analysis) -> Table:
-    """The chosen rule's 2×3 table: each cell's share of all cases, and of its true class."""
-    cases, chosen = analysis.cases, analysis.chosen
-    rows = []
-    for name, shares in zip(true_classes(cases), chosen.table, strict=True):
-        cells = [f"{percent(share)} ({percent(share / shares.sum())})" for share in shares]
-        rows.append([name, *cells])
-    outcome = chosen.outcome
-    if outcome and (outcome.costs.reviewer_miss or outcome.costs.reviewer_false_alarm):
-        rows.append(["Missed in review", "", percent(outcome.reviewer_misses), ""])
-        rows.append(["False alarm in review", "", percent(outcome.reviewer_false_alarms), ""])
-    return Table(
-        ["Share of all cases (and of that class)", *(zone.action for zone in zones(analysis))], rows
-    )
-
-
 def zones_table(analysis: Analysis) -> Table:
     """What a clinical paper reports of each zone, with Youden's single cut for reference."""
     chosen, single = analysis.chosen, analysis.youden
-    (first, review, last), (near, _, far) = chosen.method.actions, ranges_of(chosen)
+    (first, review, last), (near, _, far) = (
+        chosen.method.actions,
+        zone_ranges(chosen.pair, chosen.method.show),
+    )
     names = [
         f"{first}: {near}",
         "Grey zone (review)" if chosen.guarantee else review,
         f"{last}: {far}",
     ]
-    rows = _zone_rows(analysis, chosen.rule, names, analysis.zones)
+    rows = _zone_rows(analysis, chosen.pair, names, analysis.zones)
     if math.isfinite(single.lower):
         names = [f"Youden's cut: {scores}" for scores in zone_ranges(single)]
         rows += _zone_rows(analysis, single, names, analysis.youden_zones)[::2]
@@ -144,27 +102,68 @@ def _zone_rows(
 
 
 def zones_note(analysis: Analysis) -> str:
-    by_weight = "Counts are sums of weights. " * is_weighted(analysis.cases.curve)
+    by_weight = ", by weight" if is_weighted(analysis.cases.curve) else ""
     return (
-        f"{by_weight}A likelihood ratio multiplies the odds of a positive. Youden's cut is the "
-        "single threshold with the greatest sum of sensitivity and specificity; it promises "
-        "nothing. All are measured on the fitting data, with the thresholds taken as given."
+        f"On the fitting data{by_weight}. Youden's single cut is for comparison, and promises "
+        "nothing."
     )
 
 
-def cost_ranges_table(analysis: Analysis) -> Table | None:
-    """None where the chosen rule is not within 1% of the best even at the present costs."""
+def adopting_offer(analysis: Analysis, offer: Offer) -> Notice:
+    cap = Control("max_reject_rate", analysis.settings.max_reject_rate)
+    return Notice.of(cap, " ", Control("miss_weight", offer.miss_weight))
+
+
+def menu_blocks(analysis: Analysis) -> list[Block]:
+    """For a medium without buttons: each row says how to adopt it."""
+    table = menu_table(analysis)
+    ways = (Notice.of(Control("miss_weight", offer.miss_weight)) for offer in analysis.menu)
+    rows = [
+        [first + (IN_USE if kind == analysis.settings.kind else ""), *cells, way or ""]
+        for (first, *cells), kind, way in zip_longest(table.rows, table.kinds, ways)
+    ]
+    return [Table([*table.header, "To adopt it"], rows), note(menu_note(analysis))]
+
+
+def outcomes_table(analysis: Analysis) -> Table:
+    """The adopted rule's 2×3 table: how many cases each cell has, and their share of the class."""
+    chosen, rows = analysis.chosen, []
+    total = analysis.settings.cases_a_period or analysis.cases.count
+    for name, shares in zip(true_classes(analysis.cases), chosen.table, strict=True):
+        cells = (
+            f"{units.whole(total * share)} ({percent(share / shares.sum())})" for share in shares
+        )
+        rows.append([name, *cells])
+    outcome = chosen.outcome
+    if outcome and (outcome.costs.reviewer_miss or outcome.costs.reviewer_false_alarm):
+        rows.append(["Missed in review", "", units.whole(total * outcome.reviewer_misses), ""])
+        rows.append(
+            ["False alarm in review", "", units.whole(total * outcome.reviewer_false_alarms), ""]
+        )
+    cases = (
+        f"Cases {units.period(analysis)}"
+        if analysis.settings.cases_a_period
+        else f"Of {counted(total, 'case')}"
+    )
+    return Table([f"{cases} (share of the row)", *chosen.method.actions], rows)
+
+
+def cost_ranges_blocks(analysis: Analysis) -> list[Block]:
     if analysis.cost_ranges is None:
-        return None
+        return [
+            Text(
+                ["This rule already costs over 1% more than the best one, so it has no such range."]
+            )
+        ]
     rows = []
     for name, (low, high) in analysis.cost_ranges.items():
-        ends = ["any" if math.isinf(end) else amount(end) for end in (low, high)]
-        rows.append(
-            [
-                COST_NAMES[name],
-                ends[0],
-                exact(getattr(analysis.settings.costs, name)),
-                ends[1],
-            ]
-        )
-    return Table(["Within 1% of a refit", "From", "Your guess", "To"], rows)
+        start, end = ("any" if math.isinf(end) else amount(end) for end in (low, high))
+        rows.append([COST_NAMES[name], start, exact(getattr(analysis.settings.costs, name)), end])
+    return [
+        Table(["One cost at a time", "From", "Your guess", "To"], rows),
+        note(
+            "While one cost stays in its range and all the others stay put, these thresholds cost "
+            "within 1% of a refit on this data. If several costs are off at once, they can lose "
+            "much more."
+        ),
+    ]

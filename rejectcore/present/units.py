@@ -1,6 +1,7 @@
 """Figures in the user's own units: their currency, their period, and cases or weight."""
 
-from rejectcore.analysis.result import Analysis, Mistakes
+from rejectcore.analysis.analysis import Analysis
+from rejectcore.analysis.result import Mistakes
 from rejectcore.analysis.settings import Settings
 from rejectcore.stats.folds import is_weighted
 from rejectcore.stats.interval import Interval
@@ -85,3 +86,26 @@ def in_brackets(interval: Interval) -> str:
 
 def span(interval: Interval) -> str:
     return f"{percent(interval.estimate)} ({percent(interval.low)} to {percent(interval.high)})"
+
+
+def worth(analysis: Analysis, per_case: float) -> str:
+    """Such as "€1,200 a month"."""
+    return f"{total(analysis, per_case)} {period(analysis)}"
+
+
+def with_ends(analysis: Analysis, value: Interval) -> str:
+    """A cost for what `period` names, with its interval if it has one."""
+    estimate, low, high = (total(analysis, x) for x in (value.estimate, value.low, value.high))
+    return f"{estimate} ({low} to {high})" if low != high else estimate
+
+
+def told_apart(share: float, limit: float) -> str:
+    """A percentage with enough digits that it does not read as the limit that it passes.
+
+    >>> told_apart(0.05004, 0.05), told_apart(0.062, 0.05)
+    ('5.004%', '6.2%')
+    """
+    if percent(share) != percent(limit) or share == limit:
+        return percent(share)
+    decimals = next((n for n in range(2, 9) if round(100 * share, n) != round(100 * limit, n)), 8)
+    return f"{100 * share:.{decimals}f}%"

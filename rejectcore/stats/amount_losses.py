@@ -1,22 +1,20 @@
 """What rules cost when each case has costs of its own, on given cases or on held-out ones."""
 
-import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtrit
 
 from rejectcore.core import Cases, Floats, Progress
 from rejectcore.core.amount_costs import AmountCosts
 from rejectcore.core.amount_rule import AnyRule, zones_of_cases
-from rejectcore.core.memo import once_each
+from rejectcore.core.memo import cache_per_object
 from rejectcore.stats.folds import Plan, folds_of, kept_folds, plan_for
 from rejectcore.stats.interval import Interval
 from rejectcore.stats.ledger import filled_amounts
-from rejectcore.stats.tally import LEVEL
+from rejectcore.stats.variance import LEVEL, heaviness, held_out_variance, margin_of
 
 # Every step of a slider refits on all the folds, so there are fewer repeats than usual.
 _MOST_REPEATS, _CASES_OVER_REPEATS = 3, 15_000
@@ -31,7 +29,7 @@ class Losses:
     prior: float | None
     zones: Mapping[str, NDArray[np.int8]]
     plan: Plan | None = None  # None unless the cases were held out
-    refitted: Mapping[str, NDArray[np.int8]] | None = None  # the zones after a fit on all cases
+    searched: Collection[str] = ()  # the rules whose thresholds are the cheapest on a sample
 
     @staticmethod
     def of(
@@ -94,47 +92,43 @@ class Losses:
         sums = [np.bincount(3 * self._labels + zones, values, 6) for zones in self.zones[name]]
         return np.asarray(np.mean(sums, axis=0)).reshape(2, 3)
 
+    def mean(self, name: str) -> float:
+        return float((self.each(name) @ self.shares).mean())
+
     def cost(self, name: str) -> Interval:
         found = self._interval(*self.moments(name))
-        return replace(found, low=min(max(found.low, self._floor), found.estimate))
+        return replace(found, low=min(max(found.low, self.floor), found.estimate))
 
     @cached_property
-    def _floor(self) -> float:
+    def floor(self) -> float:
         """The cost if every case had its cheapest outcome."""
         return float(self.shares @ self._priced(np.arange(3)[:, None]).min(axis=0))
 
     def saving(self, name: str, over: str, of: "Losses | None" = None) -> Interval:
         """Paired case by case. The other rule may be `of` another model on the same cases."""
         other = of or self
-        values, luck = other.each(over) - self.each(name), other._luck(over) - self._luck(name)
-        return self._interval(*self._moments(values, luck, self._errs(name) or other._errs(over)))
+        values = other.each(over) - self.each(name)
+        return self._interval(*self._moments(values, [(self, name), (other, over)]))
 
     def moments(self, name: str) -> tuple[float, float]:
         """A rule's cost per case, and its variance."""
-        return self._moments(self.each(name), self._luck(name), self._errs(name))
+        return self._moments(self.each(name), [(self, name)])
 
-    def _errs(self, name: str) -> bool:
-        """A rule that reviews every case has no errors, seen or unseen."""
-        return bool((self.zones[name] != 1).any())
-
-    def _luck(self, name: str) -> Floats:
-        """What changes in each case's cost between the folds' rules and the one that is adopted.
-
-        The folds test other thresholds than those fitted on all cases, and a search is unsteady.
-        """
-        if self.refitted is None:
-            return np.zeros((1, len(self.shares)))
-        return self.each(name) - self._priced(self.refitted[name])
-
-    def _moments(self, values: Floats, luck: Floats, errs: bool) -> tuple[float, float]:
-        variance = self._variance(values) + self._variance(luck) + errs * self._unseen
-        return float((values @ self.shares).mean()), variance
+    def _moments(self, values: Floats, rules: list[tuple["Losses", str]]) -> tuple[float, float]:
+        is_split = self.plan is not None and self.plan.is_split
+        searches = (
+            self._variance(losses.each(name))
+            for losses, name in rules
+            if name in losses.searched and not is_split
+        )
+        can_err = any((losses.zones[name] != 1).any() for losses, name in rules)
+        variance = held_out_variance(self._variance(values), self._unseen, searches, can_err)
+        return float((values @ self.shares).mean()), float(variance)
 
     def _interval(self, mean: float, variance: float) -> Interval:
         if self.plan is None:
             return Interval(mean, mean, mean, 0.0, "none")
-        freedom = (self.plan.groups or len(self.shares)) - 1
-        margin = float(stdtrit(freedom, (1 + LEVEL) / 2)) * math.sqrt(variance)
+        margin = float(margin_of(variance, self.plan.groups or len(self.shares)))
         return Interval(mean, mean - margin, mean + margin, LEVEL, "held-out losses")
 
     def _variance(self, values: Floats) -> float:
@@ -153,15 +147,21 @@ class Losses:
 
     @cached_property
     def _unseen(self) -> float:
-        """The variance of one more error in each class, for errors too rare to have been seen.
+        """The variance of one more error in each class, of the size that carries the stakes."""
+        variance = 0.0
+        for label in (0, 1):
+            risks = np.where(self._labels == label, self.shares * self.stakes, 0)
+            units = risks if self.cases.groups is None else np.bincount(self.cases.members, risks)
+            if risks.any():
+                variance += float(units @ units / units.sum() * heaviness(risks)) ** 2
+        return variance
 
-        Its size is that of the cases that carry the stakes, which are larger than most.
-        """
-        units = 2 * self.cases.members + self._labels
-        size = 2 * int(self.cases.members.max()) + 2
-        risks = np.bincount(units, self.shares * self.stakes, size).reshape(-1, 2)
-        cubes, totals = (risks**3).sum(axis=0), risks.sum(axis=0)
-        return float((cubes / np.maximum(totals, 1e-300)).sum())
+    @property
+    def effective_cases(self) -> tuple[float, float]:
+        """Kish's number of independent cases or groups in each class."""
+        sizes = (self.cases.by_member(self._labels == label) for label in (0, 1))
+        negatives, positives = (float(each.sum() ** 2 / (each @ each)) for each in sizes)
+        return negatives, positives
 
     def carriers(self, name: str) -> NDArray[np.intp]:
         """The fewest cases that make up over half of what a rule loses on perfect decisions."""
@@ -179,7 +179,7 @@ def _over_half(parts: Floats) -> NDArray[np.intp]:
     return order[: parts[order].cumsum().searchsorted(parts.sum() / 2, "right") + 1]
 
 
-@once_each
+@cache_per_object
 def _numbered(cases: Cases) -> Cases:
     """So that a fold knows which rows it tests."""
     alone = cases.alone()
@@ -192,6 +192,7 @@ def held_out_losses(
     costs: AmountCosts,
     prior: float | None,
     *,
+    searched: Collection[str] = (),
     seed: int | None = None,
     progress: Progress | None = None,
 ) -> Losses:
@@ -214,5 +215,4 @@ def held_out_losses(
     if plan.is_split and (tested := cases.is_test) is not None:
         zones = {name: each[:, tested] for name, each in zones.items()}
         return Losses(cases.take(tested), costs, prior, zones, plan)
-    refitted = {name: zones_of_cases(fit(cases), cases) for name, fit in fits.items()}
-    return Losses(cases, costs, prior, zones, plan, refitted)
+    return Losses(cases, costs, prior, zones, plan, searched)

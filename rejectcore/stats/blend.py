@@ -11,7 +11,7 @@ from scipy.special import expit, logit, ndtri
 
 from rejectcore.core import Curve, Floats, Scale
 from rejectcore.core.hull import monotone_chain
-from rejectcore.core.memo import once_each
+from rejectcore.core.memo import cache_per_object
 from rejectcore.stats.pools import Pools, pools_of
 
 # The smooth models see no more than these shares of the cases, which are finer at both ends.
@@ -40,7 +40,7 @@ class _Model(NamedTuple):
     head_start: float = 0.0
 
 
-@once_each
+@cache_per_object
 def fit_blend(curve: Curve, scale: Scale | None) -> Blend:
     """It does not depend on the costs or the prior, so it is fitted once a curve."""
     pools = pools_of(curve)

@@ -12,7 +12,7 @@ from rejectcore.core import CostBatch, Costs, Floats, Scale, SortedClass
 from rejectcore.core.chow import chow_thresholds, scale_of, why_no_chow
 from rejectcore.core.curve import Curve, prior_of, score_range
 from rejectcore.core.decimals import threshold_between
-from rejectcore.core.memo import once_each
+from rejectcore.core.memo import cache_per_object
 from rejectcore.core.rule import Rule, from_oriented
 
 Link = Literal["raw", "logit", "log"]
@@ -90,7 +90,7 @@ class Calibrator:
         return from_oriented(min(lower, upper), upper, direction)
 
 
-@once_each
+@cache_per_object
 def fit_calibrator(curve: Curve, scale: Scale | None = None) -> Calibrator:
     """Platt scaling on the raw score, its logit or its logarithm, whichever fits best.
 

@@ -10,7 +10,7 @@ from scipy.special import betainc
 
 from rejectcore.core import Cases, Curve, Floats, Rule, Scores, SortedClass, prior_of
 from rejectcore.core.amount_rule import AnyRule, zones_of_cases
-from rejectcore.core.memo import once_each
+from rejectcore.core.memo import cache_per_object
 from rejectcore.core.outcome import at_prior, rule_rates, within_cap
 from rejectcore.stats.related import design_effect_of_bands
 
@@ -41,7 +41,7 @@ def effective_cases(by_class: Iterable[float], prior: float) -> float:
     return round(float(1 / ((1 - prior) ** 2 / negatives + prior**2 / positives)), 6)
 
 
-@once_each
+@cache_per_object
 def cap_on_sample(
     cases: Cases, prior: float | None, cap: float, confidence: float | None, is_searched: bool
 ) -> float:

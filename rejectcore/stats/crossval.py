@@ -12,7 +12,8 @@ from rejectcore.core.outcome import at_prior
 from rejectcore.core.types import Floats, Progress
 from rejectcore.stats.folds import Fold, Plan, plan_for
 from rejectcore.stats.interval import Interval
-from rejectcore.stats.tally import LEVEL, Tally, tally
+from rejectcore.stats.tally import Tally, tally
+from rejectcore.stats.variance import LEVEL
 
 Fitter = Callable[[Cases], Rule]
 

@@ -14,7 +14,7 @@ from scipy.special import ndtr, ndtri
 
 from rejectcore.core import Cases, Direction, Floats, InputError, Integers, Scores, inputs
 from rejectcore.core.curve import Curve, prior_of, sign_of, twice_mass_beaten
-from rejectcore.core.memo import once_each
+from rejectcore.core.memo import cache_per_object
 from rejectcore.core.ordering import sorted_with_order
 from rejectcore.core.sorted_class import SortedClass, take_rows
 from rejectcore.stats.folds import TooFewCases
@@ -64,7 +64,7 @@ def auc_interval(curve: Curve, *, level: float = 0.95) -> Interval:
     return _interval(curve.auc, variance, level, least=0.0)
 
 
-@once_each
+@cache_per_object
 def runs_backwards(curve: Curve) -> bool:
     """Whether the scores clearly point to the other class."""
     has_interval = min(curve.negatives, curve.positives) > 1

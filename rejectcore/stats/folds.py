@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from rejectcore.core import Cases, Flags, InputError, Integers, Scores, inputs
 from rejectcore.core.curve import Curve, sign_of
-from rejectcore.core.memo import once_each
+from rejectcore.core.memo import cache_per_object
 from rejectcore.core.sorted_class import SortedClass, take_rows
 
 FEWEST_CASES = 5  # of each class
@@ -142,7 +142,7 @@ def folds_of(source: Cases, plan: Plan) -> Iterator[Fold]:
             yield _fold_of_rows(source, rows, repeat, assigned == fold)
 
 
-@once_each
+@cache_per_object
 def kept_folds(source: Cases) -> tuple[Plan, list[Fold]]:
     """Folds that last as long as their cases, so that a slider refits on curves that are ready.
 

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from rejectcore.core import Cases, Curve, Floats, InputError, SortedClass
 from rejectcore.core.cuts import Cuts
 from rejectcore.core.decimals import threshold_between
-from rejectcore.core.memo import once_each
+from rejectcore.core.memo import cache_per_object
 from rejectcore.core.outcome import rule_rates, zone_rates
 from rejectcore.core.rule import NEGATIVE, POSITIVE, Rule, from_oriented
 from rejectcore.core.targets import MEASURES, Measure, Targets  # saved pickles find `Targets` here
@@ -98,10 +98,14 @@ def guaranteed_rule(
     return guarantee_for(cases, Targets(**asked, confidence=confidence, joint=joint))
 
 
-@once_each
+@cache_per_object
 def guarantee_for(cases: Cases, targets: Targets) -> Guarantee:
     """The same, for cases whose rows may come in groups."""
-    curve, risk = cases.curve, 1 - targets.confidence_each(are_independent=cases.groups is None)
+    curve, are_independent, stricter = cases.curve, cases.groups is None, targets
+    if cases.chosen_among > 1:  # whichever model wins, its promise then holds
+        stricter = replace(targets, confidence=targets.confidence_among(cases.chosen_among))
+    risk = 1 - stricter.confidence_each(are_independent=are_independent)
+    stated = targets.confidence_each(are_independent=are_independent)
     allowed: dict[str, int | None] = {}
     limits: dict[int, float] = {}  # how far a zone may reach, by its sensitivity or specificity
     for name, target in targets.asked.items():
@@ -117,7 +121,10 @@ def guarantee_for(cases: Cases, targets: Targets) -> Guarantee:
         lower = upper = threshold_between(upper, lower)
     rule = from_oriented(lower, upper, curve.direction)
     promises = dict.fromkeys(MEASURES) | {
-        name: _promise(cases, rule, MEASURES[name], target, risk, allowed.get(name))
+        name: replace(
+            _promise(cases, rule, MEASURES[name], target, risk, allowed.get(name)),
+            confidence=stated,
+        )
         for name, target in targets.asked.items()
     }
     return Guarantee(rule=rule, crossed=crossed, **promises)

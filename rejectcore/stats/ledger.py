@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rejectcore.core import Cases, Floats, Integers
-from rejectcore.core.memo import once_each
+from rejectcore.core.memo import cache_per_object
 from rejectcore.stats.blend import Blend, fit_blend
 
 _LADDER = np.array([float(f"{r}e{power}") for power in range(-6, 18) for r in (1, 1.5, 2, 3, 5, 7)])
@@ -40,7 +40,7 @@ def filled_amounts(cases: Cases) -> Floats:
     return np.where(is_known, amounts, known @ weights / (weights.sum() or 1))
 
 
-@once_each
+@cache_per_object
 def ledger_of(cases: Cases) -> Ledger:
     blend, amounts = fit_blend(cases.curve, cases.scale), cases.columns["amount"]
     count, is_known = len(blend.pools), amounts >= 0

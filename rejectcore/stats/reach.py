@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy.special import bdtr
+from scipy.special import bdtr, betaincinv
 
-from rejectcore.core import MEASURES, Cases, Targets
-from rejectcore.core.memo import once_each
+from rejectcore.core import MEASURES, Cases, Floats, Targets
+from rejectcore.core.memo import cache_per_object
 from rejectcore.core.outcome import at_prior, rule_rates
 from rejectcore.core.targets import Measure
 from rejectcore.stats.blend import fit_blend
@@ -29,21 +30,33 @@ class Reach:
     cases_for_power: int | None
     assumed: float  # the true value that this takes, at the best threshold
     best_share: float = 0.0  # of the cases, in the zone of that best target
+    # The same number if the scores are as good as this sample allows. None where even then they
+    # do not reach the target.
+    cases_at_least: int | None = None
 
 
-@once_each
+@cache_per_object
 def reach_of(cases: Cases, targets: Targets, name: str) -> Reach:
     measure, promise = MEASURES[name], guarantee_for(cases, targets).promises[name]
-    target, risk = promise.target, 1 - promise.confidence
+    target, risk = promise.target, (1 - promise.confidence) / cases.chosen_among
     if measure.is_predictive:
-        power, assumed = _zone_power(cases, measure, target, risk)
-        needed = _enough(power, 1.1 * independent_cases(cases)) if assumed > target else None
+        sizes, likely, least = _zone_errors(cases, measure)
+        needed, at_least = (
+            _enough(
+                partial(_zone_power, sizes, errors, target, risk), 1.1 * independent_cases(cases)
+            )
+            if 1 - errors.min() > target
+            else None
+            for errors in (likely, least)
+        )
+        assumed = 1 - float(likely.min())
     else:
         # Any sensitivity can be had by moving the threshold, so this asks for a useful one.
         assumed, start = (1 + target) / 2, fewest_cases(target, risk)
         needed = _enough(lambda count: _passes(count, 1 - assumed, target, risk), start)
+        at_least = needed
     best, share = _best_target(cases, targets, name)
-    return Reach(best, needed, assumed, share)
+    return Reach(best, needed, assumed, share, at_least)
 
 
 def _best_target(cases: Cases, targets: Targets, name: str) -> tuple[float | None, float]:
@@ -71,22 +84,21 @@ def _passes(count: int, error: float, target: float, risk: float) -> float:
     return float(bdtr(allowed, count, error)) if allowed >= 0 else 0.0
 
 
-def _zone_power(
-    cases: Cases, measure: Measure, target: float, risk: float
-) -> tuple[Callable[[int], float], float]:
-    """The power by sample size if the blended curve is the truth, and the best value on it."""
+def _zone_errors(cases: Cases, measure: Measure) -> tuple[Floats, Floats, Floats]:
+    """The sizes of a growing zone, its errors on the blended curve, and the least they may be."""
     curve = cases.curve
     expected = fit_blend(curve, cases.scale).shares * [[curve.negatives], [curve.positives]]
     counts = expected[:, :: -1 if measure.zone else 1].cumsum(axis=1)
-    sizes = counts.sum(axis=0)
-    errors = counts[measure.label] / sizes
+    sizes, wrong = counts.sum(axis=0), counts[measure.label]
+    least = betaincinv(np.maximum(wrong, 1e-9), sizes - wrong + 1, 0.05)  # Clopper and Pearson's
+    return sizes / sizes[-1], wrong / sizes, np.minimum(least, wrong / sizes)
 
-    def power(count: int) -> float:
-        starts = starts_among(count, target, risk)
-        rates = np.interp(starts / count, sizes / sizes[-1], errors)
-        return max(
-            _passes(int(start), rate, target, risk / len(starts)) if start <= count else 0.0
-            for start, rate in zip(starts, rates, strict=True)
-        )
 
-    return power, 1 - float(errors.min())
+def _zone_power(shares: Floats, errors: Floats, target: float, risk: float, count: int) -> float:
+    """The chance that so many cases give a promise, if these are the errors of each zone."""
+    starts = starts_among(count, target, risk)
+    rates = np.interp(starts / count, shares, errors)
+    return max(
+        _passes(int(start), rate, target, risk / len(starts)) if start <= count else 0.0
+        for start, rate in zip(starts, rates, strict=True)
+    )

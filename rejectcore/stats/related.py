@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri, stdtrit
 
 from rejectcore.core import Cases, Floats, Integers
-from rejectcore.core.memo import once_each
+from rejectcore.core.memo import cache_per_object
 
 _MOST_BANDS = 100
 
@@ -67,7 +67,7 @@ def intraclass_correlation(values: NDArray[Any], groups: Integers) -> float:
     return float(np.clip((between - within) / (between + (size - 1) * within), 0, 1))
 
 
-@once_each
+@cache_per_object
 def relatedness(cases: Cases, label: int | None = None) -> float:
     """How alike a group's rows are: in one class's scores, or else in scores and labels."""
     rows = slice(None) if label is None else cases.is_positive == label

@@ -17,8 +17,8 @@ from rejectcore.stats.drift import FALSE_ALARMS, chance_of_difference
 from rejectcore.stats.interval import Interval
 from rejectcore.stats.limits import REVIEWED, cells_of
 from rejectcore.stats.sample import Related, Sample, Share
+from rejectcore.stats.variance import LEVEL
 
-LEVEL = 0.95
 # Each share's cells, and those that it is a share of.
 SHARES: dict[str, tuple[Any, Any]] = {
     "prevalence": (np.s_[1, :], np.s_[:2, :]),

@@ -11,15 +11,12 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.special import stdtrit
 
 from rejectcore.core import Cases, Floats, Progress, SortedClass
 from rejectcore.core.curve import Curve, sign_of
 from rejectcore.stats.folds import Fold, Plan, folds_of
+from rejectcore.stats.variance import heaviness, held_out_variance, margin_of
 
-LEVEL = 0.95
-# Set so that the variance matches the squared error in simulations; see docs/validation.md.
-_LUCK = 0.7
 # From each model's training cases to oriented thresholds, with shape (settings, rules, 2).
 Fit = Callable[[Sequence[Cases]], Floats]
 
@@ -88,11 +85,21 @@ class Tally:
         """
         contrast = np.broadcast_to(contrast, self.zones.shape[1:3])
         value, spread = self._mean_and_spread(contrast)
-        variance = spread + self._unseen + (contrast**2 * self._luck).sum(axis=1)
-        freedom = (self.plan.groups or sum(self.plan.tested)) - 1
-        return Estimates(
-            value, variance, stdtrit(freedom, 1 - (1 - LEVEL) / (2 * among)) * np.sqrt(variance)
-        )
+        searches = (np.abs(contrast[:, rule]) ** 3 * own for rule, own in self._searches.items())
+        decides = self.zones[..., [0, 2]].any(axis=(0, 3, 4))
+        can_err = (decides & (contrast != 0)).any(axis=1)
+        variance = held_out_variance(spread, self._unseen, searches, can_err)
+        units = self.plan.groups or sum(self.plan.tested)
+        return Estimates(value, variance, margin_of(variance, units, among))
+
+    @cached_property
+    def _searches(self) -> dict[int, Floats]:
+        """By setting, the spread of each rule that searched. A split tests no lucky dip twice."""
+        picks = np.eye(self.zones.shape[2])
+        return {
+            rule: self._mean_and_spread(np.broadcast_to(picks[rule], self.zones.shape[1:3]))[1]
+            for rule in (() if self.plan.is_split else self.searched)
+        }
 
     def _mean_and_spread(self, contrast: Floats) -> tuple[Floats, Floats]:
         """Repeats reuse the cases, so the variance is that within one repeat, averaged."""
@@ -117,19 +124,6 @@ class Tally:
         errors = _regrets(self.tables)[:, [0, 1], [2, 0]]
         variance: Floats = np.square(errors * one_unit).sum(axis=1)
         return variance
-
-    @cached_property
-    def _luck(self) -> Floats:
-        """The variance from where a search happened to put the thresholds, by setting and rule.
-
-        The folds share most of their cases, and so a lucky dip in the cost. Like any minimum of a
-        noisy curve, its depth grows as the cube root of the errors seen.
-        """
-        luck, picks = np.zeros(self.zones.shape[1:3]), np.eye(self.zones.shape[2])
-        for rule in () if self.plan.is_split else self.searched:
-            _, spread = self._mean_and_spread(np.broadcast_to(picks[rule], luck.shape))
-            luck[:, rule] = _LUCK * spread ** (2 / 3) * self._unseen ** (1 / 3)
-        return luck
 
 
 def tally(
@@ -170,16 +164,10 @@ def tally(
 
 
 def _heaviness(curve: Curve) -> Floats:
-    """How much more than Kish's mean weight the cases weigh that carry the variance.
-
-    Rare errors may fall on just the cases that were sampled thinly, and so weigh most.
-    """
-    factors = np.ones(2)
-    for label, side in enumerate(curve.sides):
-        if not side.counted and side.weights is not None:
-            shares = side.weights / side.weight
-            factors[label] = (shares**3).sum() * side.effective_cases**2
-    return factors
+    sides = curve.sides
+    return np.array(
+        [1.0 if side.counted or side.weights is None else heaviness(side.weights) for side in sides]
+    )
 
 
 def _right_decisions(tables: Floats) -> Floats:

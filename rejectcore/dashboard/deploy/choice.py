@@ -5,19 +5,19 @@ from functools import cached_property, partial
 
 import streamlit as st
 
+from rejectcore.analysis.analysis import Analysis
 from rejectcore.analysis.capacity import require_within_cap
-from rejectcore.analysis.result import Analysis
 from rejectcore.core import InputError
 from rejectcore.core.chow import scale_of
 from rejectcore.core.setting import NONE
 from rejectcore.dashboard import state, text
+from rejectcore.dashboard.kept import kept
 from rejectcore.dashboard.open_file import OpenFile, missing_for, remembered_answers
 from rejectcore.dashboard.shell import LOADED_POLICY
-from rejectcore.dashboard.validate.kept import kept
 from rejectcore.deploy import policy_file
 from rejectcore.deploy.policy import Policy, described_policy, draft_policy
 from rejectcore.io.choices import REMEMBERED
-from rejectcore.present import policy_text
+from rejectcore.present import policy as policy_text
 
 POLICY_FILE, NAMES = "policy.json", "deploy-names"
 _PROBLEM, _LOADS = "deploy-load-problem", "deploy-loads"
@@ -141,7 +141,7 @@ def _show_loaded(loaded: Loaded, refit: Policy | None) -> None:
         sentence += policy_text.against_refit(loaded.policy, refit)
     with st.container(border=refit is not None, gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            st.html(text.paragraphs([sentence], "rc-caution" if differs else "rc-note"))
+            st.html(text.paragraphs([sentence], "caution" if differs else "note"))
             st.button(
                 "Unload", type="tertiary", on_click=st.session_state.pop, args=(LOADED_POLICY,)
             )

@@ -9,7 +9,7 @@ from rejectcore.deploy.overrides import with_amount
 from rejectcore.deploy.policy import Policy
 from rejectcore.deploy.sql import DIALECTS, policy_expression
 from rejectcore.io.sheet_xml import column_letters
-from rejectcore.present.policy_text import export_cautions
+from rejectcore.present.policy import export_cautions
 
 _FIELD_WIDTH = 220
 _CELLS = {"amount": "Cell of its amount", "predicted": "Cell of its predicted class"}
@@ -118,13 +118,13 @@ def show_formula(policy: Policy, names: Names) -> None:
             "A spreadsheet keeps 15 digits and these thresholds need more, so a score right on one "
             "may be decided differently. To be exact, upload the workbook under Decide a file."
         )
-        st.html(paragraphs([caution], "rc-caution"))
+        st.html(paragraphs([caution], "caution"))
 
 
 def _cautions(policy: Policy) -> None:
     if cautions := export_cautions(policy):
-        st.html(paragraphs(cautions, "rc-caution"))
+        st.html(paragraphs(cautions, "caution"))
 
 
 def _note(sentence: str) -> None:
-    st.html(paragraphs([sentence], "rc-note"))
+    st.html(paragraphs([sentence], "note"))

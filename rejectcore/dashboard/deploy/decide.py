@@ -20,8 +20,8 @@ from rejectcore.io.choices import CHOICES, REPEATABLE, Choices
 from rejectcore.io.questions import AmbiguousFile, Answer, Question
 from rejectcore.io.reader import read_table
 from rejectcore.io.source import NamedBytes, Source
+from rejectcore.present.document import Table
 from rejectcore.present.flags import flag, quoted
-from rejectcore.present.tables import Table
 
 _FILE = "deploy-file"
 _PREVIEW_ROWS, _PREVIEW_COLUMNS, _PREVIEW_LETTERS = 5, 7, 40
@@ -207,16 +207,16 @@ def _show(file: _File, copy: _Copy, policy_file: str) -> None:
     st.html(
         f'<p role="status" style="margin:0"><b>{escape(decided.sentence)}</b> '
         f"{escape(f'{file.name}: {decided.reading}')}</p>"
-        f"{text.paragraphs(decided.notices, 'rc-caution')}"
+        f"{text.paragraphs(decided.notices, 'caution')}"
     )
     downloads.button("Download the decided file", lambda: copy.data, name, type="primary")
     if copy.preview is not None:
-        st.html(text.table_html(copy.preview))
+        st.html(text.as_html([copy.preview]))
     command = ["rejectcore", "apply", policy_file, file.name, "-o", name]
     command += [f"--{about}={value}" for about, value in file.chosen.items() if value]
     for about, given in file.answers.items():
         command += [
             f"{flag(about)}={value}" for value in (given if about in REPEATABLE else [given])
         ]
-    st.html(text.paragraphs(["The same from a terminal, for a file of any size:"], "rc-note"))
+    st.html(text.paragraphs(["The same from a terminal, for a file of any size:"], "note"))
     st.code(" ".join(map(quoted, command)), None, wrap_lines=True)

@@ -18,5 +18,5 @@ def show_door() -> None:
     with st.container(key="deploy-door", width=560):
         policy_uploader("Load a policy")
     if shell.is_at_the_door():
-        st.html(text.paragraphs(["No policy yet? Upload your scores in the sidebar."], "rc-note"))
+        st.html(text.paragraphs(["No policy yet? Upload your scores in the sidebar."], "note"))
         st.button("Try it with simulated data", on_click=lambda: state.update(data=state.SIMULATED))

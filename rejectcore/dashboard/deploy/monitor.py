@@ -2,17 +2,18 @@
 
 from dataclasses import dataclass, field, replace
 from functools import partial
-from html import escape
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
 from rejectcore.core import Cases, InputError
+from rejectcore.core.errors import Remark
 from rejectcore.core.setting import NONE
 from rejectcore.dashboard import asking, breakdown, downloads, live, text
 from rejectcore.dashboard.deploy import new_file
 from rejectcore.dashboard.deploy.choice import Loaded
+from rejectcore.dashboard.render import show_blocks
 from rejectcore.dashboard.shell import LOADED_POLICY
 from rejectcore.dashboard.typed import as_percent, as_share
 from rejectcore.deploy.check import Check, check_policy
@@ -24,11 +25,12 @@ from rejectcore.io.questions import AmbiguousFile, Answer, Question
 from rejectcore.io.reader import read_table
 from rejectcore.io.source import NamedBytes
 from rejectcore.io.table import Table
-from rejectcore.present import check_text, refit_text
-from rejectcore.present.report.check_page import check_report_html
+from rejectcore.present.check import can_refit_as_it_is, evidence_blocks, verdict_blocks
+from rejectcore.present.document import Text, note
+from rejectcore.present.refit import command_after, refit_document
+from rejectcore.present.report import check_report_html
 
 _FILE = "check-file"
-_MOST_REASONS = 3
 
 
 @dataclass(eq=False)
@@ -149,17 +151,10 @@ def _checked(policy: Policy, file: _NewFile, reading: dict[str, Any]) -> _Answer
 
 
 def _show(file: _NewFile, check: Check, cases: Cases, policy_file: str) -> None:
-    name, saved_as, reasons = file.source.name, refit_name(policy_file), check_text.reasons(check)
-    command = None
-    if check_text.can_refit_as_it_is(check):
-        command = refit_text.command_after(check, policy_file, name, file.reading, saved_as)
-    st.html(
-        f'<div class="rc-zone rc-verdict" style="--zone:{check_text.COLOURS[check.verdict]}" '
-        f'role="status"><span>{escape(name)}</span>'
-        f"<strong>{escape(check_text.headline(check))}</strong>"
-        f"{text.paragraphs([' '.join(reasons[:_MOST_REASONS])] if reasons else [])}"
-        f"{text.paragraphs([check_text.next_step(check)], 'rc-step')}</div>"
-    )
+    name, saved_as, command = file.source.name, refit_name(policy_file), None
+    if can_refit_as_it_is(check):
+        command = command_after(check, policy_file, name, file.reading, saved_as)
+    st.html(text.as_html(verdict_blocks(check, name)))
     answer = file.answer
     with st.container(horizontal=True):
         if command and not check.cannot_refit and not answer.wants_refit:
@@ -173,14 +168,13 @@ def _show(file: _NewFile, check: Check, cases: Cases, policy_file: str) -> None:
     if answer.wants_refit:
         with st.container(border=True):
             _show_refit(file, check, saved_as)
-    small_print = [*reasons[_MOST_REASONS:], cases.reading, check_text.method(check)]
-    st.html(
-        f"{text.paragraphs([*check.notices, *check_text.notes(check)], 'rc-caution')}"
-        f"{text.table_html(check_text.findings_table(check))}"
-        f"{text.paragraphs([' '.join(small_print)], 'rc-note')}"
+    cautions = (
+        Text([notice], "caution") for notice in check.notices if not isinstance(notice, Remark)
     )
+    remarks = (notice for notice in check.notices if isinstance(notice, Remark))
+    show_blocks([*cautions, *evidence_blocks(check), note(cases.reading, *remarks)])
     if command:
-        st.html(text.paragraphs(["The refit from a terminal:"], "rc-note"))
+        st.html(text.paragraphs(["The refit from a terminal:"], "note"))
         st.code(command, None, wrap_lines=True)
 
 
@@ -218,12 +212,7 @@ def _show_refit(file: _NewFile, check: Check, saved_as: str) -> None:
         text.error(error)
         return
     refit = answer.refit
-    st.html(
-        f'<p class="rc-step" role="status">{escape(refit_text.headline(refit))}</p>'
-        f"{text.paragraphs(refit_text.warnings(refit, with_flags=False), 'rc-caution')}"
-        f"{text.table_html(refit_text.side_by_side(refit))}"
-        f"{text.paragraphs([' '.join(refit_text.notes(refit))], 'rc-note')}"
-    )
+    st.html(f'<div role="status">{text.as_html(refit_document(refit))}</div>')
     if refit.analysis.capacity and not refit.analysis.capacity.holds:
         return  # as a caution has said
     with st.container(horizontal=True):

@@ -1,29 +1,21 @@
 """The top of the page: the rule in plain words, and the policy file."""
 
 from dataclasses import replace
-from html import escape
+from functools import partial
 
 import streamlit as st
 
-from rejectcore.analysis.result import Analysis
-from rejectcore.dashboard import downloads, preview, state
-from rejectcore.dashboard.answer import (
-    bands_html,
-    figure_tiles,
-    show_caution_row,
-    show_cautions,
-    zone_cards,
-)
+from rejectcore.analysis.analysis import Analysis
+from rejectcore.dashboard import downloads, state
 from rejectcore.dashboard.deploy.choice import NAMES, POLICY_FILE, Choice, load_control
-from rejectcore.dashboard.text import paragraphs
+from rejectcore.dashboard.render import show_blocks, show_document
 from rejectcore.deploy.names import usual_names
-from rejectcore.deploy.policy import draft_policy
+from rejectcore.deploy.policy import Policy, draft_policy
 from rejectcore.io.examples import PAYMENTS_KEY
-from rejectcore.present import answer, policy_text, promises
-from rejectcore.present.amounts import tables as amount_tables
-from rejectcore.present.cautions import Caution, cautions
-from rejectcore.present.deferral import words as deferring
-from rejectcore.present.deferral.cautions import cautions as deferring_cautions
+from rejectcore.present import answer, policy as described
+from rejectcore.present.cautions import about_file
+from rejectcore.present.document import Block, Caution, Cautions, Document, Headline, Section, note
+from rejectcore.present.views import view_of
 
 _SIMULATED = (
     "This rule comes from simulated data. Upload your own scores in the sidebar, or load a policy, "
@@ -32,49 +24,35 @@ _SIMULATED = (
 
 
 def show_rule(choice: Choice) -> None:
-    analysis = choice.analysis
+    policy, analysis = choice.policy, choice.analysis
     if choice.saved or analysis is None:
-        st.html(_rule(choice))
-        show_cautions([*map(Caution, policy_text.cautions(choice.policy))])
+        rule = [Headline(described.headline(policy)), *described.policy_blocks(policy)]
+        show_blocks([Section("answer", lambda: rule), Cautions(described.cautions(policy))])
         return
 
-    def markup(shown: Analysis) -> str:
-        return _rule(replace(choice, analysis=shown, refit=draft_policy(shown)))
+    def document(shown: Analysis) -> Document:
+        draft = replace(choice, analysis=shown, refit=draft_policy(shown)).policy
+        return [
+            Section("answer", partial(_rule, shown, draft)),
+            Section("cautions", lambda: [Cautions(_cautions(shown))]),
+        ]
 
-    preview.html(markup, analysis, key="answer")
-    show_caution_row(analysis, _cautions, [])
+    show_document(document, analysis)
 
 
-def _rule(choice: Choice) -> str:
-    policy, analysis = choice.policy, choice.analysis
-    sentences, zones, tiles = [policy_text.origin(policy)], policy_text.zones(policy), ""
-    bands = policy_text.bands(policy)
-    if choice.saved or analysis is None:
-        tiles = figure_tiles(policy_text.figures(policy))
-        sentences.append(policy_text.expectation(policy))
-    elif policy.settings.defer:
-        sentences += deferring.explanation(analysis)[:-1]
-    elif analysis.by_amount:
-        bands = amount_tables.bands(analysis, policy.names)
-    else:
-        zones = policy_text.named(answer.zones(analysis), policy.names)
-        sentences += [*promises.kept(analysis), answer.empty_band(analysis) or ""]
-    sentences.append(policy_text.no_score(policy))
-    rule = bands_html(bands) if bands else zone_cards(zones)
-    return (
-        f'<div class="rc-answer" aria-live="polite">'
-        f"<h2>{escape(policy_text.headline(policy))}</h2>{rule}{tiles}"
-        f"{paragraphs([' '.join(sentences)], 'rc-source')}</div>"
-    )
+def _rule(analysis: Analysis, policy: Policy) -> list[Block]:
+    view = view_of(analysis)
+    promised = view.explanation(analysis)[: len(policy.promised)]
+    gaps = described.policy_view(policy).gaps(policy)
+    sentences = note(described.origin(policy), *promised, *answer.source(analysis), gaps)
+    return [Headline(described.headline(policy)), *view.zones(analysis, policy.names), sentences]
 
 
 def _cautions(analysis: Analysis) -> list[Caution]:
-    if analysis.settings.defer:
-        return deferring_cautions(analysis, with_notices=True)
-    simulated = [Caution(_SIMULATED)] * bool(
-        analysis.simulation or state.get("data") == PAYMENTS_KEY
-    )
-    return simulated + cautions(analysis, with_notices=True, with_headline=True)
+    """With the one that is Explore's headline, since this page has another."""
+    is_simulated = analysis.simulation or state.get("data") == PAYMENTS_KEY
+    found = [*view_of(analysis).cautions(analysis), *about_file(analysis)]
+    return [Caution(_SIMULATED), *found] if is_simulated else found
 
 
 def show_actions(choice: Choice) -> None:

@@ -4,15 +4,15 @@ from pathlib import Path
 
 import streamlit as st
 
-from rejectcore.analysis.result import analyse
+from rejectcore.analysis.analysis import analyse
 from rejectcore.dashboard import downloads, state
 from rejectcore.dashboard.deploy.choice import Choice
+from rejectcore.dashboard.kept import seed
 from rejectcore.dashboard.open_file import OpenFile
-from rejectcore.dashboard.validate.kept import seed
 from rejectcore.io.examples import DIGITS, DIGITS_KEY, PAYMENTS, PAYMENTS_KEY
 from rejectcore.locations import DATA_FOLDER
-from rejectcore.present.report.command import Origin, cases_csv
-from rejectcore.present.report.sheet import policy_report_html
+from rejectcore.present.command_line import Origin, cases_csv
+from rejectcore.present.report import policy_report_html, report_html
 
 _CASES_FILE, _DOWNLOAD = "cases.csv", "Download the report"
 
@@ -34,9 +34,7 @@ def report_panel(choice: Choice) -> None:
         origin = Origin(shipped.file)
 
     def page() -> str:
-        from rejectcore.present.report.page import report_html
-
-        return report_html(analyse(cases, settings), origin, policy=choice.whole(), seed=seed())
+        return report_html(analyse(cases, settings, seed=seed()), origin, choice.whole())
 
     st.write(
         "For whoever must approve the rule. Its first page has the rule, what to expect of it, the "

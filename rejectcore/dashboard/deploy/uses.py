@@ -9,7 +9,7 @@ from rejectcore.dashboard.deploy.choice import Choice
 from rejectcore.dashboard.deploy.decide import show_decide
 from rejectcore.dashboard.deploy.monitor import check_panel
 from rejectcore.dashboard.deploy.report import report_panel
-from rejectcore.dashboard.explore import open_tab
+from rejectcore.dashboard.render import open_tab
 from rejectcore.deploy.names import Names
 from rejectcore.deploy.policy import Policy
 

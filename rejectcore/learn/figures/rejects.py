@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from rejectcore.analysis.result import Analysis
+from rejectcore.analysis.analysis import Analysis
 from rejectcore.core import Costs, Rule
 from rejectcore.learn import duel, review
 from rejectcore.learn.figures import parts
@@ -73,7 +73,7 @@ def chow_figure(costs: Costs, rule: Rule) -> Figure:
 
 def two_lines_figure(costs: Costs, analysis: Analysis) -> Figure:
     """The lines on the hull, and between their points the stretch of curve that is reviewed."""
-    curve, rule = analysis.cases.curve, analysis.chosen.rule
+    curve, rule = analysis.cases.curve, analysis.chosen.pair
     reviewed = np.flatnonzero((curve.thresholds >= rule.lower) & (curve.thresholds < rule.upper))
     traces = [hull_trace(curve) | parts.QUIET, curve_trace(curve) | {"showlegend": False}]
     for (name, slope, fpr, tpr), dash in zip(analysis.cost_lines, ("dash", "dot"), strict=False):
@@ -93,7 +93,7 @@ def bands_figure(costs: Costs, analysis: Analysis) -> Figure:
     cases, traces, shapes = analysis.cases, [], []
     rows = range(len(review.COMPARED))
     for row, method in enumerate(review.COMPARED):
-        rule = analysis.results[method.key].rule
+        rule = analysis.results[method.key].pair
         edges = np.clip([0, rule.lower, rule.upper, 1], 0, 1).tolist()
         shapes += [
             style.box(zone, (row - 0.42, row + 0.42), style.faded(colour, opacity))

@@ -1,6 +1,6 @@
 """Lesson 9: a third answer, and two ways to find its thresholds, one step at a time."""
 
-from rejectcore.analysis.result import Analysis
+from rejectcore.analysis.analysis import Analysis
 from rejectcore.core import Costs
 from rejectcore.core.chow import chow_rule
 from rejectcore.dashboard.widgets import steps
@@ -128,7 +128,7 @@ def _chow(stage: Stage, costs: Costs) -> None:
 
 
 def _roc(stage: Stage, costs: Costs, analysis: Analysis) -> None:
-    rule, prior = analysis.results[ROC.key].rule, analysis.prior
+    rule, prior = analysis.results[ROC.key].pair, analysis.prior
     if reviewed := review.cases_reviewed(analysis, ROC):
         stage.say(
             f"The ROC rule **reviews {counted(reviewed, 'case')}**, scored from {rule.lower:g} to",

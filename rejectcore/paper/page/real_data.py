@@ -3,7 +3,7 @@
 import streamlit as st
 
 from rejectcore.dashboard import live, text
-from rejectcore.dashboard.explore import side_by_side
+from rejectcore.dashboard.render import side_by_side
 from rejectcore.paper import findings
 from rejectcore.paper.figures.experiments import real_figure
 from rejectcore.paper.page.shipped import shipped, show_provenance
@@ -37,7 +37,7 @@ def show_real_data() -> None:
     st.subheader("Does it depend on what the paper leaves open?", anchor=False)
     st.html(
         text.paragraphs([choices])
-        + text.table_html(findings.readings_table(result))
-        + text.paragraphs([_READINGS_NOTE], "rc-note")
+        + text.as_html([findings.readings_table(result)])
+        + text.paragraphs([_READINGS_NOTE], "note")
     )
     show_provenance("real")

@@ -6,7 +6,7 @@ import streamlit as st
 
 from rejectcore.core import InputError
 from rejectcore.dashboard import live, state, text, visit
-from rejectcore.dashboard.explore import side_by_side
+from rejectcore.dashboard.render import side_by_side
 from rejectcore.paper import findings, storage, synthetic
 from rejectcore.paper.figures.experiments import synthetic_figure
 from rejectcore.paper.page.rule_table import rule_table_html

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from rejectcore.dashboard import place
-from rejectcore.dashboard.explore import open_tab
+from rejectcore.dashboard.render import open_tab
 from rejectcore.paper.page.blended import show_blended
 from rejectcore.paper.page.real_data import show_real_data
 from rejectcore.paper.page.simulated import show_simulated

@@ -32,7 +32,7 @@ def show_answer() -> None:
     st.html(
         f'<div class="rc-answer"><h2>{escape(findings.headline(results.claims))}</h2>'
         f"{paragraphs([f'{_THESIS} {simulated} {real}', blended])}</div>"
-        f"{paragraphs([_SOURCE], 'rc-note')}"
+        f"{paragraphs([_SOURCE], 'note')}"
     )
 
 
@@ -48,5 +48,5 @@ def show_claims() -> None:
     )
     st.html(
         f'<div class="rc-table rc-claims"><table><thead><tr>{header}</tr></thead>'
-        f"<tbody>{rows}</tbody></table></div>{paragraphs([VERDICT_RULE, PANELS_KEY], 'rc-note')}"
+        f"<tbody>{rows}</tbody></table></div>{paragraphs([VERDICT_RULE, PANELS_KEY], 'note')}"
     )

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from rejectcore.dashboard import live
-from rejectcore.dashboard.explore import side_by_side
+from rejectcore.dashboard.render import side_by_side
 from rejectcore.dashboard.text import paragraphs
 from rejectcore.paper.advice import advice, advice_scope, map_tally
 from rejectcore.paper.figures.winner_map import excess_figure, winner_figure
@@ -21,7 +21,7 @@ _ROW = "paper-map-row"
 def show_winners() -> None:
     result = shipped().winner_map
     items = "".join(map(_as_item, advice(result)))
-    st.html(f"<ul>{items}</ul>{paragraphs([advice_scope(result)], 'rc-note')}")
+    st.html(f"<ul>{items}</ul>{paragraphs([advice_scope(result)], 'note')}")
     distances = result.winners["distance"].unique().tolist()
     distance = st.segmented_control(
         "Separation of the simulated, balanced classes",

@@ -4,7 +4,7 @@ from datetime import date, timedelta
 from typing import Any
 
 from rejectcore.analysis.breakdown import Breakdown, Segment
-from rejectcore.present.breakdown import figure_text, name_of, words_of
+from rejectcore.present.breakdown_terms import figure_text, name_of, words_of
 from rejectcore.present.figures import style
 from rejectcore.present.figures.style import Figure, Trace
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rejectcore.analysis.models import Models
+from rejectcore.analysis.models.two_classes import ModelComparison
 from rejectcore.analysis.outlines import evenly_spread
 from rejectcore.core import Integers
 from rejectcore.present.figures import Figure, Trace, style
@@ -12,7 +12,7 @@ _MOST_POINTS = 3000  # for all the curves of a chart together
 _MOST_VERTICES = 400
 
 
-def joint_hull_figure(found: Models) -> Figure:
+def joint_hull_figure(found: ModelComparison) -> Figure:
     """Each model's part of the hull is drawn thick, in its colour."""
     hull, several = found.hull, len(found.models) > 1
     shown = evenly_spread(len(hull.fpr), _MOST_VERTICES)
@@ -38,7 +38,7 @@ def joint_hull_figure(found: Models) -> Figure:
     return roc_plane(traces)
 
 
-def _owned(found: Models, model: int, shown: Integers) -> Trace:
+def _owned(found: ModelComparison, model: int, shown: Integers) -> Trace:
     hull, x, y = found.hull, list[float | None](), list[float | None]()
     for part in hull.parts(model):
         inner = shown[(shown > part.start) & (shown < part.stop)]
@@ -60,7 +60,7 @@ def _owned(found: Models, model: int, shown: Integers) -> Trace:
     )
 
 
-def precision_recall_figure(found: Models) -> Figure:
+def precision_recall_figure(found: ModelComparison) -> Figure:
     level = [found.prior] * 2
     traces = [style.line([0, 1], level, "Guessing", style.MUTED, dash="dot", hoverinfo="skip")]
     for index, model in enumerate(found.models):

@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from rejectcore.analysis.analysis import Analysis
 from rejectcore.analysis.rate_axis import RateAxis, rate_axis
-from rejectcore.analysis.result import Analysis, Result
+from rejectcore.analysis.result import Result
 from rejectcore.core import Curve, Floats
 from rejectcore.methods import ROC
 from rejectcore.present.figures import Figure, Trace, style
@@ -54,7 +55,7 @@ def rule_points(
 ) -> Trace:
     """Where a rule's two thresholds sit on the curve that it was fitted to."""
     fpr, tpr = result.roc_points
-    thresholds = [result.rule.lower, result.rule.upper][:: 1 if direction == "higher" else -1]
+    thresholds = [result.pair.lower, result.pair.upper][:: 1 if direction == "higher" else -1]
     method = result.method
     hover = _hover(axis, fpr, [brief(threshold) for threshold in thresholds], method.name)
     marks = style.rule_marks(axis.place(fpr), tpr, method, size=8, legendgroup=method.key, **hover)

@@ -9,8 +9,8 @@ import numpy as np
 from rejectcore.analysis.outlines import histogram
 from rejectcore.core import Cases, Curve, Rule
 from rejectcore.methods import Method
-from rejectcore.present.answer import true_classes
 from rejectcore.present.figures import Figure, style
+from rejectcore.present.tables import true_classes
 
 
 def scores_figure(

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from rejectcore.analysis.analysis import Analysis
 from rejectcore.analysis.outlines import histogram
 from rejectcore.analysis.reliability import Reliability
-from rejectcore.analysis.validation import Validation
 from rejectcore.core import Cases, Rule
-from rejectcore.methods import CALIBRATED, CHOW, METHODS, Method
+from rejectcore.methods import CALIBRATED, CHOW, Method
 from rejectcore.present.figures import Figure, Trace, style
 from rejectcore.present.figures.scores import scores_figure
 from rejectcore.stats.bootstrap import Bootstrap
@@ -19,29 +19,32 @@ from rejectcore.wording import amount, brief, percent
 _REFITS_DRAWN = 300
 
 
-def differences_figure(validation: Validation) -> Figure:
+def differences_figure(analysis: Analysis) -> Figure:
     """Each rule against the recommended one. A bar that crosses 0 is too close to call."""
-    verdict = validation.verdict
-    assert verdict is not None
-    base, traces = verdict.use or verdict.cheapest, []
-    for kind in validation.rules:
-        extra = validation.comparison.difference(kind, base)
+    evidence, advice, traces = analysis.hold_out(), analysis.recommendation, []
+    base = analysis.all_results[
+        advice.use if advice else analysis.settings.methods.recommended
+    ].method
+    for kind, result in analysis.all_results.items():
+        if kind not in evidence:
+            continue
+        extra, method = evidence.saving(base.key, kind), result.method
         span = f"{amount(extra.estimate)} ({amount(extra.low)} to {amount(extra.high)})"
         trace = style.rule_marks(
             [extra.estimate],
-            [METHODS[kind].name + " (over cap)" * (kind in validation.over_cap)],
-            METHODS[kind],
-            symbol=METHODS[kind].marker + "-open" * (kind in validation.over_cap),
+            [method.name if result.keeps_cap else f"{method.name} (over cap)"],
+            method,
+            symbol=method.marker if result.keeps_cap else f"{method.marker}-open",
             size=12,
-            hovertemplate="The others are measured from here" if kind == base else span,
+            hovertemplate="The others are measured from here" if method is base else span,
         )
-        if kind != base:
-            trace["error_x"] = _bars([extra], METHODS[kind].colour, thickness=2.5, width=5)
+        if method is not base:
+            trace["error_x"] = _bars([extra], method.colour, thickness=2.5, width=5)
         traces.append(trace)
     return style.figure(
         traces,
         xaxis=style.axis(
-            f"Extra cost over {METHODS[base].phrase}", zeroline=True, zerolinecolor=style.MUTED
+            f"Extra cost over {base.phrase}", zeroline=True, zerolinecolor=style.MUTED
         ),
         yaxis={"type": "category", "range": [len(traces) - 0.5, -0.5], "showgrid": False},
         showlegend=False,

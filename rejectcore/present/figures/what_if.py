@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from rejectcore.analysis.result import Analysis
+from rejectcore.analysis.analysis import Analysis
 from rejectcore.analysis.what_if import RejectCostSweep
 from rejectcore.methods import METHODS
 from rejectcore.present.figures import Figure, style

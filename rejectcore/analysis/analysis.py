@@ -1,0 +1,319 @@
+"""The one analysis that every task has, and that every page, command and report shows."""
+
+import math
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import cast
+
+from rejectcore.analysis import what_if
+from rejectcore.analysis.breakdown import Breakdown
+from rejectcore.analysis.evidence import Evidence
+from rejectcore.analysis.menu import Offer, menu_of
+from rejectcore.analysis.outlines import cost_lines
+from rejectcore.analysis.recommendation import Recommendation, recommend
+from rejectcore.analysis.result import Mistakes, Result
+from rejectcore.analysis.savings import Savings, savings_of
+from rejectcore.analysis.settings import Settings
+from rejectcore.analysis.simulation import Simulation
+from rejectcore.analysis.tasks import TASKS, Fit, Task
+from rejectcore.core import Cases, Costs, Floats, InputError, Progress, Rule, inputs, prior_of
+from rejectcore.core.amount_rule import AnyRule
+from rejectcore.core.curve import score_range
+from rejectcore.core.outcome import Outcome, at_prior, evaluate, rule_rates, within_cap
+from rejectcore.core.roc_rule import no_reject_rule
+from rejectcore.methods import CURRENT
+from rejectcore.stats.capacity import CapUse, share_reviewed
+from rejectcore.stats.folds import TooFewCases, is_weighted
+from rejectcore.stats.guarantee import guarantee_for
+from rejectcore.stats.reach import Reach, reach_of
+from rejectcore.stats.zones import ZoneStatistics, zone_statistics
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    cases: Cases
+    settings: Settings
+    results: dict[str, Result]  # by key: the adopted method's, and every quick one's that applies
+    simulation: Simulation | None = None
+    seed: int = 0  # of the folds
+
+    @property
+    def task(self) -> Task:
+        return TASKS[self.settings.task]
+
+    @property
+    def chosen(self) -> Result:
+        if not self.has_rule:
+            raise InputError(*self.settings.method.missing_message)
+        return self.results[self.settings.kind]
+
+    @property
+    def rule(self) -> AnyRule:
+        return self.chosen.rule
+
+    @property
+    def has_rule(self) -> bool:
+        """False until a row of the menu is chosen."""
+        return self.settings.kind in self.results
+
+    @property
+    def capacity(self) -> CapUse | None:
+        """What the adopted rule takes of the cap, where there is one."""
+        return self.chosen.capacity if self.has_rule else None
+
+    @property
+    def today(self) -> Result | None:
+        """Today's thresholds, unless they are the adopted rule."""
+        return None if self.settings.kind == CURRENT.key else self.results.get(CURRENT.key)
+
+    @cached_property
+    def all_results(self) -> dict[str, Result]:
+        """With the slow methods too."""
+        fresh = self.simulation.fresh if self.simulation else None
+        return self.results | {
+            method.key: self.task.fit(method, self.cases, self.settings, fresh, None, self.results)
+            for method in self.settings.methods.usable(self.cases, self.settings)
+            if method.key not in self.results
+        }
+
+    def hold_out(
+        self, also: Mapping[str, Fit] | None = None, progress: Progress | None = None
+    ) -> Evidence:
+        """Every rule, and `also` some further fits, on cases that had no part in fitting them.
+
+        It raises `TooFewCases` for a tiny sample.
+        """
+        if not also and (known := vars(self).get("held_out")):
+            return cast(Evidence, known)
+        seed = None if self.seed == 0 and self.cases.is_test is None else self.seed
+        found = self.task.hold_out(
+            self.cases, self.settings, self.all_results, also or {}, seed, progress
+        )
+        if (
+            self.has_rule
+            and self.today
+            and self.today.decides_as(self.chosen)
+            and self.settings.kind in found
+        ):
+            found = replace(found, same_as={CURRENT.key: self.settings.kind})
+        if not also:
+            vars(self)["held_out"] = found
+        return found
+
+    @cached_property
+    def held_out(self) -> Evidence | None:
+        """None with too few cases. The first call for some cases takes the time to make folds."""
+        with suppress(TooFewCases):
+            return self.hold_out()
+        return None
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        """What the answer's figures rest on. Without costs, a rule is shown as it was fitted."""
+        fresh = self.simulation.fresh if self.simulation else None
+        held_out = self.held_out if self.settings.has_costs and not fresh else None
+        if held_out and self.settings.kind in held_out:
+            return held_out
+        return self.task.measure(self.cases, self.settings, self.results, fresh)
+
+    @cached_property
+    def savings(self) -> Savings | None:
+        if not self.settings.has_costs:
+            return None
+        return savings_of(self.evidence, self.settings, self.task.baselines(self.settings))
+
+    @cached_property
+    def recommendation(self) -> Recommendation | None:
+        """What to do next. None without costs, or where no cases can be held out."""
+        if not self.settings.has_costs or self.held_out is None:
+            return None
+        usual = self.task.usual_rule(self.settings, self.results)
+        return recommend(self.all_results, self.settings.kind, usual, self.held_out)
+
+    @property
+    def targets_fit_cap(self) -> bool:
+        return self.promising is None or self.promising.keeps_cap
+
+    @property
+    def is_over_cap(self) -> bool:
+        """Whether the share that is shown for the adopted rule exceeds the cap."""
+        cap = self.settings.max_reject_rate
+        if self.simulation is None or cap is None:
+            return self.chosen.exceeds_cap
+        return not within_cap(self.chosen.reject_rate, cap)
+
+    @property
+    def share_of_rows_reviewed(self) -> float | None:
+        """Where the cases have weights, the share reviewed if each row counted once."""
+        if not is_weighted(self.cases.curve):
+            return None
+        return share_reviewed(self.rule, self.cases.unweighted, self.settings.prior)
+
+    @property
+    def prior(self) -> float:
+        return prior_of(self.cases.curve, self.settings.prior)
+
+    @property
+    def promising(self) -> Result | None:
+        """The rule that is fitted to the targets, whether or not it is adopted."""
+        return next((result for result in self.results.values() if result.guarantee), None)
+
+    def reach(self, measure: str) -> Reach:
+        assert self.settings.targets is not None
+        return reach_of(self.cases, self.settings.targets, measure)
+
+    @property
+    def review_without_margin(self) -> float:
+        """The share that the targets would leave if each held only as likely as not."""
+        assert self.settings.targets is not None
+        even = guarantee_for(
+            self.cases, replace(self.settings.targets, confidence=0.5, joint=False)
+        )
+        return float(at_prior(rule_rates(even.rule, self.cases.curve), self.prior)[:, 1].sum())
+
+    @property
+    def why_not_others(self) -> list[str]:
+        """Why each method that does not apply to these scores does not."""
+        if self.settings.costs is None:
+            return []
+        methods = self.settings.methods.values()
+        return [reason for each in methods if (reason := each.why_not(self.cases))]
+
+    @property
+    def bayes(self) -> Outcome | None:
+        if self.simulation is None or self.settings.costs is None:
+            return None
+        return self.simulation.scenario.bayes_outcome(self.settings.costs)
+
+    @property
+    def cost_lines(self) -> list[tuple[str, float, float, float]]:
+        """Each iso-cost line's name and slope, and the FPR and TPR where it touches the hull."""
+        if self.settings.costs is None:
+            return []
+        return cost_lines(self.cases.curve, self.settings.costs, self.prior)
+
+    @cached_property
+    def menu(self) -> list[Offer]:
+        return menu_of(self.cases, self.settings) if self.settings.has_menu else []
+
+    @cached_property
+    def breakdown(self) -> Breakdown | None:
+        """The adopted rule by group or by month. None unless the cases were read with `by`."""
+        cases, settings = self.cases, self.settings
+        if cases.segments is None or not self.has_rule:
+            return None
+        return Breakdown(rule=self.rule, cases=cases, settings=settings, prior=settings.prior)
+
+    def per_period(self, per_case: float) -> float | None:
+        volume = self.settings.cases_a_period
+        return None if volume is None else per_case * volume
+
+    def mistakes(self, table: Floats) -> Mistakes:
+        """In a period's cases where there is a volume, and else in as many as there are here."""
+        counts = table * (self.settings.cases_a_period or self.cases.count)
+        return Mistakes(float(counts[1, 0]), float(counts[0, 2]), float(counts[:, 1].sum()))
+
+    @cached_property
+    def cap_effect(self) -> what_if.CapEffect | None:
+        if self.settings.max_reject_rate is None or self.settings.costs is None:
+            return None
+        return what_if.cap_effect(self.cases, self.settings)
+
+    @cached_property
+    def zones(self) -> list[ZoneStatistics | None]:
+        """The chosen rule's zones on the fitting data."""
+        return zone_statistics(self.chosen.pair, self.cases, self.settings.prior)
+
+    @cached_property
+    def youden(self) -> Rule:
+        """The single cut with the greatest sum of sensitivity and specificity."""
+        return no_reject_rule(self.cases.curve, Costs(fp=1, fn=1, reject=1), prior=0.5)
+
+    @cached_property
+    def youden_zones(self) -> list[ZoneStatistics | None]:
+        return zone_statistics(self.youden, self.cases, self.settings.prior)
+
+    @property
+    def may_be_percent(self) -> bool:
+        low, high = score_range(self.cases.curve)
+        is_open = self.cases.scale is None and self.cases.direction == "higher"
+        return is_open and 0 <= low < 50 < high <= 100
+
+    @property
+    def prior_is_unanswered(self) -> bool:
+        """Whether the prior was changed without saying which prior the probabilities assume."""
+        return (
+            any(result.method.trusts_scores for result in self.results.values())
+            and self.simulation is None
+            and self.cases.scale != "likelihood_ratio"
+            and self.settings.score_prior is None
+            and abs(self.prior - self.cases.curve.prior) > 1e-6 * self.prior
+        )
+
+    @property
+    def current_is_off_scale(self) -> bool:
+        """Whether one of today's thresholds lies far from every score, as in another unit."""
+        low, high = score_range(self.cases.curve)
+        cuts = [cut for cut in self.settings.current or () if math.isfinite(cut)]
+        return any(not low - (high - low) <= cut <= high + (high - low) for cut in cuts)
+
+    @cached_property
+    def cost_ranges(self) -> dict[str, tuple[float, float]] | None:
+        return what_if.cost_ranges(self.chosen.pair, self.cases, self.settings)
+
+    @cached_property
+    def reject_cost_sweep(self) -> what_if.RejectCostSweep:
+        fresh = self.simulation.fresh if self.simulation else None
+        return what_if.sweep_reject_cost(self.cases, self.settings, fresh)
+
+    @cached_property
+    def trade_off(self) -> list[Outcome]:
+        return what_if.trade_off(self.cases.curve, self.settings.required_costs, self.prior)
+
+    @property
+    def fitted_outcomes(self) -> dict[str, Outcome]:
+        curve, costs = self.cases.curve, self.settings.required_costs
+        return {
+            kind: evaluate(result.pair, curve, costs, prior=self.prior)
+            for kind, result in self.results.items()
+        }
+
+
+def analyse(
+    cases: Cases,
+    settings: Settings,
+    simulation: Simulation | None = None,
+    *,
+    adopted: Rule | None = None,
+    seed: int = 0,
+) -> Analysis:
+    """Fits the adopted method, and every quick one that applies. This is the only way to a rule.
+
+    `adopted` is that method's rule, where it was fitted earlier.
+    """
+    settings.method.require(cases)
+    seed = inputs.whole_number(seed, "The seed", least=0)
+    task, fresh = TASKS[settings.task], simulation.fresh if simulation else None
+    results: dict[str, Result] = {}
+    for method in settings.methods.usable(cases, settings):
+        if method is settings.method or method.is_quick:
+            known = adopted if method is settings.method else None
+            results[method.key] = task.fit(method, cases, settings, fresh, known, results)
+    results = dict(sorted(results.items(), key=lambda item: item[1].guarantee is None))
+    analysis = Analysis(cases, settings, results, simulation, seed)
+    return _with_settled_rule(analysis) if task.settles_rule(settings) else analysis
+
+
+def _with_settled_rule(analysis: Analysis) -> Analysis:
+    """The usual rule gives way to another that is fitted only where that is worth a change."""
+    usual = analysis.task.usual_rule(analysis.settings, analysis.results)
+    analysis = replace(analysis, settings=replace(analysis.settings, rule=usual))
+    if analysis.held_out is None:
+        return analysis
+    fitted = {key: each for key, each in analysis.results.items() if each.method.learns}
+    advice = recommend(fitted, usual, usual, analysis.held_out)
+    if advice is None or advice.use == usual:
+        return analysis
+    return replace(analysis, settings=replace(analysis.settings, rule=advice.use))

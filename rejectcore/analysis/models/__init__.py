@@ -1,0 +1,1 @@
+"""Several models on the same cases, ranked by the user's own question."""

@@ -1,1 +1,0 @@
-"""The pages where costs grow with an amount."""

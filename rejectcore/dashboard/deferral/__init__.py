@@ -1,1 +1,0 @@
-"""The parts of the pages for a rule that answers or defers."""

@@ -1,0 +1,141 @@
+"""Validate: which rule and which model to trust. Slow answers are kept until something changes."""
+
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import takewhile
+from typing import NamedTuple
+
+import streamlit as st
+
+from rejectcore.analysis.analysis import Analysis, analyse
+from rejectcore.core import Progress
+from rejectcore.dashboard import glossary, live, models, state
+from rejectcore.dashboard.kept import kept, seed
+from rejectcore.dashboard.menu import show_choices
+from rejectcore.dashboard.render import Extras, open_tab, show_blocks, show_document
+from rejectcore.dashboard.text import literal
+from rejectcore.present.document import Block, Headline, Text, filled
+from rejectcore.present.validation import validation_document
+from rejectcore.present.views import view_of
+from rejectcore.stats.folds import TooFewCases
+
+_TERMS = {"Why?": ("calibration",)}
+
+
+class _Models(NamedTuple):
+    """A comparison of models, without the cases."""
+
+    blocks: list[Block]
+    names: list[str]
+    are_backwards: list[bool]
+    ranking: list[int]
+
+
+def show_validate(analysis: Analysis) -> None:
+    if seed():
+        analysis = analyse(analysis.cases, analysis.settings, analysis.simulation, seed=seed())
+    if models.can_compare(analysis):
+        tabs = {
+            "Does the rule hold?": partial(_show_rules, analysis),
+            models.TAB: partial(_show_models, analysis),
+        }
+        open_tab(tabs, models.TAB_KEY)
+    else:
+        _show_rules(analysis)
+
+
+def _show_rules(analysis: Analysis) -> None:
+    # On the folds that are kept with the cases, a held slider can have each step tested.
+    is_live = analysis.seed == 0 and analysis.cases.is_test is None
+    with st.spinner("Testing on held-out cases"), suppress(TooFewCases):
+        analysis.hold_out()
+    extras = Extras(after={"verdict": partial(_choose_rule, analysis)})
+    with st.container(key="validate-verdict"):
+        show_document(validation_document, analysis, extras, is_live=is_live)
+        if not analysis.has_rule:
+            show_choices(analysis)
+    questions = {
+        title: partial(_show_answer, analysis, title, work)
+        for title, work in view_of(analysis).questions(analysis).items()
+    }
+    if not models.can_compare(analysis) and not analysis.settings.amount_costs:
+        title = "The error curve" if analysis.settings.defer else "AUC and precision"
+        questions[title] = partial(_show_models, analysis)
+    if questions:
+        open_tab(questions, "validate-question")
+    with st.expander("The seed"):
+        st.number_input(
+            "Seed of the folds and the refits",
+            min_value=0,
+            key="validate-seed",
+            width=260,
+            persist_state="session",
+            help="The same seed gives the same figures here and in `rejectcore compare`.",
+        )
+
+
+def _choose_rule(analysis: Analysis) -> None:
+    methods, advice = analysis.settings.methods, analysis.recommendation
+    kinds = [method.key for method in methods.usable(analysis.cases, analysis.settings)]
+    if not analysis.has_rule or len(kinds) < 2:
+        return
+    st.session_state["validate-rule"] = analysis.settings.kind
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.segmented_control(
+            "The rule that every page uses",
+            kinds,
+            format_func=lambda kind: methods[kind].name,
+            required=True,
+            wrap=True,
+            key="validate-rule",
+            on_change=lambda: state.adopt(st.session_state["validate-rule"]),
+        )
+        if advice and advice.instead_of:
+            label = f"Use {methods[advice.use].phrase}"
+            st.button(label, type="primary", on_click=state.adopt, args=(advice.use,))
+
+
+def _show_answer(
+    analysis: Analysis, title: str, work: Callable[[Analysis, Progress], Sequence[Block]]
+) -> None:
+    name = re.sub(r"\W+", "-", title.lower()).strip("-")
+    try:
+        blocks = kept(
+            name, analysis, "Working it out", partial(work, analysis), analysis.settings.kind
+        )
+    except TooFewCases as error:
+        st.info(literal(str(error)))
+        return
+    with st.container(key=f"validate-{name}"):
+        show_blocks(blocks, live.view_of(analysis.cases))
+    if terms := _TERMS.get(title):
+        glossary.explain(*terms)
+
+
+def _show_models(analysis: Analysis) -> None:
+    view, defers = view_of(analysis), analysis.settings.defer
+
+    def work(progress: Progress) -> _Models:
+        found = view.compare_models(analysis, progress)
+        blocks = filled(view.model_blocks(analysis, found))
+        return _Models(blocks, found.names, found.are_backwards, found.ranking)
+
+    if not defers and models.can_compare(analysis):
+        models.choose_rivals()
+    try:
+        found = kept("models", analysis, "Comparing the models", work, analysis.settings.kind)
+    except TooFewCases as error:
+        st.info(literal(str(error)))
+        return
+    opening = [*takewhile(lambda block: isinstance(block, Headline | Text), found.blocks)]
+    with st.container(key="validate-models"):
+        show_blocks(opening)
+        if defers:
+            models.choose_confidences(analysis, found.names[found.ranking[0]])
+        elif len(found.names) > 1:
+            models.show_actions(analysis, found.names, found.are_backwards, found.ranking)
+        show_blocks(found.blocks[len(opening) :], live.view_of(analysis.cases))
+    if analysis.settings.task == "two_classes":
+        glossary.explain("auc", "precision")

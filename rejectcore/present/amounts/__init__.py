@@ -1,1 +1,0 @@
-"""The words, the tables and the picture for costs that grow with an amount."""

@@ -1,0 +1,1 @@
+"""A comparison of models in words, tables and charts, for each task."""

@@ -1,0 +1,1 @@
+"""The renderers of a document. They are the only places that escape text."""

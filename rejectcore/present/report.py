@@ -1,0 +1,164 @@
+"""The reports: on a rule and its cases, on a policy alone, and on a check."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import chain
+
+from rejectcore.analysis.analysis import Analysis
+from rejectcore.core import Cases
+from rejectcore.deploy.check import Check, digest_of_new_cases
+from rejectcore.deploy.policy import Policy, described_policy
+from rejectcore.present import answer, breakdown, check as checked, policy as described, savings
+from rejectcore.present.command_line import Origin, command_for
+from rejectcore.present.document import (
+    Block,
+    Callout,
+    Caution,
+    Cautions,
+    Code,
+    Facts,
+    Row,
+    Section,
+    Text,
+    note,
+)
+from rejectcore.present.render.sheet import Sheet, as_page
+from rejectcore.present.validation import validation_document
+from rejectcore.wording import counted, exact, joined
+
+_STANDING = (
+    "Every figure assumes that new cases are like those that the rule was fitted on. Check it from "
+    "time to time (rejectcore check), and refit it when the model changes."
+)
+_ON_THE_FIRST_PAGE = ("answer", "cautions")
+
+
+def report_html(analysis: Analysis, origin: Origin, policy: Policy | None = None) -> str:
+    """For someone who must approve the rule. `policy` is the analysis's own."""
+    policy = policy or described_policy(analysis)
+    gravest, *further = [*answer.cautions(analysis), Caution(_STANDING)]
+    flags = breakdown.flags(analysis.breakdown)[:1] if analysis.breakdown else []
+    recommendation = [
+        Text([described.headline(policy), described.policy_view(policy).gaps(policy)]),
+        *answer.rule_blocks(analysis, policy.names),
+        Text([_expectation(analysis, policy), savings.about_baseline(analysis)]),
+    ]
+    more = f"{counted(len(further), 'more caution')} on the next page." if further else None
+    first_page = [
+        _section("recommendation", recommendation),
+        _section("caution", [Cautions([gravest]), Text(flags), note(more)]),
+        *_signed_for(policy),
+    ]
+    command = command_for(origin, analysis.cases, analysis.settings, analysis.seed, policy.names)
+    held_out = _section(
+        "validation", validation_document(analysis), "How the rules do on held-out cases"
+    )
+    evidence = [
+        _section("cautions", [Cautions(further)] if further else [], "Further cautions"),
+        held_out,
+        Section("fitted", partial(_evidence, analysis), "What the rule does on these cases"),
+        _section(
+            "reproduce", [Code(command), note(_exact_thresholds(policy))], "Reproduce this report"
+        ),
+    ]
+    return as_page(
+        Sheet(_subject(policy), policy.data_name, answer.headline(analysis), first_page, evidence)
+    )
+
+
+def _expectation(analysis: Analysis, policy: Policy) -> str:
+    """In the figures of the page's own held-out cases, which a split or a seed may change."""
+    evidence, kind = analysis.held_out, analysis.settings.kind
+    if evidence is None or kind not in evidence:
+        return "Nothing here was tested on held-out cases, so expect worse on new ones."
+    errors = described.policy_view(policy).errors(policy, evidence.table(kind))
+    return f"On held-out cases it {errors}. The zones' shares are the fitting data's."
+
+
+def _evidence(analysis: Analysis) -> Iterator[Block]:
+    """The answer's own sections, but for those that the report has said in full."""
+    for block in answer.answer_document(analysis):
+        for part in chain(*block.columns) if isinstance(block, Row) else [block]:
+            if not isinstance(part, Section) or part.key not in (*_ON_THE_FIRST_PAGE, "rule-costs"):
+                yield part
+
+
+def _exact_thresholds(policy: Policy) -> str:
+    """A formula's thresholds are shown rounded elsewhere."""
+    if not policy.settings.method.is_formula:
+        return ""
+    cuts = [
+        exact(cut) for cut in sorted({policy.pair.lower, policy.pair.upper}) if math.isfinite(cut)
+    ]
+    return f"To the last digit, the rule decides at {joined(cuts)}." if cuts else ""
+
+
+def policy_report_html(policy: Policy) -> str:
+    """The first page alone, for a policy whose cases are not at hand."""
+    alone = (
+        "This page rests on the policy file alone. The comparison with other rules, and the "
+        "charts, "
+        "need the cases that it was fitted on."
+    )
+    first_page = [
+        _section("recommendation", described.policy_blocks(policy)),
+        _section(
+            "caution", [Cautions([*described.cautions(policy), Caution(_STANDING)]), note(alone)]
+        ),
+        *_signed_for(policy),
+    ]
+    return as_page(
+        Sheet(_subject(policy), policy.data_name, described.headline(policy), first_page)
+    )
+
+
+def check_report_html(check: Check, cases: Cases, command: str | None) -> str:
+    """`command` is the refit's, where that is the next step."""
+    policy, (verdict,) = check.policy, checked.verdict_blocks(check)
+    assert isinstance(verdict, Callout)
+    flags = breakdown.flags(check.breakdown)[:1] if check.breakdown else []
+    first_caution = Text(checked.notes(check)[:1], "caution")
+    opening = [
+        replace(verdict, blocks=verdict.blocks[1:]),
+        Code(command) if command else None,
+        first_caution,
+        Text(flags),
+    ]
+    rule = [Text([described.headline(policy)]), *described.policy_blocks(policy)]
+    first_page = [
+        _section("verdict", opening),
+        _section("recommendation", rule, "The rule that was checked"),
+        *_signed_for(policy, ("New cases", digest_of_new_cases(check, cases))),
+    ]
+    size = f"{counted(check.rows, 'case')}, {check.labelled_rows:,} with a label."
+    findings = [Text([size, cases.reading, *check.notices]), *checked.evidence_blocks(check)]
+    evidence = [_section("findings", findings, "These cases against what the policy expects")]
+    if check.breakdown:
+        evidence.append(
+            _section("by", breakdown.blocks(check.breakdown), breakdown.heading(check.breakdown.by))
+        )
+    subject = f"Check of the decision rule for “{policy.score_name}”"
+    return as_page(
+        Sheet(subject, cases.name, checked.headline(check), first_page, evidence, "Seen by")
+    )
+
+
+def _subject(policy: Policy) -> str:
+    return f"Decision rule for “{policy.score_name}”"
+
+
+def _section(key: str, blocks: Sequence[Block | None], title: str = "") -> Section:
+    return Section(key, lambda: blocks, title)
+
+
+def _signed_for(policy: Policy, *more: tuple[str, str]) -> list[Section]:
+    digests = [("Policy file", policy.file_digest), ("Fitting cases", policy.digest), *more]
+    return [
+        _section("assumptions", [Facts([*described.assumptions(policy)])], "Assumptions"),
+        _section(
+            "identity",
+            [Facts([(f"{name}, SHA-256", digest) for name, digest in digests], "digests")],
+        ),
+    ]

@@ -1,1 +1,0 @@
-"""One self-contained HTML page, for someone who must approve a rule."""

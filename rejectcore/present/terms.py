@@ -1,0 +1,76 @@
+"""The words in which the tasks differ, for the sentences that they otherwise share."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from rejectcore.analysis.analysis import Analysis
+from rejectcore.analysis.settings import Settings, TaskName
+from rejectcore.analysis.tasks import ALL_NEGATIVE, ALL_POSITIVE, REVIEW_ALL
+from rejectcore.core import Floats
+from rejectcore.core.deferral import error_among_answers
+from rejectcore.present.units import whole
+from rejectcore.wording import percent
+
+
+@dataclass(frozen=True)
+class Terms:
+    review: str  # one case that is sent on
+    sends: str  # what a rule does with a `{share}`
+    threshold: str  # or several
+    baselines: Mapping[str, str]  # for those that are no method
+    # The columns that describe a rule, from its 2×3 table of shares.
+    columns: Callable[[Analysis, Floats], dict[str, str]]
+
+
+def _of_two_classes(analysis: Analysis, table: Floats) -> dict[str, str]:
+    if analysis.settings.has_costs:
+        return {"Reviewed": percent(float(table[:, 1].sum()))}
+    return dict(zip(MISTAKES, map(whole, analysis.mistakes(table)), strict=True))
+
+
+def _of_answers(analysis: Analysis, table: Floats) -> dict[str, str]:
+    return {"Answered": percent(float(table[:, 2].sum())), "Wrong": share_wrong(table)}
+
+
+def share_wrong(table: Floats) -> str:
+    error = error_among_answers(table)
+    return "no answers" if error is None else percent(error)
+
+
+MISTAKES = ("Misses", "False alarms", "Reviews")
+_TWO_CLASSES = Terms(
+    review="review",
+    sends="sends {share} to review",
+    threshold="Thresholds",
+    baselines={
+        REVIEW_ALL: "reviewing everything",
+        ALL_NEGATIVE: "calling every case negative",
+        ALL_POSITIVE: "calling every case positive",
+    },
+    columns=_of_two_classes,
+)
+_DEFERRING = Terms(
+    review="deferral",
+    sends="defers {share}",
+    threshold="Threshold",
+    baselines={
+        REVIEW_ALL: "deferring everything",
+        ALL_NEGATIVE: "answering nothing",
+        ALL_POSITIVE: "answering everything",
+    },
+    columns=_of_answers,
+)
+_TERMS: dict[TaskName, Terms] = {
+    "two_classes": _TWO_CLASSES,
+    "by_amount": _TWO_CLASSES,
+    "deferring": _DEFERRING,
+}
+
+
+def terms_of(settings: Settings) -> Terms:
+    return _TERMS[settings.task]
+
+
+def phrase_of(settings: Settings, key: str) -> str:
+    """A rule's or a baseline's name inside a sentence."""
+    return terms_of(settings).baselines.get(key) or settings.methods[key].phrase

@@ -1,0 +1,262 @@
+"""The rules on held-out cases, as one document for Validate, `compare` and the report."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from rejectcore.analysis.analysis import Analysis
+from rejectcore.analysis.evidence import FEWEST_FOR_A_VERDICT, Evidence
+from rejectcore.analysis.models.ranking import Ranked
+from rejectcore.analysis.recommendation import Recommendation
+from rejectcore.analysis.validation import (
+    menu_tables,
+    paired_differences,
+    target_checks,
+    tested_rules,
+)
+from rejectcore.core import MEASURES
+from rejectcore.methods import CAPACITY, CURRENT
+from rejectcore.present import rules, units
+from rejectcore.present.document import (
+    Block,
+    Chart,
+    Detail,
+    Headline,
+    Row,
+    Section,
+    Table,
+    Text,
+    filled,
+    note,
+)
+from rejectcore.present.explanation import how_held_out
+from rejectcore.present.figures.validation import differences_figure
+from rejectcore.present.tables import in_false_alarms
+from rejectcore.present.terms import MISTAKES, phrase_of
+from rejectcore.present.views import view_of
+from rejectcore.stats.folds import FEWEST_CASES, TooFewCases
+from rejectcore.wording import amount, capitalised, counted, joined, percent
+
+_READING = (
+    "Each rule's extra held-out cost, with paired 95% intervals. A bar that crosses 0 is too "
+    "close to call"
+)
+
+
+def validation_document(analysis: Analysis) -> list[Block]:
+    """Where no cases can be held out, it says so."""
+    try:
+        analysis.hold_out()
+    except TooFewCases as error:
+        return [Section("verdict", partial(list, [Headline(too_few_to_hold_out(analysis, error))]))]
+    verdict_section = Section(
+        "verdict", lambda: [Headline(headline(analysis)), Text(notes(analysis))]
+    )
+    tables = Section("held-out", partial(_tables, analysis))
+    if not analysis.settings.has_costs:
+        return [verdict_section, tables]
+    height = 70 + 28 * len(analysis.all_results)
+    chart = Chart("differences", partial(differences_figure, analysis), _READING, height)
+    paired = Section(
+        "differences-table",
+        lambda: [differences_table(analysis)],
+        "Every paired difference",
+        Detail.WHAT_IF,
+    )
+    return [verdict_section, Row("held-out", [[tables], [chart]], (4, 3)), paired]
+
+
+def too_few_to_hold_out(analysis: Analysis, error: TooFewCases) -> str:
+    if not analysis.settings.defer or error.setting:
+        return str(error)
+    unit = "cases" if analysis.cases.groups is None else "groups"
+    return (
+        f"There are too few cases to hold any out: that needs {FEWEST_CASES} {unit} with a wrong "
+        "answer and as many with a right one."
+    )
+
+
+def verdict(analysis: Analysis) -> str:
+    """The answer to the user's own question on held-out cases."""
+    advice = analysis.recommendation
+    return _which_rule(analysis, advice) if advice else view_of(analysis).verdict(analysis)
+
+
+def headline(analysis: Analysis) -> str:
+    """The verdict, which names its model where there are others."""
+    sentence, cases = verdict(analysis), analysis.cases
+    if not cases.rivals and not cases.compared:
+        return sentence
+    return f"For “{cases.score_name}”, {sentence[0].lower()}{sentence[1:]}"
+
+
+def _which_rule(analysis: Analysis, advice: Recommendation) -> str:
+    settings, evidence = analysis.settings, analysis.hold_out()
+    use, in_use = phrase_of(settings, advice.use), settings.method.phrase
+    if advice.saving:
+        worth = f"{units.with_ends(analysis, advice.saving)} {units.period(analysis)}"
+        return f"Use {use}: on held-out cases that saves {worth} over {in_use}."
+    if advice.instead_of:
+        return f"Use {use}: the cap is not kept by {in_use}."
+    if evidence.has_too_few:
+        return _too_few(analysis, evidence)
+    if evidence.dominant_cases:
+        return (
+            f"Keep {use}: a few large cases carry most of the cost, so no rule can be shown to "
+            "beat it."
+        )
+    is_excluded = any(not each.keeps_cap for each in analysis.all_results.values())
+    others = "no other rule within the cap" if is_excluded else "no other rule"
+    if any(evidence.is_beyond_chance(evidence.saving(key, advice.use)) for key in advice.allowed):
+        return f"Keep {use}: on held-out cases {others} does better by enough to matter."
+    return f"Keep {use}: on held-out cases {others} clearly does better."
+
+
+def _too_few(analysis: Analysis, evidence: Evidence) -> str:
+    plan, worth = evidence.plan, evidence.effective_cases
+    assert plan is not None
+    label = int(worth[1] <= worth[0])
+    nouns = (
+        ("wrong answer", "right answer") if analysis.settings.defer else ("negative", "positive")
+    )
+    cases = plan.tested[label]
+    have = f"the test part has {cases:,}" if plan.is_split else f"you have {cases:,}"
+    if round(worth[label], 6) < cases:
+        cause = "groups" if plan.groups else "weights"
+        have += f", which the {cause} make worth {int(worth[label])} independent ones"
+    needed = counted(FEWEST_FOR_A_VERDICT, nouns[label])
+    return f"There are too few cases to choose a rule: that needs {needed}, and {have}."
+
+
+def notes(analysis: Analysis) -> list[str]:
+    """What belongs right after the verdict."""
+    evidence, advice = analysis.hold_out(), analysis.recommendation
+    assert evidence.plan is not None
+    sentences = [*_about_rivals(analysis, advice)] if advice else [_switching(analysis)]
+    if advice and analysis.settings.targets:
+        sentences.append(view_of(analysis).verdict(analysis))
+    if analysis.has_rule and analysis.chosen.guarantee:
+        found = view_of(analysis).cautions(analysis)
+        sentences += [
+            each.text
+            for each in found
+            if analysis.chosen.unmet_targets or not analysis.targets_fit_cap
+        ][:2]
+    if divided := evidence.plan.divided_groups:
+        sentences.append(
+            f"Your split divides {counted(divided, 'group')}, which flatters the fitted rules; "
+            "put each group in one part."
+        )
+    return [sentence for sentence in (*sentences, *analysis.why_not_others) if sentence]
+
+
+def _about_rivals(analysis: Analysis, advice: Recommendation) -> Iterator[str]:
+    settings, evidence, results = analysis.settings, analysis.hold_out(), analysis.all_results
+    if evidence.has_too_few:
+        return
+    others = (
+        key for key in advice.allowed if key not in (advice.use, advice.instead_of, CURRENT.key)
+    )
+    if beaten := [
+        key for key in others if evidence.is_beyond_chance(evidence.saving(advice.use, key))
+    ]:
+        yield f"It clearly beats {joined(phrase_of(settings, key) for key in beaten)}."
+    if analysis.today and advice.use != CURRENT.key:
+        saving, today = evidence.saving(advice.use, CURRENT.key), analysis.today.method.phrase
+        if evidence.is_beyond_chance(saving):
+            yield (
+                f"It saves {units.with_ends(analysis, saving)} {units.period(analysis)} over "
+                f"{today}."
+            )
+        elif analysis.today.keeps_cap:
+            yield f"It shows no clear saving over {today}."
+    if over := [
+        key for key, each in results.items() if not each.keeps_cap and key != settings.kind
+    ]:
+        yield (
+            f"Left out for not keeping the cap: {joined(phrase_of(settings, key) for key in over)}."
+        )
+
+
+def _switching(analysis: Analysis) -> str:
+    evidence, kind, today = analysis.hold_out(), analysis.settings.kind, analysis.today
+    if today is None or kind not in evidence or analysis.settings.defer:
+        return ""
+    changes = units.changes(*(analysis.mistakes(evidence.table(key)) for key in (today.kind, kind)))
+    return changes and (
+        f"On held-out cases, switching from {today.method.phrase} gives {changes} "
+        f"{units.among(analysis)}."
+    )
+
+
+def _tables(analysis: Analysis) -> list[Block]:
+    evidence = analysis.hold_out()
+    assert evidence.plan is not None
+    table = rules.rules_table(analysis, evidence, tested_rules(analysis), with_intervals=True)
+    return [
+        targets_table(analysis),
+        _with_menu(analysis, table) if analysis.menu else table,
+        note(how_held_out(evidence.plan)),
+    ]
+
+
+def _with_menu(analysis: Analysis, table: Table) -> Table:
+    """The menu's rows take the place of the one that is adopted."""
+    rows, kinds = [], list[str | None]()
+    for offer, shares in zip(analysis.menu, menu_tables(analysis), strict=True):
+        is_adopted = offer.miss_weight == analysis.settings.miss_weight
+        name = f"A miss costs {in_false_alarms(offer.miss_weight)}" + (
+            rules.IN_USE if is_adopted else ""
+        )
+        rows.append(
+            [
+                name,
+                rules.thresholds(offer.rule, CAPACITY),
+                *map(units.whole, analysis.mistakes(shares)),
+            ]
+        )
+        kinds.append(CAPACITY.key if is_adopted else None)
+    for row, kind in zip(table.rows, table.kinds, strict=True):
+        if kind != CAPACITY.key:
+            rows, kinds = [*rows, row], [*kinds, kind]
+    header = [f"Held out, {units.among(analysis)}", "Thresholds", *MISTAKES]
+    return Table(header, rows, kinds, analysis.settings.kind)
+
+
+def targets_table(analysis: Analysis) -> Table:
+    """For the rule in use. To answer or defer, the table of rules has the same figure."""
+    is_shown = analysis.has_rule and not analysis.settings.defer
+    rows = [
+        [
+            capitalised(MEASURES[check.measure].name),
+            percent(check.target),
+            percent(check.held_out.estimate),
+            f"{percent(check.held_out.low)} to {percent(check.held_out.high)}",
+        ]
+        for check in target_checks(analysis, analysis.chosen if is_shown else None)
+    ]
+    return Table([analysis.settings.method.name, "Target", "Held out", "95% interval"], rows)
+
+
+def differences_table(analysis: Analysis) -> Table:
+    methods = analysis.settings.methods
+    rows = [
+        [
+            f"{methods[cheaper].name} over {methods[dearer].phrase}",
+            amount(saving.estimate),
+            f"{amount(saving.low)} to {amount(saving.high)}",
+        ]
+        for cheaper, dearer, saving in paired_differences(analysis)
+    ]
+    return Table(["Paired differences", "Saving a case", "95% interval"], rows)
+
+
+def comparison_document(analysis: Analysis, models: Ranked | None) -> list[Block]:
+    """What `compare` prints. Several models come first, and a single one's AUC last."""
+    about_models = filled(view_of(analysis).model_blocks(analysis, models)) if models else []
+    about_rules = [
+        replace(block, detail=Detail.ANSWER) if isinstance(block, Section) else block
+        for block in validation_document(analysis)
+    ]
+    is_contest = models is not None and len(models.names) > 1
+    return [*about_models, *about_rules] if is_contest else [*about_rules, *about_models]

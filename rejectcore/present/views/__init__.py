@@ -1,0 +1,16 @@
+"""Each task's view, in an explicit map."""
+
+from rejectcore.analysis.analysis import Analysis
+from rejectcore.analysis.settings import TaskName
+from rejectcore.present.views import by_amount, deferring, two_classes
+from rejectcore.present.views.view import View
+
+VIEWS: dict[TaskName, View] = {
+    "two_classes": two_classes.VIEW,
+    "by_amount": by_amount.VIEW,
+    "deferring": deferring.VIEW,
+}
+
+
+def view_of(analysis: Analysis) -> View:
+    return VIEWS[analysis.settings.task]
