@@ -2,11 +2,11 @@
 
 import json
 import re
-import shlex
 import shutil
 from pathlib import Path
 
 from tests.release.record import FROZEN, PROSE
+from tests.release.upgrade import upgraded
 
 COSTS = "--fp 10 --fn 14 --reject 2"
 CASES = "cases.csv --label label --score score"
@@ -116,7 +116,7 @@ def lay_out(folder):
 
 
 def result(command, line):
-    ran = command(*shlex.split(line))
+    ran = command(*upgraded(line))
     if "--json" in line and ran.out:
         return {"code": ran.code, "out": json.loads(ran.out, object_hook=_without_prose)}
     if line.startswith("report"):

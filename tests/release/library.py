@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 
 import rejectcore as rc
 from tests.release.record import FROZEN, policy_fields
+from tests.release.upgrade import deciding_any_score
 
 COSTS = rc.Costs(fp=10, fn=14, reject=2, tp=-1, tn=-0.5, reviewer_miss=0.02)
 SCORES = np.linspace(-0.05, 1.05, 45)
@@ -70,6 +71,7 @@ def objects():
     named = np.where(labels, "bad", "good")
     weights = 1 + np.arange(len(labels)) % 3 / 2
     targets = {"rule": "guaranteed", "sensitivity": 0.9, "specificity": 0.85, "confidence": 0.9}
+    capped = {"rule": "roc", "max_reject_rate": 0.2, "cap_confidence": "none"}
     return {
         "costs": COSTS,
         "rule": rule,
@@ -90,11 +92,13 @@ def objects():
         "auctest": rc.compare_auc(labels, scores, others),
         "scenario": rc.GaussianScenario(distance=1.5, prior=0.3, size=20, level=0.01, seed=3),
         "error": rc.InputError("The prior is 2; give a share."),
-        "policy": rc.Policy.fit(curve, COSTS, max_reject_rate=0.2, classes=("good", "bad")),
-        "policy_targets": rc.Policy.fit(curve, rule=guarantee),
-        "policy_own": rc.Policy.fit(curve, COSTS, rule=rc.Rule(0.25, 0.75)),
+        "policy": deciding_any_score(
+            rc.Policy.fit(curve, COSTS, classes=("good", "bad"), **capped)
+        ),
+        "policy_targets": deciding_any_score(rc.Policy.fit(curve, rule=guarantee)),
+        "policy_own": deciding_any_score(rc.Policy.fit(curve, COSTS, rule=rc.Rule(0.25, 0.75))),
         "policy_volume": rc.Policy.load(FROZEN / "policy_guaranteed.json"),
-        "classifier": rc.RejectClassifier(FirstColumn(), COSTS).fit(table, labels),
+        "classifier": rc.RejectClassifier(FirstColumn(), COSTS, rule="roc").fit(table, labels),
         "classifier_guaranteed": rc.RejectClassifier(
             FirstColumn(), COSTS, pos_label="good", **targets
         ).fit(1 - table, named),
@@ -171,7 +175,7 @@ def _guarantee(guarantee):
         "crossed": guarantee.crossed,
         "sensitivity": _read(guarantee.sensitivity, names),
         "specificity": _read(guarantee.specificity, names),
-        "policy": _policy(rc.Policy.fit(rc.roc(*cases()[:2]), rule=guarantee)),
+        "policy": _policy(deciding_any_score(rc.Policy.fit(rc.roc(*cases()[:2]), rule=guarantee))),
     }
 
 
@@ -229,7 +233,7 @@ def _classifier(model):
         "decision_function": model.decision_function(table),
         "score": model.score(scores[:, None], model.classes_[labels]),
         "cost": rc.RejectClassifier.cost_scorer(model, scores[:, None], model.classes_[labels]),
-        "policy": _policy(model.to_policy(score="risk")),
+        "policy": _policy(deciding_any_score(model.to_policy(score="risk"))),
         "refitted": _read(refitted.rule_, "lower upper"),
     }
 

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shlex
 import signal
 import socket
 
@@ -10,6 +9,7 @@ import pytest
 
 from tests.release import commands
 from tests.release.record import FROZEN, assert_kept, breaches, frozen, policy_fields
+from tests.release.upgrade import upgraded
 
 RESULTS = frozen("commands")
 # Values that were wrong in the release. Their keys must stay, and their own tests hold them now.
@@ -51,15 +51,17 @@ def _without_gap_tests(result):
 
 @pytest.mark.parametrize(("line", "code"), commands.EXITS.items())
 def test_a_line_exits_the_same(command, line, code):
-    assert command(*shlex.split(line)).code == code
+    assert command(*upgraded(line)).code == code
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("kind", "line"), commands.POLICIES.items())
 def test_fit_saves_the_same_policy(command, folder, kind, line):
-    assert command("fit", *shlex.split(line), "--save", "saved.json").code == 0
+    assert command(*upgraded(f"fit {line} --save saved.json")).code == 0
     then, now = FROZEN / f"policy_{kind}.json", folder / "saved.json"
     assert_kept(policy_fields(then.read_bytes()), policy_fields(now.read_bytes()))
+    decided = [command("apply", each, "cases.csv", "-o", "-").out for each in (then, now)]
+    assert decided[0] == decided[1] != ""
 
 
 def test_app_starts_streamlit_the_same(command, folder, monkeypatch):

@@ -8,6 +8,7 @@ import pytest
 import rejectcore as rc
 from tests.release import library
 from tests.release.record import FROZEN, assert_kept, breaches, frozen, policy_fields
+from tests.release.upgrade import upgraded_signature
 
 SIGNATURES, ANSWERS, POLICIES = frozen("signatures"), frozen("answers"), frozen("policies")
 
@@ -54,7 +55,7 @@ def test_every_call_still_fits(path):
     if path.startswith("spark."):
         pytest.importorskip("pyspark")
     now = library.parameters(library.callable_at(path))
-    assert list(signature_breaches(SIGNATURES[path], now)) == []
+    assert list(signature_breaches(upgraded_signature(path, SIGNATURES[path]), now)) == []
 
 
 @pytest.mark.parametrize("name", ANSWERS)

@@ -4,6 +4,7 @@ import pytest
 
 from tests.release import links
 from tests.release.record import frozen
+from tests.release.upgrade import upgraded_link
 
 SHOWN = frozen("links")
 
@@ -13,7 +14,9 @@ SHOWN = frozen("links")
 def test_a_link_shows_the_same_thresholds_and_shares(link):
     """A missing rule is the page's, so this names the one that the release took."""
     rule = "" if "rule=" in link or "sensitivity=" in link else "&rule=roc"
-    zones = links.figures(link + rule, r'<div class="rc-zones">.*?<div class="rc-figures')
+    zones = links.figures(
+        upgraded_link(link + rule), r'<div class="rc-zones">.*?<div class="rc-figures'
+    )
     assert len(zones) >= 3
     assert set(zones) <= set(SHOWN[link])
 

@@ -10,6 +10,7 @@ from unittest import mock
 from tests.release import commands as first
 from tests.release.commands import CASES, COSTS
 from tests.release.record import PROSE
+from tests.release.upgrade import upgraded
 
 FROZEN = Path(__file__).with_name("frozen")
 LOANS = "loans.csv --label label --score score"
@@ -88,7 +89,7 @@ def lay_out(folder):
 
 
 def result(command, line):
-    ran = command(*shlex.split(line))
+    ran = command(*upgraded(line))
     out = without_prose(json.loads(ran.out)) if "--json" in line and ran.out else ran.out
     return {"code": ran.code, "out": out}
 
@@ -105,8 +106,8 @@ def flags(command):
 
 
 def save(command, kind, path):
-    names = ("--names", "a,b,c") if kind == "blended" else ()
-    return command("fit", *shlex.split(POLICIES[kind][0]), *names, "--save", path)
+    names = "--names a,b,c" if kind == "blended" else ""
+    return command(*upgraded(f"fit {POLICIES[kind][0]} {names} --save {shlex.quote(str(path))}"))
 
 
 def decisions(command, kind):

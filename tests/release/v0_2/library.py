@@ -7,6 +7,7 @@ import rejectcore as rc
 from tests.release import library as first, links
 from tests.release.library import COSTS, letters
 from tests.release.record import policy_fields
+from tests.release.upgrade import deciding_any_score, upgraded_link
 from tests.release.v0_2.commands import FROZEN
 
 PATHS = [
@@ -27,11 +28,11 @@ AMOUNTS = {"amount": "amount", "fp": 2, "fp_per_amount": 0.1, "fn_per_amount": 0
 
 def zones(link):
     """The numbers of the headline and the zones."""
-    return links.figures(link, '.*?<div class="rc-figures')
+    return links.figures(upgraded_link(link), '.*?<div class="rc-figures')
 
 
 def advice():
-    loans, columns = FROZEN / "loans.csv", {"label": "label", "score": "score"}
+    loans, columns = FROZEN / "loans.csv", {"label": "label", "score": "score", "group": "none"}
     return {
         "costs": rc.advise(loans, costs=COSTS, by="country", **columns),
         "targets": rc.advise(loans, npv=0.9, ppv=0.8, **columns),
@@ -60,7 +61,7 @@ def objects():
         "guarantee": rc.guaranteed_rule(curve, npv=0.9, ppv=0.8),
         "comparison": rc.compare_rules(labels, scores, COSTS),
         "classifier": model.fit(scores[:, None], labels),
-        "policy": rc.Policy.fit(curve, COSTS, rule="blended"),
+        "policy": deciding_any_score(rc.Policy.fit(curve, COSTS, rule="blended")),
         "table": found["amounts"].rule,
         "table_policy": found["amounts"].policy,
         "deferring": found["defer"].policy,

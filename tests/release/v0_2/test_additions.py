@@ -2,15 +2,16 @@
 
 import json
 import pickle
-import shlex
+import re
 import zipfile
 
 import pytest
 
 import rejectcore as rc
 from tests.release import library as first
-from tests.release.record import assert_kept, frozen, policy_fields
+from tests.release.record import assert_kept, breaches, frozen, policy_fields
 from tests.release.test_library import signature_breaches
+from tests.release.upgrade import keep_cap_on_sample, upgraded, upgraded_signature
 from tests.release.v0_2 import commands, library
 from tests.release.v0_2.commands import FROZEN
 
@@ -26,14 +27,17 @@ def folder(tmp_path, monkeypatch):
 
 def test_every_call_still_fits():
     for path, then in frozen("signatures", FROZEN).items():
-        assert list(signature_breaches(then, first.parameters(first.callable_at(path)))) == [], path
+        now = first.parameters(first.callable_at(path))
+        assert list(signature_breaches(upgraded_signature(path, then), now)) == [], path
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
 def test_results_have_the_same_parts():
     now = {name: library.answers(name, each) for name, each in library.objects().items()}
     assert_kept(ANSWERS, now)
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
 def test_advice_has_the_same_parts():
     now = {name: library.advice_answers(each) for name, each in library.advice().items()}
     assert_kept(frozen("advice", FROZEN), now)
@@ -44,6 +48,16 @@ def test_a_pickle_loads_and_answers_the_same(name):
     with zipfile.ZipFile(FROZEN / "pickles.zip") as archive:
         loaded = pickle.loads(archive.read(f"{name}.pickle"))
     assert_kept(ANSWERS[name], library.answers(name, loaded))
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_pickled_advice_opens_without_the_fields_that_came_later():
+    for advice in library.advice().values():
+        shown, rule, analysis = repr(advice), advice.rule, advice._analysis
+        del vars(advice)["_names"], vars(analysis.cases)["answers"]
+        loaded = pickle.loads(pickle.dumps(advice))
+        assert (repr(loaded), loaded.policy.rule) == (shown, rule)
+        assert "review" not in loaded.policy.names
 
 
 @pytest.mark.parametrize("kind", commands.POLICIES)
@@ -60,6 +74,8 @@ def test_fit_saves_the_same_policy(command, folder, kind):
     assert commands.save(command, kind, "now.json").code == 0
     then, now = FROZEN / f"v2_{kind}.json", folder / "now.json"
     assert_kept(policy_fields(then.read_bytes()), policy_fields(now.read_bytes()))
+    now.replace(folder / then.name)
+    assert commands.decisions(command, kind) == frozen("decisions", FROZEN)[kind]
 
 
 def test_every_flag_is_still_offered(command):
@@ -67,14 +83,25 @@ def test_every_flag_is_still_offered(command):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", RESULTS)
+@pytest.mark.parametrize("name", [name for name in RESULTS if name != "refit"])
 def test_a_line_gives_the_same(command, name):
-    assert_kept(RESULTS[name], commands.result(command, commands.LINES[name]))
+    line = commands.LINES[name]
+    if name.startswith("check"):
+        keep_cap_on_sample(line.split()[1])
+    assert_kept(RESULTS[name], commands.result(command, line))
+
+
+def test_a_refit_differs_only_by_using_more_of_a_cap_on_tied_scores(command):
+    then, now = RESULTS["refit"], commands.result(command, commands.LINES["refit"])
+    moved = re.compile(r"\$\.out\.(new\.(upper|table|cost)|saving\.(saving|low|high))\S* was ")
+    assert [each for each in breaches(then, now) if not moved.match(each)] == []
+    before, after = (sum(row[1] for row in each["out"]["new"]["table"]) for each in (then, now))
+    assert before < after < 0.25
 
 
 @pytest.mark.parametrize(("line", "code"), commands.EXITS.items())
 def test_a_line_exits_the_same(command, line, code):
-    assert command(*shlex.split(line)).code == code
+    assert command(*upgraded(line)).code == code
 
 
 @pytest.mark.slow
