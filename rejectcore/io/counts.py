@@ -13,6 +13,7 @@ from rejectcore.io.questions import Question
 _MOST_SPELLED_OUT = 20_000_000
 _LONGEST_TABLE = 2_000_000
 _MOST_ROUNDED = 1_001
+MOST_KEYS = 50  # values of a further column that a table is grouped by
 _MOST_OTHER_COLUMNS = 3  # in a table whose counts have no telling name
 _FEWEST_SHARED = 3  # scores that both classes have, before an unnamed column is doubted
 
@@ -45,7 +46,7 @@ def counting(
 ) -> list[Profile]:
     """The columns that seem to count cases, as in the result of a GROUP BY label, score.
 
-    `labels` are the true and the predicted classes, as far as the file has them.
+    `labels` are the true and the predicted classes and the amounts, as far as the file has them.
     """
     if not others or score.table.rows > _LONGEST_TABLE:
         return []
@@ -73,7 +74,9 @@ def counting(
         return []
     if named := [each for each in columns if names.is_count(each.title)]:
         # The table may be grouped by further columns, such as a site.
-        keys = [each.keys for each in others if each not in named and len(each.distinct) <= 50]
+        keys = [
+            each.keys for each in others if each not in named and len(each.distinct) <= MOST_KEYS
+        ]
         rows = set(zip(*grouped_by, *keys, strict=True))
         return named if len(rows) == len(score.keys) else []
     is_grouped = len(negatives) + len(positives) == curve.positives + curve.negatives

@@ -100,7 +100,10 @@ def about_counts(inspection: Inspection) -> list[str]:
     score, rows = found.profiles[found.scores[0]], inspection.table.rows - cases.dropped_rows
     weights = [found.profiles[at] for role, at in found.roles.items() if role == "weight"]
     keys = [
-        found.profiles[at] for role, at in found.columns.items() if role in ("label", "predicted")
+        found.profiles[at]
+        for role, at in found.columns.items()
+        if role in ("label", "predicted")
+        or (role == "amount" and len(found.profiles[at].distinct) <= counts.MOST_KEYS)
     ]
     others = [*weights, *found.free]
     columns = counts.counting(lambda: inspection.curve, keys, score, others)
