@@ -28,7 +28,7 @@ source, target = sys.argv[1:]
 is_csv = source.endswith(".csv")
 table = pd.read_csv(source) if is_csv else pd.read_parquet(source)
 zones = [table.score < 0.1, table.score >= 0.8]
-table["decision"] = np.select(zones, ["negative", "positive"], "reject")
+table["decision"] = np.select(zones, ["negative", "positive"], "review")
 table.to_csv(target, index=False) if is_csv else table.to_parquet(target)
 """
 # A child's peak starts at its parent's size, so a small process stands in between.

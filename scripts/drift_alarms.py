@@ -156,7 +156,7 @@ def related_rates(groups: int, size: int, correlation: float, trials: int) -> di
             related_cases(groups, size, correlation, generator, shift) for shift in (0, 0, 0.5)
         )
         aware, blind = (
-            policy_for(analyse(cases, Settings(costs=COSTS)))
+            policy_for(analyse(cases, Settings(costs=COSTS, rule=PLAIN.kind)))
             for cases in (fitting, replace(fitting, columns={}))
         )
         apart = replace(same, columns={})

@@ -20,7 +20,7 @@ def costs_with(reject: float) -> Costs:
 
 
 def analysis_with(reject: float) -> Analysis:
-    return analyse(example_cases("lecture"), Settings(costs=costs_with(reject)))
+    return analyse(example_cases("lecture"), Settings(costs=costs_with(reject), rule=ROC.key))
 
 
 def cases_reviewed(analysis: Analysis, method: Method) -> int:
