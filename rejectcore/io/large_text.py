@@ -96,7 +96,7 @@ def read_if_large(source: Source, skip: int) -> Table | None:
             encoding = detect_encoding(head[:HEAD_BYTES])
             if encoding in ("utf-8", "utf-8-sig", "cp1252"):
                 dialect = detect_dialect(head, encoding, skip)
-                file.seek(-HEAD_BYTES, os.SEEK_END)
+                file.seek(max(file.seek(0, os.SEEK_END) - HEAD_BYTES, 0))
                 if start_of_totals(file.read(), dialect.separator) is None:
                     file.seek(0)
                     return _read(Path(source), file, dialect)
