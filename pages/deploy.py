@@ -3,9 +3,8 @@
 from rejectcore.dashboard import downloads, shell
 from rejectcore.dashboard.deploy.choice import choose
 from rejectcore.dashboard.deploy.door import show_door
-from rejectcore.dashboard.deploy.overview import show_rule
+from rejectcore.dashboard.deploy.overview import show_actions, show_rule
 from rejectcore.dashboard.deploy.uses import show_uses
-from rejectcore.dashboard.deploy.overview import show_actions
 
 shell.enter_page()
 with downloads.serving():

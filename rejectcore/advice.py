@@ -15,7 +15,7 @@ from rejectcore.analysis.settings import SETTINGS
 from rejectcore.core import Cases, Costs, InputError, Rule, inputs
 from rejectcore.core.amount_rule import AnyRule
 from rejectcore.core.errors import controls, worded
-from rejectcore.deploy.names import NAMES_BEFORE_VERSION_3, Names, usual_names
+from rejectcore.deploy.names import Names, usual_names
 from rejectcore.deploy.policy import Policy, policy_for
 from rejectcore.io.choices import CHOICES, Choices
 from rejectcore.io.frames import table_of
@@ -41,15 +41,6 @@ class Advice:
     _analysis: Analysis
     _names: Names
     _with_ranges: bool = False
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """A pickle from before policy version 3 keeps its rule and words. The rest is made anew."""
-        if "_names" not in state:
-            old = state["_analysis"]
-            names = usual_names(True) if old.settings.defer else NAMES_BEFORE_VERSION_3
-            analysis = analyse(old.cases, old.settings, adopted=old.rule if old.has_rule else None)
-            state = {"_analysis": analysis, "_names": names}
-        vars(self).update(state)
 
     @property
     def rule(self) -> AnyRule:

@@ -20,7 +20,7 @@ from rejectcore.core.cases import Cases
 from rejectcore.core.rule import Rule
 from rejectcore.core.targets import MEASURES, Targets
 from rejectcore.core.types import Floats, Integers
-from rejectcore.deploy.check import is_sampled_as_fitted
+from rejectcore.deploy.check import Findings, is_sampled_as_fitted
 from rejectcore.deploy.policy import Policy, policy_for
 from rejectcore.stats.limits import CAP
 from rejectcore.stats.sample import Sample, sample_of

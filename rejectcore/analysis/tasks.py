@@ -97,7 +97,14 @@ class SameCosts(Task):
         table = outcome.table if outcome else at_prior(rule_rates(rule, curve), prior)
         counts, capacity = rule_counts(rule, cases.curve), capacity_of(rule, cases, settings)
         return Result(
-            method, rule, guarantee, table, outcome.cost if outcome else None, counts, capacity, outcome
+            method,
+            rule,
+            guarantee,
+            table,
+            outcome.cost if outcome else None,
+            counts,
+            capacity,
+            outcome,
         )
 
     def hold_out(

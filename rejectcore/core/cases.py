@@ -59,9 +59,6 @@ class Cases:
         if self.scale is not None:
             inputs.one_of(self.scale, "The scale", get_args(Scale))
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update({"answers": {}} | state)  # which a stored pickle may lack
-
     @staticmethod
     def of_curve(curve: Curve, **more: Any) -> "Cases":
         """Without rows: for counts, for a very long file, and wherever a curve is all there is."""

@@ -8,7 +8,7 @@ from rejectcore.analysis.settings import Settings
 from rejectcore.core import Control
 from rejectcore.core.curve import score_range
 from rejectcore.core.errors import Remark
-from rejectcore.methods import CAPACITY
+from rejectcore.methods import CAPACITY, CURRENT
 from rejectcore.present import savings, units
 from rejectcore.present.document import Caution
 from rejectcore.present.terms import phrase_of, terms_of
@@ -95,10 +95,12 @@ def about_worth(analysis: Analysis) -> Iterator[Caution]:
         yield Caution(
             f"On held-out cases, {use} would save {worth}.", adopting(analysis.settings, advice.use)
         )
+    is_said = found.baseline != CURRENT.key and not evidence.is_beyond_chance(found.saving)
+    is_in_doubt = found.earned and found.earned.low <= evidence.rounding
     if (
-        found.earned
+        is_in_doubt
         and analysis.chosen.method.follows_costs
-        and found.earned.low <= evidence.rounding
+        and (savings.earns_nothing(analysis) or not is_said)
     ):
         yield Caution(savings.about_earning(analysis))
 

@@ -61,7 +61,8 @@ def reasons(check: Check) -> list[str]:
         )
     if check.verdict == "broken_limit" and not check.drifted and not check.is_as_fitted:
         sentences.append("No other figure has moved enough to count as drift.")
-    return [*sentences, *_saving(check)]
+    # What a refit would save decides the next step, so it stays among the first.
+    return [*sentences[: _MOST_REASONS - 1], *_saving(check), *sentences[_MOST_REASONS - 1 :]]
 
 
 def _about_cap(check: Check) -> Iterator[str]:

@@ -118,7 +118,9 @@ def notes(refit: Refit) -> list[str | None]:
     ]
     if refit.saving is not None and refit.new.rule != refit.old.rule:
         saving = units.money(analysis, refit.saving.estimate)
-        found.append(f"The saving is {saving} a case {units.in_brackets(refit.saving)}.")
+        found.append(
+            f"The old cost less the new is {saving} a case {units.in_brackets(refit.saving)}."
+        )
     changes = [
         f"{noun} is now {absent if value is None else percent(value)}"
         for name, noun, absent in (

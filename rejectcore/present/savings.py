@@ -18,6 +18,8 @@ def with_its_worth(analysis: Analysis, action: str) -> str:
     """The headline of a rule that has costs: what it does, and what that is worth."""
     savings, evidence = analysis.savings, analysis.evidence
     assert savings is not None
+    if analysis.is_over_cap:  # what it would save is not to be had
+        return f"{action}."
     if savings.baseline == CURRENT.key and analysis.today:
         return _switching(analysis, savings, analysis.today)
     if evidence.basis == "fitting" or savings.baseline == analysis.settings.kind:

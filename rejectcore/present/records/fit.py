@@ -24,7 +24,9 @@ from rejectcore.present.views.two_classes import about_other_rules
 def fit_record(analysis: Analysis, *, with_ranges: bool = False) -> Record:
     """`rules` are on the fitting data, and each has its own figures `held_out` too."""
     cases, settings, use = analysis.cases, analysis.settings, analysis.capacity
-    notes: list[str] = [each.with_remedies for each in answer.cautions(analysis, with_notices=False)]
+    notes: list[str] = [
+        each.with_remedies for each in answer.cautions(analysis, with_notices=False)
+    ]
     if analysis.has_rule:
         notes = [*answer.source(analysis), *answer.details(analysis), *notes]
     record = {

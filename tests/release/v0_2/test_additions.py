@@ -50,16 +50,6 @@ def test_a_pickle_loads_and_answers_the_same(name):
     assert_kept(ANSWERS[name], library.answers(name, loaded))
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning")
-def test_pickled_advice_opens_without_the_fields_that_came_later():
-    for advice in library.advice().values():
-        shown, rule, analysis = repr(advice), advice.rule, advice._analysis
-        del vars(advice)["_names"], vars(analysis.cases)["answers"]
-        loaded = pickle.loads(pickle.dumps(advice))
-        assert (repr(loaded), loaded.policy.rule) == (shown, rule)
-        assert "review" not in loaded.policy.names
-
-
 @pytest.mark.parametrize("kind", commands.POLICIES)
 def test_a_policy_loads_decides_the_same_and_loses_no_field(command, kind):
     saved = (FROZEN / f"v2_{kind}.json").read_text(encoding="utf-8")
