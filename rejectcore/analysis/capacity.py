@@ -15,11 +15,8 @@ def capacity_of(rule: AnyRule, cases: Cases, settings: Settings) -> CapUse | Non
 
 def breach(use: CapUse, settings: Settings) -> str:
     """How the rule breaks the cap, as a sentence without its full stop."""
-    sends = (
-        f"defers {percent(use.share)} of cases"
-        if settings.defer
-        else f"sends {percent(use.share)} of cases to review"
-    )
+    share = f"{percent(use.share)} of {'the weight' if use.is_by_weight else 'cases'}"
+    sends = f"defers {share}" if settings.defer else f"sends {share} to review"
     if use.unscored:
         sends += f", {percent(use.unscored)} for want of a score"
     if use.is_exceeded or use.confidence is None:

@@ -106,3 +106,11 @@ class AmountCosts:
 
 
 PER_AMOUNT = declared(AmountCosts)
+
+
+def median_amount(amounts: Floats | None) -> float | None:
+    """The median of the amounts above 0, if there are any."""
+    if amounts is None:
+        return None
+    amounts = amounts[:: max(len(amounts) // 1_000_000, 1)]
+    return float(f"{np.median(amounts[amounts > 0]):.6g}") if (amounts > 0).any() else None

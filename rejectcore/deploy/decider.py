@@ -206,9 +206,12 @@ class Decider:
 
     def _about_scale(self) -> str | None:
         top = _TOP_OF_SCALE.get(self.policy.scale)
-        if top is None or self.policy.notation.top or self._lowest > self._highest:
+        if top is None or self._lowest > self._highest:
             return None
-        if self._lowest >= 0 and self._highest <= top:
+        is_outside = not self.policy.notation.top and (self._lowest < 0 or self._highest > top)
+        # Too few rows get no question, and may still be probabilities for a policy in percent.
+        is_small = top > 1 >= self._highest and self.answers.scale is None
+        if not (is_outside or is_small):
             return None
         return (
             f"The policy was fitted on scores from 0 to {top}, and these run from "

@@ -7,8 +7,8 @@ import numpy as np
 from rejectcore.analysis.refits import held_out
 from rejectcore.analysis.result import Analysis
 from rejectcore.core import Curve, Floats, Progress
+from rejectcore.core.amount_costs import median_amount
 from rejectcore.core.outcome import at_prior, rule_counts
-from rejectcore.io.amount_checks import median_amount
 from rejectcore.stats.folds import TooFewCases
 from rejectcore.stats.sample import Related, Sample, sample_of
 

@@ -100,6 +100,8 @@ def is_evenly_labelled(sample: Sample) -> bool:
     if sample.is_labelled:
         return True
     shares = [*filter(None, (sample.share(np.s_[:2, z], np.s_[:, z]) for z in range(3)))]
+    if not shares:  # no case has a score
+        return False
     least, most = (pick(shares, key=lambda each: each.value) for pick in (min, max))
     return least.value > 0 and chance_of_difference(least, most) > _UNLIKELY
 

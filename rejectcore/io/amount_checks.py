@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from rejectcore.core import Control, Floats, listed, shown
+from rejectcore.core import Control, listed, shown
+from rejectcore.core.amount_costs import median_amount
 from rejectcore.core.amount_rule import as_table
 from rejectcore.core.errors import Notice
 from rejectcore.core.setting import NONE
@@ -19,14 +20,6 @@ _LEAST_CODE, _FAR = 99_999, 5  # a code lies so many times above the largest rea
 _FEWEST_TO_DOUBT = 10
 _OTHER_UNIT = 30  # times the fit's median, or a part of it
 _SAME_CURRENCY = {"€": "EUR", "EURO": "EUR", "EUROS": "EUR", "£": "GBP", "US$": "$", "USD": "$"}
-
-
-def median_amount(amounts: Floats | None) -> float | None:
-    """Of those above 0."""
-    if amounts is None:
-        return None
-    amounts = amounts[:: max(len(amounts) // 1_000_000, 1)]
-    return float(f"{np.median(amounts[amounts > 0]):.6g}") if (amounts > 0).any() else None
 
 
 def codes_for_a_gap(inspection: Inspection) -> None:

@@ -128,6 +128,8 @@ def _never_predicted(inspection: Inspection, labels: list[str]) -> list[str]:
 def _not_the_policys(
     real: Classes, classes: tuple[str, str], given: str | None, own: list[str]
 ) -> list[str]:
+    if given is not None and class_key(given) == class_key(classes[1]):
+        given = None  # the policy's own word tells nothing about the others
     positive, known = real.match(given or classes[1]), {*map(real.match, own)}
     strange = [name for code, name in enumerate(real.names) if code not in known]
     if not strange or (positive is None and len(strange) == len(real.keys) == 2):

@@ -12,6 +12,7 @@ from rejectcore.core import Cases, Curve, Floats, Rule, Scores, SortedClass, pri
 from rejectcore.core.amount_rule import AnyRule, zones_of_cases
 from rejectcore.core.memo import once_each
 from rejectcore.core.outcome import at_prior, rule_rates, within_cap
+from rejectcore.stats.folds import is_weighted
 from rejectcore.stats.related import design_effect_of_bands
 
 _MOST_PROBES = 100_000
@@ -104,6 +105,7 @@ class CapUse:
     share: float  # that goes to review
     unscored: float  # the part of it that has no score
     holds: bool  # on new cases with that confidence, or else on the sample
+    is_by_weight: bool = False  # whether the shares are of the weight, and not of rows
 
     @property
     def is_exceeded(self) -> bool:
@@ -122,7 +124,8 @@ def cap_use(
     unscored = counted.unscored_share(prior_of(counted.curve, prior))
     allowed = cap_on_sample(cases, prior, cap, confidence, False)
     holds = allowed >= 0 and within_cap(scored, allowed)
-    return CapUse(cap, confidence, unscored + (1 - unscored) * scored, unscored, holds)
+    share = unscored + (1 - unscored) * scored
+    return CapUse(cap, confidence, share, unscored, holds, is_weighted(counted.curve))
 
 
 def allowed_share(cap: float, confidence: float, size: float, bands: float) -> float:
