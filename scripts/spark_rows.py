@@ -36,7 +36,13 @@ def main(sizes: list[int]) -> None:
         table = frame.toArrow()
         curve = rc.roc(table["label"].to_numpy(), table["score"].to_numpy())
         for cap, budget in TRIALS:
-            found = spark.fit(frame, COSTS, max_reject_rate=cap, cap_confidence="none" if cap else None, max_rows=budget)
+            found = spark.fit(
+                frame,
+                COSTS,
+                max_reject_rate=cap,
+                cap_confidence="none" if cap else None,
+                max_rows=budget,
+            )
             best = rc.roc_rule(curve, COSTS, max_reject_rate=cap)
             cost, least = (rc.evaluate(rule, curve, COSTS).cost for rule in (found.rule, best))
             print(

@@ -6,6 +6,7 @@ import json
 import re
 import subprocess
 import sys
+import warnings
 from html.parser import HTMLParser
 
 import numpy as np
@@ -140,12 +141,16 @@ def test_it_imports_no_streamlit():
 def test_the_example_notebook_runs_and_holds_no_output(monkeypatch):
     monkeypatch.chdir(ROOT / "examples")
     cells = json.loads((ROOT / "examples" / "thresholds.ipynb").read_bytes())["cells"]
-    names, shown = {}, []
+    names, shown, warned = {}, [], []
     for cell in (cell for cell in cells if cell["cell_type"] == "code"):
         assert (cell["outputs"], cell["execution_count"]) == ([], None)
         *statements, last = map(ast.unparse, ast.parse("".join(cell["source"])).body)
-        exec("\n".join(statements), names)
-        shown.append(eval(last, names))
+        with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
+            exec("\n".join(statements), names)
+            shown.append(eval(last, names))
+        warned += [str(each.message) for each in caught]
+    (caution,) = warned
+    assert "holds only over all classes together" in caution
     answers = [each._repr_html_() for each in shown if isinstance(each, type(names["advice"]))]
     assert len(set(answers)) == 4
 

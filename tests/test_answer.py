@@ -26,7 +26,8 @@ COSTS = rc.Costs(fp=10, fn=10, reject=3)
 
 
 def words(dataset=LECTURE, **settings):
-    analysis = analyse(dataset, Settings(**{"costs": COSTS, **settings}))
+    taught = {} if "targets" in settings else {"rule": "roc"}
+    analysis = analyse(dataset, Settings(**{"costs": COSTS, **taught, **settings}))
     figures = [f"{each.label} {each.value}" for each in answer.figures(analysis)]
     return " ".join([answer.headline(analysis), *figures, *summary(analysis)["notes"]])
 
@@ -39,13 +40,13 @@ def test_the_lectures_answer_does_not_flatter_its_twenty_cases():
         "At these costs the scores earn nothing: reviewing everything costs no more. "
         f"Cost a case {held_out:.2f}"
     )
-    zones = answer.zones(analyse(LECTURE, Settings(costs=COSTS)))
+    zones = answer.zones(analyse(LECTURE, Settings(costs=COSTS, rule="roc")))
     assert [zone.scores for zone in zones] == ["below 0.2", "from 0.2 to below 0.535", "from 0.535"]
 
 
 def test_low_scores_as_positive_read_the_other_way():
     curve = rc.roc(LECTURE_LABELS, -np.array(LECTURE_SCORES), direction="lower")
-    zones = answer.zones(analyse(as_cases(curve), Settings(costs=COSTS)))
+    zones = answer.zones(analyse(as_cases(curve), Settings(costs=COSTS, rule="roc")))
     assert [zone.scores for zone in zones] == [
         "above -0.2",
         "above -0.535, up to -0.2",
@@ -60,7 +61,7 @@ def test_low_scores_as_positive_read_the_other_way():
         ({"costs": rc.Costs(fp=10, fn=10, reject=4.9)}, "touch the same vertex"),
         ({"max_reject_rate": 0.01}, "no band that fits within the cap"),
         ({"max_reject_rate": 0.1, "cap_confidence": 0.95}, "too small to permit a band"),
-        ({"max_reject_rate": 0.7, "rule": "chow"}, "exceeded by Chow's rule, with 80%"),
+        ({"max_reject_rate": 0.7, "rule": "chow"}, "80% of cases to review, which is over the cap"),
         ({"prior": 0.1, "rule": "chow"}, "give --score-prior 0.5"),
         ({"prior": 0.1}, "Chow's thresholds take the probabilities to assume your prevalence"),
         ({"current": (0.3, 0.7)}, "Switching from today's thresholds would cost an extra"),

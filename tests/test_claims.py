@@ -46,7 +46,7 @@ class Truth:
     """One rule on the rows, by brute force."""
 
     def __init__(self, rule, frame, given):
-        self.given, self.labels = given, frame.label.to_numpy(bool)
+        self.rule, self.given, self.labels = rule, given, frame.label.to_numpy(bool)
         self.shares = case_weights(self.labels, frame.get("weight"), given.get("prior"))
         self.zones = (
             1 * (frame.score.to_numpy() >= rule.lower) + (frame.score >= rule.upper).to_numpy()
@@ -116,6 +116,18 @@ def flags_of(given):
     return [part for pair in pairs for part in pair]
 
 
+def saved_unless_over_its_cap(fitted, path, truth):
+    if truth.table[:, 1].sum() > truth.given.get("max_reject_rate", 1) + 1e-9:
+        assert (fitted.code, path.exists()) == (2, False)
+        assert "cannot become a policy" in fitted.err
+        return None
+    assert fitted.code == 0, fitted.err
+    policy = rc.Policy.load(path)
+    assert policy.rule == truth.rule
+    assert policy.expected.fitted.table(policy.expected.prior) == pytest.approx(truth.table)
+    return policy
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "seed", [*range(6), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(6, 40))]
@@ -132,16 +144,13 @@ def test_the_terminal_the_policy_and_the_report(command, tmp_path, seed):
         flags += ["--weight", "weight"]
     frame.to_csv(file, index=False)
     fitted = command("fit", file, *flags, "--save", tmp_path / "policy.json")
-    assert fitted.code == 0, fitted.err
-    policy = rc.Policy.load(tmp_path / "policy.json")
-    truth = Truth(policy.rule, frame, given)
+    found = json.loads(command("fit", file, *flags, "--json").out)
+    adopted = found["rules"][found["rule"]]
+    truth = Truth(rc.Rule(float(adopted["lower"]), float(adopted["upper"])), frame, given)
+    policy = saved_unless_over_its_cap(fitted, tmp_path / "policy.json", truth)
     truth.check(fitted.out)
     truth.check(plain(command("report", file, *flags, "-o", "-").out))
-    assert policy.expected.fitted.table(policy.expected.prior) == pytest.approx(truth.table)
-
-    found = json.loads(command("fit", file, *flags, "--json").out)
     truth.check(" ".join([found["headline"], *found["notes"]]))
-    adopted = found["rules"][found["rule"]]
     assert np.array(adopted["table"]) == pytest.approx(truth.table)
     holds = [part["holds"] for part in (found["targets"] or {}).values() if isinstance(part, dict)]
     assert not any(holds) or given["rule"] == "guaranteed"
@@ -154,7 +163,8 @@ def test_the_terminal_the_policy_and_the_report(command, tmp_path, seed):
             command("compare", file, *others, *flags[len(flags_of(given)) :], "--json").out
         )
         check_the_saving(found["held_out"], compared["rules"], given)
-        assert policy.expected.held_out_cost.mean == pytest.approx(found["held_out"]["cost"])
+        if policy:
+            assert policy.expected.held_out_cost.mean == pytest.approx(found["held_out"]["cost"])
 
 
 def check_the_saving(held_out, rules, given):
@@ -179,8 +189,10 @@ def test_explore_and_deploy(command, tmp_path, seed):
         tmp_path / "c.csv",
     )
     frame.to_csv(file, index=False)
-    assert command("fit", file, *flags_of(given), "--save", tmp_path / "policy.json").code == 0
-    rule = rc.Policy.load(tmp_path / "policy.json").rule
+    fitted = command("fit", file, *flags_of(given), "--save", tmp_path / "policy.json")
+    found = json.loads(command("fit", file, *flags_of(given), "--json").out)
+    rule = rc.Rule(*(float(found["rules"][found["rule"]][end]) for end in ("lower", "upper")))
+    saved_unless_over_its_cap(fitted, tmp_path / "policy.json", Truth(rule, frame, given))
     query = {name: value for name, value in given.items() if name != "current"}
     query |= dict(zip(("current_lower", "current_upper"), given.get("current", ()), strict=False))
     for page in (None, "deploy"):
@@ -204,7 +216,7 @@ def headline(link):
     [
         ("data=overconfident", "over reviewing everything", "3.84"),
         ("distance=2.5&level=0.02&fp=45&reject=20", "This rule does not pay", "Send 4"),
-        ("seed=2&max_reject_rate=0.046", "over the cap of 4.6%", "Send "),
+        ("seed=2&max_reject_rate=0.046&cap_confidence=none", "over the cap of 4.6%", "Send "),
         ("data=calibrated", "from the blended rule", "from the ROC rule"),
         ("data=lecture", "from the ROC rule", "from the blended rule"),
         ("data=calibrated&sensitivity=0.9", "Grey zone", "ost"),
@@ -226,6 +238,7 @@ def test_a_link_gets_a_true_answer_to_its_own_question(link, words, never):
 def test_a_weighted_share_is_not_called_cases(command, shared):
     file, costs = shared / "scores" / "lending_club.csv", ["--fp", 5, "--fn", 20, "--reject", 1]
     flags = ["--label", "bad", "--weight", "amount", "--max-reject-rate", 0.1, "--volume", 1e5]
+    flags += ["--cap-counts", "weight", "--cap-confidence", "none", "--rule", "roc"]
     done, frame = command("fit", file, *costs, *flags), pd.read_csv(file)
     curve = rc.roc(frame.bad, frame.score, sample_weight=frame.amount)
     rule = rc.roc_rule(curve, rc.Costs(fp=5, fn=20, reject=1), max_reject_rate=0.1)
@@ -233,14 +246,15 @@ def test_a_weighted_share_is_not_called_cases(command, shared):
     assert f"or {1e5 * np.mean(rule.decide(frame.score) == -1):,.0f} reviews a month" in done.out
 
 
-def test_the_library_warns_of_a_rule_over_its_cap_and_takes_the_caps_confidence():
+def test_the_library_refuses_a_rule_over_its_cap_and_takes_the_caps_confidence():
     labels, scores = rc.GaussianScenario().sample()
     curve, costs = rc.roc(labels, scores), rc.Costs(fp=5, fn=10, reject=1)
-    with pytest.warns(UserWarning, match="over the cap of 2%"):
+    with pytest.raises(rc.InputError, match="over the cap of 2%"):
         rc.Policy.fit(curve, costs, rule="chow", max_reject_rate=0.02)
     limits = {"max_reject_rate": 0.1, "cap_confidence": 0.95}
     # BinomCDF(84; 1000, 0.1) is 0.0485, and that of 85 is 0.061.
     sure = rc.roc_rule(curve, costs, max_reject_rate=0.084)
     assert sure != rc.roc_rule(curve, costs, max_reject_rate=0.1)
-    assert rc.Policy.fit(curve, costs, **limits).rule == sure
+    assert rc.Policy.fit(curve, costs, rule="roc", **limits).rule == sure
+    assert rc.Policy.fit(curve, costs, rule="roc", max_reject_rate=0.1).rule == sure
     assert rc.bootstrap(curve, costs, replicates=5, **limits).lower.estimate == sure.lower

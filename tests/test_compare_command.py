@@ -75,7 +75,7 @@ def test_a_split_column_is_the_test(compare, table):
 
 @pytest.mark.slow
 def test_several_models(compare, table):
-    arguments = [*FLAGS, "--score", "margin", "--score", "score"]
+    arguments = [*FLAGS, "--score", "margin", "--score", "score", "--group", "none"]
     found = parsed(compare(*arguments, "--json"))
     assert found["rules"]["chow"] is None
     assert found["models"]["best_auc"] == "score"
@@ -96,7 +96,7 @@ def test_targets_need_no_costs(compare):
 
 
 def test_a_file_of_counts_is_its_cases(command, compare, table, tmp_path):
-    rows = table.assign(score=table.score.round(2))
+    rows = table.assign(score=table.score.round(2)).drop(columns="patient")
     pd.crosstab(rows.score, rows.label).set_axis(["n", "p"], axis=1).to_csv(tmp_path / "counts.csv")
     columns = ["--score", "score", "--positive-counts", "p", "--negative-counts", "n", "--json"]
     counted = parsed(command("compare", tmp_path / "counts.csv", *FLAGS, *columns))
@@ -117,8 +117,8 @@ def test_each_score_has_its_own_direction(command, shared):
     file = (shared / "scores" / "alzheimer_csf.csv", "--label", "Class", "--positive", "Impaired")
     given = (*file, "--score", "tau", "--score", "Ab_42", "--fp", 5, "--fn", 10, "--reject", 1)
     unturned = command("compare", *given)
-    assert "--direction higher --direction lower" in unturned.out.splitlines()[1]
-    assert "0.545" not in unturned.out
+    assert (unturned.code, unturned.out) == (2, "")
+    assert "--direction higher --direction lower" in unturned.err
     both = ("--direction", "higher", "--direction", "lower")
     found = json.loads(command("compare", *given, *both, "--json").out)["models"]
     (test,) = found["tests"]
@@ -149,7 +149,7 @@ def test_a_split_reports_the_thresholds_that_were_tested_and_the_test_parts_auc(
 
 @pytest.mark.slow
 def test_models_are_ranked_by_the_blended_rule_where_that_is_in_use(compare, table):
-    done = compare("--score", "score", "--score", "margin", *FLAGS, "--rule", "blended")
+    done = compare("--score", "score", "--score", "margin", *FLAGS, "--group", "none")
     assert "Blended rule (in use)" in done.out
     held_out = rc.compare_rules(table.label, table.score, COSTS)["blended"].cost
     ranking = done.out.split("Held-out cost of the blended rule")[1].splitlines()

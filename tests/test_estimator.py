@@ -60,7 +60,8 @@ def test_it_passes_check_estimator_with_no_failure_excused(estimator):
 def test_the_rule_is_the_cheapest_on_the_out_of_fold_scores(cap):
     forest = RandomForestClassifier(10, random_state=0)
     weights = np.random.default_rng(0).integers(1, 4, len(Y))
-    model = classifier(forest, max_reject_rate=cap).fit(X, Y, weights)
+    on_sample = {"max_reject_rate": cap, "cap_confidence": "none"} if cap else {}
+    model = classifier(forest, rule="roc", **on_sample).fit(X, Y, weights)
     params = {"sample_weight": weights}
     scores = cross_val_predict(forest, X, Y, method="predict_proba", params=params)[:, 1]
     least, *_ = brute_force(Y, scores, COSTS, weights, cap=cap or 1)

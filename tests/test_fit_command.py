@@ -39,7 +39,7 @@ def test_json_holds_the_worked_answer(fitted):
 
 
 def test_the_text_gives_the_answer_first_and_the_reading_apart(command):
-    done = command("fit", LECTURE, *COSTS, "--cost-ranges")
+    done = command("fit", LECTURE, *COSTS, "--rule", "roc", "--cost-ranges")
     assert "Saving over" in done.out.split("Caution")[0]
     assert "from 0.2 to below 0.535" in done.out
     assert "Within 1% of a refit" in done.out

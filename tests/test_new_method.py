@@ -20,7 +20,7 @@ class MiddleThird(Method):
     def why_not(self, cases):
         return "Thirds need high scores to be positive." if cases.direction == "lower" else None
 
-    def fit(self, cases, settings):
+    def fit(self, cases, problem):
         return rc.Rule(0.335, 0.665)
 
 

@@ -76,10 +76,10 @@ def reproduced(command):
 
 def test_it_leads_with_the_rule_and_its_held_out_cost(frame, report):
     page, costs = report("cases.csv", *COSTS), rc.Costs(fp=5, fn=10, reject=1)
-    rule = rc.roc_rule(rc.roc(frame.label, frame.score), costs)
+    rule = rc.blended_rule(rc.roc(frame.label, frame.score), costs)
     held_out = rc.compare_rules(frame.label, frame.score, costs)
     assert f"from {rule.lower} to below {rule.upper}" in page.text["recommendation"]
-    assert f"Cost a case{held_out['roc'].cost:#.3g}held out" in page.text["recommendation"]
+    assert f"Cost a case{held_out['blended'].cost:#.3g}held out" in page.text["recommendation"]
     assert all(f"{each.cost:#.3g}" in page.text["held-out"] for each in held_out.values())
     assert "False negative cost10" in page.text["assumptions"]
     assert "not the cheapest" not in page.text["recommendation"]
@@ -113,7 +113,7 @@ def test_the_command_makes_the_same_page_whatever_the_options(frame, report, rep
         *("--max-reject-rate", "0.4", "--cap-confidence", "0.8"),
         *("--reviewer-miss", "0.01", "--reviewer-false-alarm", "0.02"),
         *("--sensitivity", "0.8", "--specificity", "0.7", "--confidence", "0.9", "--joint"),
-        *("--by", "when", "--dates", "day-first"),
+        *("--by", "when", "--dates", "day-first", "--cap-counts", "weight"),
     ]
     counted = [
         *("counts.csv", "--positive-counts", "p", "--negative-counts", "n", "--score", "score"),
@@ -128,11 +128,13 @@ def test_the_command_makes_the_same_page_whatever_the_options(frame, report, rep
     noted = ["sure.csv", "--skip", "1", "--score", "score", "--missing", "-999", "--missing", "9"]
     declined = [*noted, *COSTS, "--predicted", "none", "--count", "none"]
     noted += [*COSTS, "--predicted", "said", "--count", "n"]
+    noted += ["--positive", "1", "--also-positive", "2"]
     deferring = ["cases.csv", "--defer", "--label", "label", "--score", "score"]
     deferring += ["--positive", "1", "--max-error", "0.3", "--error", "4", "--reject", "1"]
     frame.assign(**{ODD: 1 + frame.index % 90}).to_csv("sized.csv", index=False)
     sized = ["sized.csv", "--score", "score", "--amount", ODD, *COSTS, "--fn-per-amount", "1"]
     sized += ["--fp-per-amount", "0.1", "--tp-per-amount", "0.01", "--tn-per-amount", "-0.02"]
+    sized += ["--amount-unit", "same"]
     flags = {f"--{name}" for name in CHOICES | SETTINGS}
     assert {flag.replace("_", "-") for flag in flags} - {
         *everything,
@@ -161,7 +163,7 @@ def test_the_file_of_an_example_reproduces_its_report(frame, reproduced):
 
 
 def test_the_first_page_names_the_baseline_and_the_policy_that_fit_saves(frame, report, command):
-    flags = ["cases.csv", *COSTS, "--names", "pay,ask,refuse"]
+    flags = ["cases.csv", *COSTS, "--rule", "roc", "--names", "pay,ask,refuse"]
     page = report(*flags)
     assert command("fit", *flags, "--save", "policy.json").code == 0
     assert hashlib.sha256(Path("policy.json").read_bytes()).hexdigest() in page.text["identity"]

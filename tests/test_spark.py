@@ -3,10 +3,12 @@
 import doctest
 import math
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 import pytest
+from scipy.stats import beta
 
 import rejectcore as rc
 from tests.deploy.test_comparisons import EXPECTED, ROWS, ByAmount
@@ -27,6 +29,7 @@ from tests.deploy.support import LECTURE_POLICY, awkward_rules, by_the_table, sc
 from tests.deploy.test_notation import confident
 from tests.deploy.test_sql import ODD_COLUMNS, ODD_NAMES, RULE
 from tests.docs import python_blocks
+from tests.support import LECTURE_LABELS, LECTURE_SCORES
 
 pytestmark = pytest.mark.filterwarnings("ignore:PySpark does not yet fully support pandas")
 COSTS = rc.Costs(fp=5, fn=10, reject=1)
@@ -98,11 +101,37 @@ def in_memory(cases, label="label", score="score", weight=None, prior=None, **op
     ids=str,
 )
 def test_fit_has_the_very_thresholds_of_the_rule_in_memory(frame, cases, options):
-    found = spark.fit(frame, COSTS, **options)
+    on_sample = {"cap_confidence": "none"} if "max_reject_rate" in options else {}
+    found = spark.fit(frame, COSTS, **options, **on_sample)
     _, outcome, rule = in_memory(cases, **options)
     assert (found.rule, found.exact, found.max_excess_cost) == (rule, True, 0)
     np.testing.assert_allclose(found.outcome.counts, outcome.counts)
     assert found.outcome.cost == pytest.approx(outcome.cost)
+
+
+@pytest.mark.parametrize(
+    ("score", "weight", "prior"),
+    [("score", None, None), ("score", "weight", 0.1), ("grade", None, None)],
+)
+def test_a_cap_gives_the_rule_of_a_policy_in_memory(frame, cases, score, weight, prior):
+    limits = {"max_reject_rate": 0.2, "prior": prior}
+    found = spark.fit(frame, COSTS, score=score, weight=weight, **limits)
+    curve = rc.roc(cases["label"], cases[score], sample_weight=cases.get(weight))
+    assert (found.rule, found.exact) == (
+        rc.Policy.fit(curve, COSTS, rule="roc", **limits).rule,
+        True,
+    )
+    assert 0 < found.outcome.reject_rate < 0.2
+
+
+def test_a_cap_holds_on_new_cases_by_default(frame, cases):
+    def upper_bound(rule):
+        reviewed = int((rule.decide(cases["score"]) == -1).sum())
+        return beta.ppf(0.95, reviewed + 1, len(cases["score"]) - reviewed)
+
+    held = spark.fit(frame, COSTS, max_reject_rate=0.1).rule
+    on_sample = spark.fit(frame, COSTS, max_reject_rate=0.1, cap_confidence="none").rule
+    assert 0.098 < upper_bound(held) <= 0.1 < upper_bound(on_sample)
 
 
 def test_the_driver_collects_no_more_than_the_budget(frame, cases, monkeypatch):
@@ -224,7 +253,7 @@ def test_spark_reads_its_own_folder_back_with_the_decisions(session, tmp_path, p
     frame.write.parquet(str(tmp_path / "cases"), partitionBy=partition)
     apply_policy(LECTURE_POLICY, tmp_path / "cases", tmp_path / "decided.parquet")
     copy = session.read.parquet(str(tmp_path / "decided.parquet"))
-    names = ["negative", "reject", "positive"]
+    names = ["negative", "review", "positive"]
     right = frame.withColumn("decision", spark.decide(LECTURE_POLICY, names=names))
     assert copy.dtypes == right.dtypes
     as_text = [f"CAST({name} AS STRING)" for name in right.columns]
@@ -247,18 +276,45 @@ def test_sparks_csv_and_its_vectors_are_read(session, tmp_path):
 
 def test_gaps_in_a_column_of_text_go_to_review(session):
     frame = frame_of(session, score=["0.1", "", " NA", "NaN", None, "0.9"])
-    column = spark.decide(RULE, names=["negative", "reject", "positive"])
+    column = spark.decide(RULE, names=["negative", "review", "positive"])
     expression = functions.expr(case_expression(RULE, "score", dialect="spark"))
-    right = [(word, word) for word in ("negative", *["reject"] * 4, "positive")]
+    right = [(word, word) for word in ("negative", *["review"] * 4, "positive")]
     assert list(map(tuple, frame.select(column, expression).collect())) == right
 
 
 def test_a_policy_brings_its_predicted_classes_and_its_codes(session, command, tmp_path):
     policy, cases, right = confident(command, tmp_path, ("no", "yes"))
     frame = frame_of(session, said=list(cases.said.fillna("")), sure=list(cases.sure))
-    column = spark.decide(policy, "sure", names=["negative", "reject", "positive"])
+    column = spark.decide(policy, "sure", names=["negative", "review", "positive"])
     expression = functions.expr(policy_expression(policy, dialect="spark"))
     assert list(map(tuple, frame.select(column, expression).collect())) == [(w, w) for w in right]
+
+
+def test_a_policy_reads_its_own_score_column(session):
+    policy = replace(LECTURE_POLICY, rule=rc.Rule(0.3, 0.7), score_name="risk.v2")
+    frame = frame_of(session, **{"score": [0.9, 0.9, 0.1], "risk.v2": [0.1, 0.5, 0.9]})
+    assert [row.decision for row in frame.select(spark.decide(policy)).collect()] == [0, -1, 1]
+
+
+def test_a_probability_outside_0_to_1_goes_to_review(session):
+    curve = rc.roc(LECTURE_LABELS, LECTURE_SCORES)
+    policy = rc.Policy.fit(curve, COSTS, rule=rc.Rule(0.3, 0.7), scale="probability")
+    scores = [-999.0, -0.01, -1e-9, 0.0, 0.5, 1.0, 1 + 1e-9, 1.01, 85.0, math.inf]
+    due = ["review"] * 2 + ["negative"] * 2 + ["review"] + ["positive"] * 2 + ["review"] * 3
+    column = spark.decide(policy, names=policy.names)
+    expression = functions.expr(policy_expression(policy, dialect="spark"))
+    decided = frame_of(session, score=scores).select(column, expression)
+    assert list(map(tuple, decided.collect())) == [(word, word) for word in due]
+
+
+def test_an_empty_prediction_is_deferred(session):
+    policy = rc.advise(answers()[FORMS["predicted"]], defer=True, max_error=0.02).policy
+    predicted = ["cat", "none", "", " ", "NA", None, "cat"]
+    frame = frame_of(session, predicted=predicted, confidence=[1.0] * 6 + [1.5])
+    due = ["answer"] * 2 + ["defer"] * 5
+    column = spark.decide(policy, names=["answer", "defer"])
+    expression = functions.expr(policy_expression(policy, dialect="spark"))
+    assert list(map(tuple, frame.select(column, expression).collect())) == [(w, w) for w in due]
 
 
 def test_a_fit_goes_on_where_nothing_can_be_persisted(session, monkeypatch):
@@ -281,7 +337,7 @@ def test_the_code_in_the_docs_runs(frame):
 
 def test_a_rule_on_two_columns_needs_only_its_comparisons(session):
     frame = session.createDataFrame(ROWS, "p double, amount double")
-    decided = frame.select(spark.decide(ByAmount(), "p", names=["negative", "reject", "positive"]))
+    decided = frame.select(spark.decide(ByAmount(), "p", names=["negative", "review", "positive"]))
     assert [row.decision for row in decided.collect()] == EXPECTED
 
 
@@ -289,7 +345,7 @@ def test_a_rule_on_two_columns_needs_only_its_comparisons(session):
 def test_a_table_by_amount_decides_its_edges_as_the_library_does(session, direction):
     policy, rows, due = on_the_edges(direction)
     frame = session.createDataFrame(rows, "score double, amount double")
-    decided = frame.select(spark.decide(policy, names=["negative", "reject", "positive"]))
+    decided = frame.select(spark.decide(policy, names=["negative", "review", "positive"]))
     assert [row.decision for row in decided.collect()] == due
     renamed = frame.withColumnRenamed("amount", "eur")
     decided = renamed.select(spark.decide(policy, amount="eur", names=policy.names))

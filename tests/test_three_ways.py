@@ -39,7 +39,8 @@ def test_each_row_of_the_menu_fills_the_capacity_and_its_flags_and_costs_give_it
     assert (found["rule"], found["costs"], len(counts)) == (None, None, 5)
     assert (np.diff(counts[:, 0]) > 0).all()
     assert (np.diff(counts[:, 1]) < 0).all()
-    assert set(counts[:, 2]) <= {99, 100}
+    # BinomCDF(84; 1000, 0.1) is 0.0485, and that of 85 is 0.061.
+    assert set(counts[:, 2]) == {84}
     for row, expected in zip(found["menu"], 5 * counts, strict=True):
         assert [row["misses"], row["false_alarms"], row["reviews"]] == pytest.approx(expected)
         rule = rc.Rule(float(row["lower"]), float(row["upper"]))
@@ -50,7 +51,9 @@ def test_each_row_of_the_menu_fills_the_capacity_and_its_flags_and_costs_give_it
             None,
         )
         assert row["costs"]["reject"] > 0
-        assert rc.blended_rule(rc.roc(LABELS, SCORES), rc.Costs(**row["costs"]), None, 0.1) == rule
+        assert (
+            rc.blended_rule(rc.roc(LABELS, SCORES), rc.Costs(**row["costs"]), None, 0.084) == rule
+        )
 
 
 def test_nothing_is_saved_until_a_row_is_chosen(command, tmp_path):

@@ -78,7 +78,7 @@ def losses(decisions, frame, **costs):
 
 def by_hand(table, score, amount):
     if amount is None or not amount >= 0:
-        return "reject"
+        return "review"
     *_, pair = (
         rule for start, rule in zip(table.starts, table.rules, strict=True) if start <= amount
     )

@@ -129,7 +129,7 @@ def test_a_sure_cap_leaves_room(command, tmp_path):
     [
         {"max_reject_rate": 0.1, "cap_confidence": 0.9, "prior": 0.05, "volume": 5000},
         {"current": (0.01, 0.9), "max_reject_rate": 0.1, "reviewer_miss": 0.2, "currency": "€"},
-        {"current": (0.01, 0.9), "max_reject_rate": 0.1, "rule": "current"},
+        {"current": (0.3, 0.5), "max_reject_rate": 0.2, "rule": "current"},
         {"rule": "roc", "group": "who", "by": "country"},
         {"score": "falling", "direction": "lower", "weight": "w", "max_reject_rate": 0},
         {"score": "sure", "predicted": "called", "missing": -999, "count": "n"},
@@ -141,12 +141,13 @@ def test_a_sure_cap_leaves_room(command, tmp_path):
 def test_options_hold_together_from_the_fit_to_the_refit(command, tmp_path, options):
     old, policy = written(with_more(payments(400)), tmp_path), tmp_path / "policy.json"
     new = written(with_more(payments(400, seed=1)), tmp_path, "new.csv")
+    sampling = ["--prior", options["prior"]] if "prior" in options else []
     for arguments in (
         ("fit", old, *flags(**options), "--save", policy),
         ("compare", old, *flags(**options | {"rule": None, "by": None})),
         ("apply", policy, new, "-o", tmp_path / "out.csv"),
         ("sql", policy),
-        ("check", policy, new, "--by", "country"),
+        ("check", policy, new, "--by", "country", *sampling),
         ("refit", policy, new),
         ("refit", policy, new, "--json"),
     ):

@@ -72,7 +72,7 @@ def test_check_counts_the_same_decisions(edges, command, tmp_path):
     pq.write_table(table, tmp_path / "new.parquet")
     given = ("--by", "all", "--rows", "all", "--json")
     done = command("check", tmp_path / "policy.json", tmp_path / "new.parquet", *given)
-    counts = [due.count(word) for word in ("negative", "reject", "positive")]
+    counts = [due.count(word) for word in ("negative", "review", "positive")]
     assert json.loads(done.out)["by"][0]["unlabelled"] == counts
 
 
@@ -129,6 +129,6 @@ def test_the_formula(edges):
 )
 def test_an_edited_policy_is_refused(old, new):
     text = on_the_edges("higher")[0].to_json()
-    assert json.loads(text)["version"] == 2
+    assert json.loads(text)["version"] == 3
     with pytest.raises(rc.InputError, match="damaged"):
         rc.Policy.from_json(text.replace(old, new))

@@ -60,7 +60,7 @@ def test_the_pair_is_the_cheapest_of_all_pairs(costs, cap, prior):
         return each[decisions, np.arange(len(frame))].sum() if fits else np.inf
 
     least = min(cost(rc.Rule(*pair)) for pair in itertools.combinations_with_replacement(cuts, 2))
-    found = fit(PAIR, frame, **costs, max_reject_rate=cap, prior=prior)
+    found = fit(PAIR, frame, **costs, max_reject_rate=cap, cap_confidence="none", prior=prior)
     assert cost(found) == pytest.approx(least)
 
 
@@ -85,7 +85,7 @@ def test_a_cap_counts_rows_and_is_kept_with_ties_gaps_and_a_prior(seed):
     frame = payments(800, seed).round({"score": 2 + seed % 3})
     frame.loc[: 3 * seed, "amount"] = np.nan
     for cap, prior in itertools.product((0.04, 0.15), (None, 0.3)):
-        table = fit(TABLE, frame, max_reject_rate=cap, prior=prior)
+        table = fit(TABLE, frame, max_reject_rate=cap, cap_confidence="none", prior=prior)
         assert cap / 2 < shares(frame, prior)[decided(table, frame) == -1].sum() <= cap + 1e-12
         assert all(one != other for one, other in itertools.pairwise(table.rules))
         assert len(table.rules) <= 12

@@ -58,7 +58,9 @@ def test_the_counts_equal_a_groupby(rows):
     rows = [(False, 1, "a", 1), (True, 7, "a", 1), *rows]
     frame = pd.DataFrame(rows, columns=["y", "p", "country", "w"]).astype({"y": int})
     frame["p"] /= 8
-    advice = advised(frame, weight="w", costs=None, rule="current", current=(0.25, 0.625), **CAP)
+    stated = {"weight": "w", "direction": "higher", "cap_counts": "weight", **CAP}
+    advice = advised(frame, costs=None, rule="current", current=(0.25, 0.625), **stated)
+    frame["country"] = frame.country.replace("A", "a")  # one value, as it was first written
     found = breakdown.summary(advice._analysis.breakdown)
     assert_counts(found, grouped(frame, zones_of(frame.p, 0.25, 0.625), weight="w"))
     sizes = {each["value"] or "": each["cases"] for each in found["by"]}

@@ -45,7 +45,8 @@ def test_apply(command, tmp_path, saved, kind):
     getattr(new, f"to_{kind.removesuffix('l')}")(source, **lines or {"index": False})
     done = command("apply", path, source, "-o", target)
     assert getattr(pd, f"read_{kind.removesuffix('l')}")(target, **lines).decision.tolist() == due
-    assert "Deferred 10 rows with a missing confidence" in done.err
+    lacking = "prediction or confidence" if "predicted" in new else "confidence"
+    assert f"Deferred 10 rows with a missing {lacking}" in done.err
     assert not TWO_CLASS_WORDS.search(done.out + done.err)
 
 
@@ -79,8 +80,9 @@ def test_the_policy_and_its_python_function(saved):
 def test_the_formula(saved):
     path, new, due = saved
     policy, cells = rc.Policy.load(path), "A2" if "confidence" in new else "A2:D2"
+    further = ["E2"] if "predicted" in new else []
     formula = exports.spreadsheet_formula(
-        policy.rule, cells, notation=policy.notation, names=policy.names
+        policy.rule, cells, *further, notation=policy.notation, names=policy.names
     )
     source = re.sub(r"(?<![<>])=", "==", formula[1:].replace(cells, "X")).replace("<>", "!=")
     functions = {
@@ -89,11 +91,14 @@ def test_the_formula(saved):
         "ISNUMBER": lambda cell: not np.isnan(cell),
         "COUNT": lambda row: np.count_nonzero(~np.isnan(row)),
         "COUNTIF": lambda row, value: np.count_nonzero(row == value),
+        "TRIM": str.strip,
         "MAX": np.nanmax,
         "MIN": np.nanmin,
     }
     rows = new.confidence if "confidence" in new else new.to_numpy()
-    assert [eval(source, functions | {"X": row}) for row in rows] == due
+    said = new.get("predicted", [None] * len(new))
+    decided = [eval(source, functions | {"X": x, "E2": e}) for x, e in zip(rows, said, strict=True)]
+    assert decided == due
 
 
 def test_columns_and_decisions_may_have_other_names(command, tmp_path):

@@ -27,9 +27,8 @@ def test_the_cheapest_threshold_is_that_of_brute_force(seed):
     }
     sign, way = [(1, "higher"), (-1, "lower")][seed % 2]
     data = {"correct": right, "confidence": sign * sure, "w": weights}
-    found = rc.advise(
-        data, defer=True, error=error, reject=1, max_reject_rate=cap, weight="w", direction=way
-    )
+    limits = {"max_reject_rate": cap, "cap_confidence": "none"}
+    found = rc.advise(data, defer=True, error=error, reject=1, weight="w", direction=way, **limits)
     is_answered = found.policy.decide(sign * sure) == 1
     assert is_answered.tolist() == (sure >= min(costs, key=costs.get)).tolist()
 
@@ -96,7 +95,8 @@ def test_the_table_by_class_is_that_of_pandas(command, tmp_path):
 def test_copies_of_a_row_promise_no_more_than_the_row(command, tmp_path):
     few = CASES[FORMS["correct"]][:100].reset_index(names="user")
     path = written(pd.concat([few] * 20), tmp_path)
-    assert fitted(command, path, *TARGET)["guarantee"]["holds"]
+    assert fitted(command, path, *TARGET, "--group", "none")["guarantee"]["holds"]
+    assert not fitted(command, path, *TARGET)["guarantee"]["holds"]
     assert not fitted(command, path, *TARGET, "--group", "user")["guarantee"]["holds"]
 
 

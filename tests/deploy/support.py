@@ -18,8 +18,10 @@ from rejectcore.io.source import NamedBytes
 from tests.support import LECTURE_LABELS, LECTURE_SCORES
 
 COSTS = rc.Costs(fp=10, fn=10, reject=3)
-LECTURE_POLICY = rc.Policy.fit(rc.roc(LECTURE_LABELS, LECTURE_SCORES), COSTS)
-WORDS = {0: "negative", -1: "reject", 1: "positive"}
+LECTURE_POLICY = rc.Policy.fit(rc.roc(LECTURE_LABELS, LECTURE_SCORES), COSTS, rule="roc")
+# The same thresholds for scores without a range, so that any number is decided.
+RAW_POLICY = rc.Policy.fit(rc.roc(LECTURE_LABELS, LECTURE_SCORES), COSTS, rule="roc", scale="raw")
+WORDS = {0: "negative", -1: "review", 1: "positive"}
 
 # SQLite 3.40 reads the first three one bit off.
 AWKWARD = [0.002877, 0.005754, 0.011227, 0.0, 0.1, 0.7, 1 / 3, 1.0, 1.0000000000000002, -0.3, 40.0]
@@ -28,7 +30,7 @@ AWKWARD += [float(np.float32(0.7)), -sys.float_info.max, math.inf, -math.inf]
 
 
 def policy_with(rule, **changes):
-    return replace(LECTURE_POLICY, rule=rule, **changes)
+    return replace(RAW_POLICY, rule=rule, **changes)
 
 
 def words(decisions):
@@ -38,15 +40,15 @@ def words(decisions):
 def by_the_table(rule, score):
     """The table of zones in the docs, one score at a time."""
     if score is None or math.isnan(score):
-        return "reject"
+        return "review"
     lower, upper = rule.lower, rule.upper
     if rule.direction == "higher":
         if lower == math.inf or score < lower:
             return "negative"
-        return "positive" if upper != math.inf and score >= upper else "reject"
+        return "positive" if upper != math.inf and score >= upper else "review"
     if upper == -math.inf or score > upper:
         return "negative"
-    return "positive" if lower != -math.inf and score <= lower else "reject"
+    return "positive" if lower != -math.inf and score <= lower else "review"
 
 
 def awkward_rules(count, seed):
@@ -113,7 +115,7 @@ def _decided(database, expression):
     return [word for (word,) in rows]
 
 
-def applied(data, policy=LECTURE_POLICY, **options):
+def applied(data, policy=RAW_POLICY, **options):
     """A file's bytes with their decisions, and what was said about them."""
     output = io.BytesIO()
     decided = apply_policy(policy, NamedBytes("cases", data), output, **options)

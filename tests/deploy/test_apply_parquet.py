@@ -25,7 +25,7 @@ SELECT i % 10 / 10 AS score, i % 2 AS label, i % 3 AS site, i, INTERVAL (i) MONT
        MAP {'a': [i, NULL]} AS more, 'x'::BLOB AS raw, i::UTINYINT AS small, NULL::VARCHAR AS note
 FROM (SELECT range % 200 AS i FROM range(5000))
 """
-RIGHT = "CASE WHEN score < 0.2 THEN 'negative' WHEN score < 0.535 THEN 'reject' ELSE 'positive' END"
+RIGHT = "CASE WHEN score < 0.2 THEN 'negative' WHEN score < 0.535 THEN 'review' ELSE 'positive' END"
 
 
 def described(query):
@@ -40,8 +40,8 @@ def test_duckdb_gets_every_type_and_cell_back(tmp_path, options):
     right, copy = f"SELECT *, {RIGHT} AS decision FROM '{source}'", f"SELECT * FROM '{target}'"
     assert described(copy) == described(right)
     assert duckdb.sql(copy).fetchall() == duckdb.sql(right).fetchall()
-    query = f"SELECT count(*) FROM '{target}' WHERE decision = 'reject' AND site = 1"
-    expected = f"SELECT count(*) FROM ({right}) WHERE decision = 'reject' AND site = 1"
+    query = f"SELECT count(*) FROM '{target}' WHERE decision = 'review' AND site = 1"
+    expected = f"SELECT count(*) FROM ({right}) WHERE decision = 'review' AND site = 1"
     assert duckdb.sql(query).fetchall() == duckdb.sql(expected).fetchall()
 
 

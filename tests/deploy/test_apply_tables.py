@@ -44,8 +44,8 @@ def test_parquet_keeps_every_type_across_batches(monkeypatch):
     copy = pq.read_table(io.BytesIO(output))
     assert copy.schema.types[:-1] == pq.read_schema(io.BytesIO(as_parquet(table))).types
     assert copy.drop_columns("decision").to_pylist() == table.to_pylist()
-    assert copy["decision"].to_pylist() == ["negative", "positive", "reject"]
-    assert decided.notices == ("Sent 1 row with a missing score to review: row 3.",)
+    assert copy["decision"].to_pylist() == ["negative", "positive", "review"]
+    assert decided.notices == ("Sent 1 row to review with a missing score: row 3.",)
     assert pq.read_metadata(io.BytesIO(output)).row_group(0).column(0).compression == "ZSTD"
 
 
@@ -232,7 +232,7 @@ def test_formulas_that_were_never_calculated_are_not_zero(stored):
 def test_in_a_sheet_of_one_column_a_blank_row_is_a_missing_score():
     book, _ = sheet_of(["score"], [], [0.1], [], [0.9], ["#N/A"])
     copy, decided = decided_sheet(saved(book))
-    words = ["decision", "reject", "negative", "reject", "positive", "reject"]
+    words = ["decision", "review", "negative", "review", "positive", "review"]
     assert ([cell.value for cell in copy["B"]], decided.missing) == (words, 3)
 
 

@@ -15,24 +15,26 @@ from rejectcore.deploy.names import DEFAULT_NAMES, Names
 from rejectcore.io import delimited_writer
 from rejectcore.io.choices import Choices
 from rejectcore.io.dialect import HEAD_BYTES, detect_dialect
+from rejectcore.io.inspection import Inspection
+from rejectcore.io.proposal import Proposal
 from rejectcore.io.reader import read_scores, read_table
 from rejectcore.io.source import NamedBytes
-from tests.deploy.support import LECTURE_POLICY, applied, policy_with, words
+from tests.deploy.support import LECTURE_POLICY, RAW_POLICY, applied, policy_with, words
 
 # What stands between « and » is absent from the input, and must be all that is added.
 FILES = {
     "plain": "id,score«,decision»\n007,0.1«,negative»\n9007199254740993,.535«,positive»\n",
-    "no last line end": "id,score«,decision»\r\na,0.10«,negative»\r\nb,2e-1«,reject»",
+    "no last line end": "id,score«,decision»\r\na,0.10«,negative»\r\nb,2e-1«,review»",
     "mixed line ends": "id,score«,decision»\ra,0.1«,negative»\nb,0.9«,positive»\r\n\x1a",
     "European": "\ufeffscore;Größe«;decision»\n0,1;1.234,5«;negative»\n0,9;2«;positive»\n",
     "percentages": "id\tscore«\tdecision»\na\t53.5%«\tpositive»\nb\t−3 %«\tnegative»\n",
-    "gaps": "id,score«,decision»\na,«,reject»\nb, NA«,reject»\nc,0.1«,negative»\nd,-inf«,negative»",
+    "gaps": "id,score«,decision»\na,«,review»\nb, NA«,review»\nc,0.1«,negative»\nd,-inf«,negative»",
     "quotes": (
         '"long\nname",score,note«,decision»\n"a,""b""",0.9,"two\r\n\r\nlines"«,positive»\n'
         '=1+1,"0.1",5\'11"«,negative»\n'
     ),
     "titles and comments": (
-        "sep=;\nModel 7\n\nid;SCORE«;decision»\n\na;0.3«;reject»\n# checked\n;«;»\n"
+        "sep=;\nModel 7\n\nid;SCORE«;decision»\n\na;0.3«;review»\n# checked\n;«;»\n"
         "b;0.9«;positive»\n(2 rows)\n\n"
     ),
     "trailing separators": "id,score,«,decision»\na,0.1,«,negative»\nb,0.9,«,positive»\n",
@@ -42,14 +44,14 @@ FILES = {
     "row names from R": '"y" "score"« decision»\n"1" 0 0.1« negative»\n"2" 1 0.9« positive»\n',
     "aligned": "  id   score« decision»\n   a     0.1 « negative»\n  bb    0.95« positive»\n",
     "from NumPy": "# id,score«,decision»\n1,0.1«,negative»\n2,0.9«,positive»\n",
-    "one column": 'score«,decision»\n0.1«,negative»\n«,reject»\n0.9«,positive»\n""«,reject»\n\n',
-    "one column, gap first": 'score«,decision»\n""«,reject»\n0.9«,positive»\n',
+    "one column": 'score«,decision»\n0.1«,negative»\n«,review»\n0.9«,positive»\n""«,review»\n\n',
+    "one column, gap first": 'score«,decision»\n""«,review»\n0.9«,positive»\n',
     "one column, comma": 'score«;decision»\n"0,1"«;negative»\n"0,9"«;positive»\n',
     "one column, no header": "\ufeff0.1«,negative»\n0.9«,positive»\n",
-    "only gaps": "id;score«;decision»\na;«;reject»\nb;NA«;reject»\n",
+    "only gaps": "id;score«;decision»\na;«;review»\nb;NA«;review»\n",
     "a stray quote": (
-        'id\tnote\tscore«\tdecision»\n1\t"Great\t0.1«\tnegative»\n2\tok\t«\treject»\n'
-        '3\tfits 15"\t0.9«\tpositive»\n4\t"two\nlines"\t0.3«\treject»\n'
+        'id\tnote\tscore«\tdecision»\n1\t"Great\t0.1«\tnegative»\n2\tok\t«\treview»\n'
+        '3\tfits 15"\t0.9«\tpositive»\n4\t"two\nlines"\t0.3«\treview»\n'
     ),
     "Spark's quotes": (
         'note,score«,decision»\n"said \\"hi\\", then left",0.1«,negative»\nC:\\,0.9«,positive»\n'
@@ -57,20 +59,20 @@ FILES = {
     "Orange": (
         "y\tscore«\tdecision»\nd\tcontinuous«\tdiscrete»\nclass\t«\tmeta»\na\t0.9«\tpositive»\n"
     ),
-    "limits and a unit": "id;score«;decision»\na;<0,2 U/L«;negative»\nb;0,2 U/l«;reject»\n",
+    "limits and a unit": "id;score«;decision»\na;<0,2 U/L«;negative»\nb;0,2 U/l«;review»\n",
     "limits past a threshold": (
-        "id,score«,decision»\na,<0.9«,reject»\nb,>0.1«,reject»\nc,>0.6«,positive»\n"
+        "id,score«,decision»\na,<0.9«,review»\nb,>0.1«,review»\nc,>0.6«,positive»\n"
     ),
     "vectors": 'id,score«,decision»\na,"[0.9,0.1]"«,negative»\nb,[0.9]«,positive»\n',
-    "one row": "id,score«,decision»\na,0.3«,reject»\n",
+    "one row": "id,score«,decision»\na,0.3«,review»\n",
     "ARFF": (
         "@relation r\r\n@attribute id string\r\n@attribute score real\r\n"
-        "«@attribute decision {negative,reject,positive}\r\n»@data\r\n% note\r\n"
-        "'a, b',0.1«,negative»\r\nc,?«,reject»\r\n"
+        "«@attribute decision {negative,review,positive}\r\n»@data\r\n% note\r\n"
+        "'a, b',0.1«,negative»\r\nc,?«,review»\r\n"
     ),
     "JSON Lines": (
         '{"id": 9007199254740993, "score": 0.10«, "decision": "negative"»}\r\n'
-        '{"id": "é}"«, "decision": "reject"» }\r\n{«"decision": "reject"»}'
+        '{"id": "é}"«, "decision": "review"» }\r\n{«"decision": "review"»}'
     ),
     "JSON with comments": (
         '```json\r[ // two\r{"score": 0.9«, "decision": "positive"»}, # }\r'
@@ -78,7 +80,7 @@ FILES = {
     ),
     "JSON records": (
         '\ufeff[\n {\n  "score": 0.9,\n  "more": {"a": [1]}«, "decision": "positive"»\n },\n'
-        ' {"score": null«, "decision": "reject"»}\n]\n'
+        ' {"score": null«, "decision": "review"»}\n]\n'
     ),
 }
 
@@ -103,7 +105,7 @@ def test_nothing_changes_but_the_new_column(name):
 def test_the_encoding_is_kept(encoding):
     text = FILES["European"].replace("negative", "négatif")
     before, after = before_and_after(text.removeprefix("\ufeff" * (encoding == "cp1252")))
-    output, _ = applied(before.encode(encoding), names=Names("négatif", "reject", "positive"))
+    output, _ = applied(before.encode(encoding), names=Names("négatif", "review", "positive"))
     assert output == after.encode(encoding)
 
 
@@ -147,7 +149,8 @@ def test_random_tables_read_back_cell_for_cell(seed):
     csv.writer(text, delimiter=separator, lineterminator=ending).writerows(rows)
     names = Names("no, never", 'a "look"', "yes;|")
     output, decided = applied(text.getvalue().encode(), names=names)
-    added = ["decision", *(getattr(names, word) for word in words(LECTURE_POLICY.decide(scores)))]
+    given = dict(zip(RAW_POLICY.names, names, strict=True))
+    added = ["decision", *(given[word] for word in words(RAW_POLICY.decide(scores)))]
     assert list(csv.reader(io.StringIO(output.decode(), newline=""), delimiter=separator)) == [
         [*row, word] for row, word in zip(rows, added, strict=True)
     ]
@@ -161,7 +164,9 @@ def test_files_as_people_saved_them_are_decided_as_they_are_read(shared):
         table = read_table(path)
         column = max(range(len(table.titles)), key=lambda at: "".join(table.sample(at)).count("0."))
         column = table.marks.index(",") if "," in table.marks else column
-        scores = read_scores(path, Choices(scores=(column + 1,))).scores
+        scores = read_scores(
+            Inspection(table, Proposal(), Choices(scores=(column + 1,)), "decide")
+        ).scores
         policy = policy_with(rc.Rule(*np.nanquantile(scores, [0.3, 0.7], method="nearest")))
         output, _ = applied(path.read_bytes(), policy, score=column + 1)
         copy = read_table(NamedBytes("copy", output))
@@ -200,9 +205,9 @@ def test_a_name_that_a_spreadsheet_would_run_stays_text():
 @pytest.mark.usefixtures("any_block")
 def test_gaps_and_comments_are_counted_by_their_lines():
     _, decided = applied(b'id,score\na,0.1\nb,\n\n"c\nc",NA\n# 7,0.9\n' + b"d,?\n" * 5)
-    assert decided.sentence == "Decided 8 rows: 1 negative, 7 reject, 0 positive."
+    assert decided.sentence == "Decided 8 rows: 1 negative, 7 review, 0 positive."
     assert decided.notices == (
-        "Sent 7 rows with a missing score to review: lines 3, 5, 8, 9, 10 and 2 more.",
+        "Sent 7 rows to review with a missing score: lines 3, 5, 8, 9, 10 and 2 more.",
         "Copied 1 comment without a decision: line 7.",
     )
 
@@ -214,13 +219,23 @@ def test_gaps_and_comments_are_counted_by_their_lines():
         ("probability", "12\n87", True),
         ("probability", "-0.5\n0.5", True),
         ("percent", "12\n87", False),
-        ("percent", "12%\n87%", True),
+        ("percent", "12%\n87%\n" * 5, True),
         ("raw", "-12\n870", False),
     ],
 )
-def test_scores_on_another_scale_get_a_notice(scale, scores, is_doubted):
-    _, decided = applied(f"score\n{scores}\n".encode(), policy_with(rc.Rule(0, 1), scale=scale))
-    assert any("same scale" in text for text in decided.notices) == is_doubted
+def test_scores_on_another_scale_get_a_question(scale, scores, is_doubted):
+    rule = rc.Rule(20, 53.5) if scale == "percent" else LECTURE_POLICY.rule
+    data, policy = f"score\n{scores.strip()}\n".encode(), policy_with(rule, scale=scale)
+    if is_doubted:
+        with pytest.raises(rc.InputError, match="On which scale are they"):
+            applied(data, policy)
+    else:
+        assert applied(data, policy)[1].notices == ()
+
+
+def test_too_few_probabilities_for_a_question_get_a_notice():
+    _, decided = applied(b"score\n12%\n87%\n", policy_with(rc.Rule(20, 80), scale="percent"))
+    assert any("same scale" in text for text in decided.notices)
 
 
 def test_a_policy_from_a_file_without_a_header_finds_its_column_by_position():
@@ -233,7 +248,7 @@ def test_a_policy_from_a_file_without_a_header_finds_its_column_by_position():
 @pytest.mark.parametrize("name", ["zz", "1"])
 def test_the_policy_knows_its_header_above_a_first_row_without_numbers(name):
     policy = policy_with(LECTURE_POLICY.rule, score_name=name)
-    before, after = before_and_after(f"a,b,{name}«,decision»\nc,d,NA«,reject»\ne,f,0.9«,positive»")
+    before, after = before_and_after(f"a,b,{name}«,decision»\nc,d,NA«,review»\ne,f,0.9«,positive»")
     assert applied(before.encode(), policy)[0].decode() == after
 
 

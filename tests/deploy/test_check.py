@@ -52,6 +52,7 @@ class Desk:
 
     def check(self, frame, *flags, **options):
         status, printed, self.said = self.run(frame, "--json", *flags, **options)
+        assert printed, self.said
         result = json.loads(printed, parse_constant=pytest.fail)
         assert status == (0 if result["holds"] else 1)
         result["by"] = {(each["measure"], each["zone"]): each for each in result["findings"]}
@@ -97,7 +98,7 @@ def test_refitting_on_unchanged_cases_shows_no_phantom_saving(desk):
 
 
 def test_drift_exits_1_and_the_refit_saves_what_it_would_on_fresh_cases(desk):
-    policy = desk.fit(cases(3000, seed=0))
+    policy = desk.fit(cases(3000, seed=0), rule="roc")
     new, fresh = cases(4000, shift=-1), cases(300_000, seed=2, shift=-1)
     status, printed, _ = desk.run(new)
     assert status == 1
@@ -150,9 +151,11 @@ def test_a_policy_from_a_down_sampled_file(desk):
     assert (real["holds"], real["prior"]) == (True, None)
     assert desk.check(cases(8000, prior=0.05)[["m"]])["holds"]
     for alike in (fitting, cases(2000, prior=0.5)):
-        result = desk.check(alike)
+        status, printed, said = desk.run(alike)
+        assert (status, printed, "Was it down-sampled too?" in said) == (2, "", True)
+        result = desk.check(alike, "--prior", "0.05")
         assert (result["holds"], result["prior"]) == (True, 0.05)
-        assert "taken to be down-sampled" in result["notes"]
+        assert not desk.check(alike, "--prior", "none")["holds"]
     assert not desk.check(fitting, "--prior", "0.5")["holds"]
 
     risen = desk.check(cases(4000, prior=0.2))
@@ -245,7 +248,7 @@ def test_awkward_files_and_policies_get_an_answer_and_never_a_nan(desk):
             )
         new["w"] = np.append(1, generator.choice([0, 1e-150, 1, 1e150], len(new) - 1))
         flags = ("--weight", "w") if trial % 2 else ()
-        assert desk.check(new, *flags)["rows"] == len(new)
+        assert desk.check(new, *flags, "--rows", "all", "--prior", "none")["rows"] == len(new)
 
 
 def test_other_names_no_header_and_a_policy_from_counts(desk):
@@ -272,7 +275,11 @@ def test_other_names_no_header_and_a_policy_from_counts(desk):
     ("change", "flags", "words"),
     [
         (lambda f: f.drop(columns="m"), (), "takes its scores from 'm'"),
-        (lambda f: f.assign(outcome=f.outcome.replace("fraud", "bad")), (), "No label is 'fraud'"),
+        (
+            lambda f: f.assign(outcome=f.outcome.replace("fraud", "bad")),
+            (),
+            "label 'bad' in",
+        ),
         (lambda f: f.drop(columns="outcome"), ("--prior", "0.1"), "needs a label in every row"),
         (lambda f: f.assign(w=0), ("--weight", "w"), "no cases to check"),
         (lambda f: f, ("--prior", "5"), "The prior is 5"),

@@ -12,7 +12,7 @@ from rejectcore.deploy.apply import apply_policy
 from tests.deploy.support import LECTURE_POLICY, in_sqlite, run
 
 CASES = b"id,score\n007,0.1\n008,\n009,0.9\n"
-DECIDED = b"id,score,decision\n007,0.1,negative\n008,,reject\n009,0.9,positive\n"
+DECIDED = b"id,score,decision\n007,0.1,negative\n008,,review\n009,0.9,positive\n"
 
 
 @pytest.fixture(autouse=True)
@@ -26,7 +26,7 @@ def folder(tmp_path, monkeypatch):
 @pytest.mark.slow
 def test_two_rows_go_from_fit_to_apply_and_sql(folder):
     (folder / "two.txt").write_text("0 1.0\n1 1.0000000000000002\n")
-    costs = ["--fp", 5, "--fn", 5, "--reject", 1]
+    costs = ["--fp", 5, "--fn", 5, "--reject", 1, "--rule", "roc"]
     assert run("fit", "two.txt", "--label", 1, *costs, "--save", "two.json").returncode == 0
     result = run("apply", "two.json", "two.txt", "-o", "-", "--names", "no,look,yes")
     assert result.stdout == "0 1.0 no\n1 1.0000000000000002 yes\n"
@@ -38,8 +38,10 @@ def test_two_rows_go_from_fit_to_apply_and_sql(folder):
 def test_apply_says_what_it_did(folder):
     result = run("apply", "policy.json", "cases.csv", "-o", "out.csv")
     assert (folder / "out.csv").read_bytes() == DECIDED
-    assert result.stdout == "Decided 3 rows: 1 negative, 1 reject, 1 positive.\n"
-    assert "Sent 1 row with a missing score to review: line 3." in result.stderr
+    assert result.stdout == "Decided 3 rows: 1 negative, 1 review, 1 positive.\n"
+    assert (
+        "Sent 1 row to review with a missing score, or one outside 0 to 1: line 3." in result.stderr
+    )
 
 
 def test_pipes_and_gzip(folder):
@@ -49,7 +51,7 @@ def test_pipes_and_gzip(folder):
     assert gzip.decompress((folder / "out.csv.gz").read_bytes()) == DECIDED
     table = pd.read_csv("cases.csv").to_parquet()
     run("apply", "policy.json", "-", "-o", "out.parquet", input=table, text=False)
-    assert pd.read_parquet("out.parquet").decision.tolist() == ["negative", "reject", "positive"]
+    assert pd.read_parquet("out.parquet").decision.tolist() == ["negative", "review", "positive"]
 
 
 @pytest.mark.slow

@@ -29,9 +29,9 @@ class ByAmount:
 
 def by_hand(score, amount):
     if score is None or amount is None:
-        return "reject"
+        return "review"
     lower, upper = (0.5, 0.5) if amount < 100 else (0.2, 0.7)
-    return "negative" if score < lower else "reject" if score < upper else "positive"
+    return "negative" if score < lower else "review" if score < upper else "positive"
 
 
 EXPECTED = [by_hand(*row) for row in ROWS]
@@ -59,5 +59,5 @@ def test_python():
 def test_the_formula():
     assert spreadsheet_formula(ByAmount(), "A2", "B2") == (
         '=IF(AND(ISNUMBER(A2),ISNUMBER(B2)),IF(AND(B2<100,A2<0.5),"negative",IF(B2<100,"positive",'
-        'IF(A2<0.2,"negative",IF(A2>=0.7,"positive","reject")))),"reject")'
+        'IF(A2<0.2,"negative",IF(A2>=0.7,"positive","review")))),"review")'
     )

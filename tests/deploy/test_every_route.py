@@ -13,6 +13,7 @@ import pytest
 import rejectcore as rc
 from rejectcore.deploy.exports import python_function
 from rejectcore.deploy.sql import case_expression
+from rejectcore.io.choices import Choices
 from tests.deploy.support import (
     applied,
     awkward_rules,
@@ -52,16 +53,19 @@ def by_local_routes(policy, scores, dtype):
     routes["function"] = [exported["decide"](score) for score in scores]
     routes["function on NumPy"] = [exported["decide"](score) for score in array]
 
+    stated = {"answers": Choices(missing=("none",), scale=policy.scale)}
     cells = ["" if score is None else repr(score) for score in scores]
     for separator, mark in ((",", "."), (";", ",")):
         lines = [f"id{separator}score", *(f"x{separator}{c.replace('.', mark)}" for c in cells)]
-        text = applied("\n".join(lines).encode(), policy)[0].decode()
+        text = applied("\n".join(lines).encode(), policy, **stated)[0].decode()
         routes[f"CSV with {mark}"] = [line.split(separator)[2] for line in text.split("\n")[1:]]
     records = json.dumps([{"score": score} for score in scores]).encode()
-    routes["JSON"] = [record["decision"] for record in json.loads(applied(records, policy)[0])]
+    routes["JSON"] = [
+        record["decision"] for record in json.loads(applied(records, policy, **stated)[0])
+    ]
     file = io.BytesIO()
     pq.write_table(pa.table({"score": pa.array(scores, pa.from_numpy_dtype(dtype))}), file)
-    table = pq.read_table(io.BytesIO(applied(file.getvalue(), policy)[0]))
+    table = pq.read_table(io.BytesIO(applied(file.getvalue(), policy, **stated)[0]))
     routes["Parquet"] = table["decision"].to_pylist()
 
     routes |= by_sql("sqlite", in_sqlite, policy, scores, dtype)
@@ -102,7 +106,7 @@ def test_awkward_scores_get_one_answer(dtype, by_each_route):
 @pytest.mark.parametrize("name", KNOWN)
 def test_fitted_policies_give_the_known_answers(name, by_each_route):
     labels, scores, costs, right = KNOWN[name]
-    policy = rc.Policy.fit(rc.roc(labels, scores), rc.Costs(**costs))
+    policy = rc.Policy.fit(rc.roc(labels, scores), rc.Costs(**costs), rule="roc")
     dtype = np.float32 if isinstance(scores, np.ndarray) else np.float64
     routes = by_each_route(policy, [*map(float, scores), math.nan], dtype)
     for route, decided in routes.items():

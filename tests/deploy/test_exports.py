@@ -17,13 +17,13 @@ def exported(rule, **options):
 
 def test_the_function_takes_scores_as_they_come():
     decide = exported(RULE)
-    assert {decide(gap) for gap in (None, float("nan"), pd.NA, "", " ", "NaN")} == {"reject"}
+    assert {decide(gap) for gap in (None, float("nan"), pd.NA, "", " ", "NaN")} == {"review"}
     assert [decide(score) for score in ("0.7", 0, np.int8(1))] == [
         "positive",
         "negative",
         "positive",
     ]
-    assert decide(np.float32(0.7)) == "reject"  # it is 0.69999999
+    assert decide(np.float32(0.7)) == "review"  # it is 0.69999999
 
 
 def test_the_function_does_not_guess_at_text():
@@ -45,8 +45,8 @@ def test_words_stay_text():
             {"cell": " c7", "decimal_comma": True, "names": Names("a.", "b", "c")},
             '=IF(ISNUMBER(C7);IF(C7>2E-07;"a.";IF(C7<=-1,5;"c";"b"));"b")',
         ),
-        (rc.Rule(-np.inf, 3), {}, '=IF(ISNUMBER(A2),IF(A2>=3,"positive","reject"),"reject")'),
-        (rc.Rule(np.inf, np.inf), {}, '=IF(ISNUMBER(A2),"negative","reject")'),
+        (rc.Rule(-np.inf, 3), {}, '=IF(ISNUMBER(A2),IF(A2>=3,"positive","review"),"review")'),
+        (rc.Rule(np.inf, np.inf), {}, '=IF(ISNUMBER(A2),"negative","review")'),
     ],
 )
 def test_formulas(rule, options, formula):

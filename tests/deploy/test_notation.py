@@ -82,10 +82,11 @@ def test_the_formula_does_too(command, tmp_path):
     formula = spreadsheet_formula(rc.Rule(0.2, np.inf), "A2", "B2", notation=notation)
     assert formula == (
         '=IF(ISNUMBER(A2),IF(AND(A2<>-999,OR(TRIM(B2)="a",TRIM(B2)="b")),'
-        'IF(IF(TRIM(B2)="b",A2,1-A2)<0.2,"negative","reject"),"reject"),"reject")'
+        'IF(IF(TRIM(B2)="b",A2,1-A2)<-1E-06,"review",IF(IF(TRIM(B2)="b",A2,1-A2)>1.000001,"review",'
+        'IF(IF(TRIM(B2)="b",A2,1-A2)<0.2,"negative","review"))),"review"),"review")'
     )
     german = spreadsheet_formula(rc.Rule(0.2, np.inf), "A2", language="de", decimal_comma=True)
-    assert german == '=WENN(ISTZAHL(A2);WENN(A2<0,2;"negative";"reject");"reject")'
+    assert german == '=WENN(ISTZAHL(A2);WENN(A2<0,2;"negative";"review");"review")'
 
 
 def test_a_confidence_is_never_decided_without_its_class(command, tmp_path):
@@ -139,18 +140,19 @@ def test_a_policy_keeps_its_unit_and_its_codes(command, tmp_path):
         "--missing",
         -99.9,
         *COSTS,
+        *("--rule", "roc"),
         "--save",
         tmp_path / "p",
     )
     policy = rc.Policy.load(tmp_path / "p")
     assert rc.Policy.from_json(policy.to_json()) == policy
     assert applied(b"id,psa\na,>20 ng/ml\nb,N.D.\nc,0\n", policy)[1].counts == dict.fromkeys(
-        ("negative", "reject", "positive"), 1
+        ("negative", "review", "positive"), 1
     )
-    assert words(policy.decide(np.float32([-99.9, 0]))) == ["reject", "negative"]
+    assert words(policy.decide(np.float32([-99.9, 0]))) == ["review", "negative"]
     assert words(policy.decide(np.array(["n.d.", "NA", 0], object))) == [
-        "reject",
-        "reject",
+        "review",
+        "review",
         "negative",
     ]
     with pytest.raises(rc.InputError, match="holds '9 mg/L', where the unit is 'ng/mL'"):
@@ -163,4 +165,4 @@ def test_a_code_that_the_policy_never_met_gets_a_notice_and_a_flag(command, tmp_
     (tmp_path / "a.csv").write_text("id,score\na,-999\nb,9\n")
     line = ("apply", tmp_path / "p", tmp_path / "a.csv", "-o", "-")
     assert "--missing=-999" in command(*line).err
-    assert "a,-999,reject" in command(*line, "--missing=-999").out
+    assert "a,-999,review" in command(*line, "--missing=-999").out

@@ -73,7 +73,7 @@ def test_copies_of_a_case_stay_in_one_fold_when_they_are_a_group():
     grouped = Cases(labels, scores, {"group": groups})
     held = policy_for(analyse(grouped, Settings(costs=COSTS))).expected.held_out_cost
     assert held.mean == pytest.approx(
-        compare_rules(labels, scores, COSTS, groups=groups)["roc"].cost
+        compare_rules(labels, scores, COSTS, groups=groups)["blended"].cost
     )
     assert held.variance > 3 * rc.Policy.fit(curve, COSTS).expected.held_out_cost.variance
 
@@ -133,8 +133,8 @@ def test_a_file_name_that_is_not_unicode_survives(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 2', '"version": 3', "format version 3.*upgrade rejectcore"),
-        ('"version": 2', '"version": true', "'version' is true"),
+        ('"version": 3', '"version": 4', "format version 4.*upgrade rejectcore"),
+        ('"version": 3', '"version": true', "'version' is true"),
         ('"rejectcore policy"', '"other"', "is not a rejectcore policy"),
         ('"lower": 0.2', '"lower": 0.9', "lower threshold .* is above the upper"),
         ('"lower": 0.2', '"lower": NaN', "'rule.lower' is NaN"),

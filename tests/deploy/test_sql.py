@@ -39,7 +39,7 @@ def test_whole_and_decimal_columns(database, kind, scores):
     own, run = database
     for dialect in (own, "standard"):
         expression = case_expression(rc.Rule(1.5, 2.7), "score", dialect=dialect)
-        assert run(expression, scores, kind=kind) == ["negative", "reject", "positive", "reject"]
+        assert run(expression, scores, kind=kind) == ["negative", "review", "positive", "review"]
 
 
 @pytest.mark.postgres
@@ -55,7 +55,7 @@ def test_a_plain_comparison_would_go_wrong_in_duckdb():
     scores = [float(np.float32(0.7)), math.nan]
     assert in_duckdb("score >= 0.7", scores, kind="FLOAT") == [True, True]
     expression = case_expression(RULE, "score", dialect="duckdb")
-    assert in_duckdb(expression, scores, kind="FLOAT") == ["reject", "reject"]
+    assert in_duckdb(expression, scores, kind="FLOAT") == ["review", "review"]
 
 
 @pytest.mark.slow
@@ -75,19 +75,19 @@ def test_sqlite_reads_an_imported_csv(kind, dialect):
     """Its .import stores text, and an empty cell as '', which would rank above every number."""
     expression = case_expression(RULE, "score", dialect=dialect)
     decided = in_sqlite(expression, ["0.1", "10", "1e-3", "", "NA", "0,9"], kind=kind)
-    assert decided == ["negative", "positive", "negative", "reject", "reject", "reject"]
+    assert decided == ["negative", "positive", "negative", "review", "review", "review"]
 
 
 def test_gaps_in_a_column_of_text_go_to_review(database):
     own, run = database
     cells = ["0.1", "0.9", "", " ", "NA", "n/a", "NaN", "\\N", None]
     decided = run(case_expression(RULE, "score", dialect=own), cells, kind="TEXT")
-    assert decided == ["negative", "positive", *["reject"] * 7]
+    assert decided == ["negative", "positive", *["review"] * 7]
 
 
 @pytest.mark.parametrize("name", ["scroe", "prob_0", "9 lives"])
 def test_standard_sql_decides_nothing_by_a_name_that_sqlite_takes_for_text(name):
-    assert in_sqlite(case_expression(RULE, name), [0.1, 0.9]) == ["reject", "reject"]
+    assert in_sqlite(case_expression(RULE, name), [0.1, 0.9]) == ["review", "review"]
 
 
 @pytest.mark.parametrize("header", ["score ", " score", "risk  score"])
@@ -154,4 +154,4 @@ def test_names_are_three_different_words(text):
 
 def test_the_standard_test_for_nan_does_not_negate_an_unsigned_column():
     decided = in_duckdb(case_expression(rc.Rule(1, 2), "score"), [0, 1, 5], kind="UINTEGER")
-    assert decided == ["negative", "reject", "positive"]
+    assert decided == ["negative", "review", "positive"]

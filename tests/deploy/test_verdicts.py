@@ -119,11 +119,10 @@ def test_copies_of_a_row_count_once_under_their_group(desk):
     new = cases(400)
     desk.fit(cases(400, seed=0), rule="current", current=(0.0, 1.5))
     plain_rows = chances(desk.check(new))
-    desk.fit(copies(cases(400, seed=0)), rule="current", current=(0.0, 1.5))
+    desk.fit(copies(cases(400, seed=0)), {"group": "none"}, rule="current", current=(0.0, 1.5))
     assert not desk.check(copies(new))["holds"]
-    assert "'patient' repeats" in desk.said
     named = desk.check(copies(new), "--group", "patient")
-    desk.fit(copies(cases(400, seed=0)), {"group": "patient"}, rule="current", current=(0.0, 1.5))
+    desk.fit(copies(cases(400, seed=0)), rule="current", current=(0.0, 1.5))
     remembered = desk.check(copies(new))
     assert remembered["groups"] == 400
     for result in (named, remembered, desk.check(copies(new).drop(columns="patient"))):
@@ -142,7 +141,12 @@ def test_an_unknown_label_is_a_blank(desk, word, classes):
     new = relabelled(cases(1000))
     seen = policy.decide(new.m) == -1
     blank = desk.check(new.assign(outcome=new.outcome.where(seen)))
-    worded = desk.check(new.assign(outcome=new.outcome.where(seen, word)))
+    with_word, flags = new.assign(outcome=new.outcome.where(seen, word)), []
+    if word == "open":  # which could be either class, or none
+        status, _, said = desk.run(with_word)
+        assert (status, "--missing open" in said) == (2, True)
+        flags = ["--missing", word]
+    worded = desk.check(with_word, *flags)
     assert (worded["findings"], worded["holds"]) == (blank["findings"], True)
     assert worded["labelled_rows"] == seen.sum()
 

@@ -30,7 +30,7 @@ def test_random_dialects_give_the_same_cases_to_the_last_digit(with_arrow, monke
     for seed in range(400):
         generator = np.random.default_rng(seed)
         table = random_table(generator, generator.integers(4, 40))
-        dataset = read(random_dialect(generator, *table))
+        dataset = read(random_dialect(generator, *table), direction="higher")
         assert (cases(dataset), dataset.dropped_rows) == (table, 0), seed
 
 
@@ -125,6 +125,9 @@ def test_the_dialect_of_a_long_file_is_that_of_its_beginning():
 
 def test_a_first_case_without_a_score_is_not_taken_for_the_header():
     dataset = read(
-        b"name,flag,zz\nAnn,maybe,NA\nBo,no,0.3\nCy,yes,0.9\n", label="flag", positive="yes"
+        b"name,flag,zz\nAnn,maybe,NA\nBo,no,0.3\nCy,yes,0.9\n",
+        label="flag",
+        positive="yes",
+        missing=("none",),
     )
     assert (dataset.score_name, dataset.dropped_rows) == ("zz", 1)

@@ -47,7 +47,9 @@ def test_batches_give_the_curve_of_the_whole(dtype, direction):
 
 def test_rows_are_kept_where_they_are_needed():
     labels, scores = simulated(5000)
-    dataset = read(parquet(label=labels, a=scores, b=-scores), scores=("a", "b"))
+    dataset = read(
+        parquet(label=labels, a=scores, b=-scores), scores=("a", "b"), direction="higher"
+    )
     np.testing.assert_array_equal(dataset.rivals["b"], -scores)
 
 

@@ -241,8 +241,9 @@ def test_a_code_among_the_labels(study):
     content = study.saved({"disease": np.where(kept, study.truth, code), "score": ratings})
     assert asked(content, label="disease")["missing"] == str(code)
     assert read(content, missing=(str(code),)).curve.auc == study.auc(ratings, kept)
-    rest = read(content, label="disease", positive="1")
-    assert (rest.count, "--missing" in said(rest)) == (len(kept), True)
+    assert asked(content, label="disease", positive="1")["missing"] == str(code)
+    rest = read(content, label="disease", positive="1", missing=("none",))
+    assert (rest.count, rest.is_positive.sum()) == (len(kept), (study.truth & kept).sum())
 
 
 def test_one_of_ten_digits_against_the_rest_gets_no_notice():

@@ -13,8 +13,10 @@ from sklearn.metrics import roc_auc_score
 from rejectcore import InputError, roc_from_counts
 from rejectcore.core.errors import worded
 from rejectcore.io.choices import Choices
+from rejectcore.io.inspection import Inspection
+from rejectcore.io.proposal import Proposal
 from rejectcore.io.questions import AmbiguousFile
-from rejectcore.io.reader import read_cases, read_scores
+from rejectcore.io.reader import read_cases, read_scores, read_table
 from rejectcore.io.source import NamedBytes
 from rejectcore.present.flags import as_flag
 from tests.io.files import cases, parquet, read, workbook
@@ -215,10 +217,13 @@ def test_the_reading_states_every_choice():
     assert (cases(dataset)[1], dataset.scale, dataset.notices) == ([9, 1], "percent", ())
 
 
-def test_reversed_scores_get_a_hint_and_are_not_flipped():
+def test_reversed_scores_get_a_question_and_are_not_flipped():
     text = table(y=[1, 1, 0, 0], s=[0.1, 0.2, 0.8, 0.9])
-    assert read(text).curve.auc == 0
-    assert "--direction lower" in worded(read(text).notices[0], as_flag)
+    with pytest.raises(AmbiguousFile, match="direction='lower' or direction='higher'"):
+        read(text)
+    stated = read(text, direction="higher")
+    assert stated.curve.auc == 0
+    assert "--direction lower" in worded(stated.notices[0], as_flag)
     assert (read(text, direction="lower").curve.auc, read(text, direction="lower").notices) == (
         1,
         (),
@@ -317,9 +322,10 @@ def test_a_sheet_that_holds_csv_lines_in_one_column():
     assert cases(read(workbook(A=[["y;s"], ["0;0,1"], ["1;0,9"]]))) == ([0, 1], [0.1, 0.9])
 
 
-def scored(content, usual_label=None, **choices):
+def scored(content, **choices):
     data = content.encode() if isinstance(content, str) else content
-    return read_scores(NamedBytes("new.csv", data), Choices(**choices), usual_label=usual_label)
+    table = read_table(NamedBytes("new.csv", data))
+    return read_scores(Inspection(table, Proposal(), Choices(**choices), "check"))
 
 
 @pytest.mark.parametrize(
@@ -347,7 +353,7 @@ def test_scores_without_labels(content):
     ],
 )
 def test_scores_with_some_labels(labels, positive, is_positive):
-    found = scored(table(verdict=labels, score=[0.1, 0.2, 0.3]), "verdict", positive=positive)
+    found = scored(table(verdict=labels, score=[0.1, 0.2, 0.3]), label="verdict", positive=positive)
     assert found.is_labelled.tolist() == [False, True, True]
     assert found.is_positive.tolist() == is_positive
 

@@ -74,9 +74,11 @@ def test_a_share_of_positives_must_lie_beyond_both_expectations():
         return sample(1e3 * (TABLE + np.array([[-extra, 0, 0], [extra, 0, 0]])))
 
     expected = baseline(held_out=with_misses(60), costs=None)
-    assert drifted(expected, with_misses(30)) == drifted(expected, with_misses(65)) == set()
-    assert drifted(expected, with_misses(70)) == {("positives", 0)}
-    assert drifted(expected, with_misses(-10)) == {("positives", 0)}
+    for extra in (30, 65):
+        assert drifted(expected, with_misses(extra), floor=0.02) == set()
+    for extra in (70, -10):
+        assert drifted(expected, with_misses(extra), floor=0.02) == {("positives", 0)}
+    assert drifted(expected, with_misses(30)) == set()
 
 
 @pytest.mark.parametrize(("ratio", "alarm"), [(1.06, True), (1.04, False), (0.5, False)])
@@ -93,9 +95,12 @@ def test_one_dear_case_is_no_alarm_about_the_cost():
 def test_a_broken_target_is_drift_where_the_zones_barely_move():
     rare = TABLE * [[1e6], [1e4]]
     expected = baseline(rare, costs=None, targets=Targets(sensitivity=0.9))
-    assert drifted(expected, sample(rare + 1e4 * np.array([[0, 0, 0], [9, -9, 0]]))) == set()
+    slightly = sample(rare + 1e4 * np.array([[0, 0, 0], [9, -9, 0]]))
+    assert drifted(expected, slightly, floor=0.02) == set()
     worse = sample(rare + 1e4 * np.array([[0, 0, 0], [30, -30, 0]]))
-    assert drifted(expected, worse) == {("sensitivity", None)}
+    assert drifted(expected, worse, floor=0.02) == {("sensitivity", None)}
+    # The usual floor is relative, so it also sees the rare misses multiply.
+    assert drifted(expected, worse) == {("sensitivity", None), ("positives", 0)}
 
 
 def test_p_values_are_corrected_for_the_tests_that_were_run():

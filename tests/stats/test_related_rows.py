@@ -29,7 +29,7 @@ def patients(generator, count, rows, correlation=0.7):
 @pytest.mark.parametrize(("errors", "groups"), [(0, 59), (1, 93), (10, 340), (40, 1000)])
 def test_groups_of_like_rows_get_the_binomial_test(errors, groups):
     wrong = 7.0 * (np.arange(groups) < errors)
-    found = chance_of_so_few(wrong, np.full(groups, 7.0), 0.05)
+    found = chance_of_so_few(wrong, np.full(groups, 7.0), 0.05, relatedness=1)
     assert found == pytest.approx(binom.cdf(errors, groups, 0.05), rel=0.03)
 
 
@@ -40,7 +40,7 @@ def test_the_saddlepoint_agrees_with_drawing_the_weights():
     excess = np.append(errors - 0.06 * sizes, 0.94 * (sizes @ sizes) / sizes.sum())
     drawn = np.mean(generator.exponential(size=(40_000, 151)) @ excess >= 0)
     assert 0.01 < drawn < 0.3
-    assert chance_of_so_few(errors, sizes, 0.06) == pytest.approx(drawn, rel=0.1)
+    assert chance_of_so_few(errors, sizes, 0.06, relatedness=1) == pytest.approx(drawn, rel=0.1)
 
 
 @pytest.mark.slow
@@ -85,7 +85,7 @@ def test_a_predictive_value_a_cap_and_the_zones_intervals_hold_too():
     assert np.mean(found, axis=0)[2:].max() <= 0.08  # 5%, and two standard errors
 
 
-def test_fit_takes_the_group_and_cautions_where_an_id_repeats_unnamed(command, tmp_path):
+def test_fit_takes_an_id_that_repeats_as_the_group(command, tmp_path):
     cases, file = patients(np.random.default_rng(0), 300, 5), tmp_path / "visits.csv"
     frame = pd.DataFrame({"label": 1 * cases.is_positive, "score": cases.scores})
 
@@ -96,12 +96,15 @@ def test_fit_takes_the_group_and_cautions_where_an_id_repeats_unnamed(command, t
         )
 
     codes = [f"AB-{who:04}" for who in cases.groups]
+    lower = guarantee_for(cases, Targets(sensitivity=0.95)).rule.lower
     for columns in ({"patient_id": cases.groups}, {"Subject": cases.groups}, {"who": codes}):
-        assert f"--group {next(iter(columns))}" in fit(**columns).err
+        done = fit(**columns)
+        assert f"'{next(iter(columns))}' repeats, so its 300 values are taken as groups" in done.err
+        assert f"below {lower}" in done.out
     assert (
         "Note" not in fit(id=np.arange(1500), site_id=cases.groups % 4, age=cases.groups % 60).err
     )
     grouped = fit("--group", "who", who=codes)
     assert "Note" not in grouped.err
-    assert f"below {guarantee_for(cases, Targets(sensitivity=0.95)).rule.lower}" in grouped.out
+    assert f"below {lower}" in grouped.out
     assert f"in {len(set(cases.groups[cases.is_positive]))} groups" in grouped.out

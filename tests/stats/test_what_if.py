@@ -38,7 +38,7 @@ def test_the_trade_off_is_the_cheapest_rule_at_each_rate_and_a_pick_finds_it_aga
 
 
 def test_what_the_cap_costs_and_what_more_capacity_saves():
-    effect = what_if.cap_effect(as_cases(CURVE), problem_of(COSTS, max_reject_rate=0.1))
+    effect = what_if.cap_effect(as_cases(CURVE), problem_of(COSTS, max_reject_rate=0.1, rule="roc"))
     capped, wider, free = (brute_force(LABELS, SCORES, COSTS, cap=cap)[0] for cap in (0.1, 0.11, 1))
     assert effect.binds
     assert (effect.cost, effect.extra_capacity_saves) == pytest.approx(
@@ -58,7 +58,7 @@ def test_cost_ranges_end_where_the_rule_is_one_percent_dearer(cap):
         return (rc.evaluate(rule, CURVE, costs).cost - floor) / (best - floor) - 1
 
     for name, ends in what_if.cost_ranges(
-        rule, as_cases(CURVE), problem_of(COSTS, max_reject_rate=cap)
+        rule, as_cases(CURVE), problem_of(COSTS, max_reject_rate=cap, rule="roc")
     ).items():
         assert ends[0] < getattr(COSTS, name) < ends[1]
         for end in filter(math.isfinite, ends):
