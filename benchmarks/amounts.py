@@ -15,10 +15,10 @@ import pandas as pd
 
 import rejectcore as rc
 from benchmarks.harness import report
-from rejectcore.analysis.by_amount import by_amount
 from rejectcore.analysis.settings import Settings
 from rejectcore.core import Cases
-from rejectcore.io.examples import PAYMENTS
+from rejectcore.dashboard.state import by_amount
+from rejectcore.io.meaning.examples import PAYMENTS
 from rejectcore.locations import DATA_FOLDER
 from rejectcore.methods import PAIR, TABLE
 

@@ -15,7 +15,7 @@ import pyarrow.csv
 import pyarrow.parquet as pq
 
 from benchmarks.harness import RELEASE, both, release_folder, report, simulated
-from tests.browser.driver import chromium, serve, settle, upload
+from tests.dashboard.browser.driver import chromium, serve, settle, upload
 
 MAIN = "[data-testid=stMain]"
 EXPLORE = ".rc-answer, .st-key-chart-roc, .st-key-chart-scores"

@@ -19,9 +19,9 @@ from mapie.risk_control import BinaryClassificationController
 
 import rejectcore as rc
 from benchmarks.harness import both, race, report
-from rejectcore.io.choices import Choices
-from rejectcore.io.examples import DIGITS
-from rejectcore.io.reader import read_cases
+from rejectcore.io.meaning.choices import Choices
+from rejectcore.io.meaning.examples import DIGITS
+from rejectcore.io.meaning.reader import read_cases
 from rejectcore.locations import DATA_FOLDER
 
 DRAWS, CASES, CONFIDENCE = 400, 2000, 0.95

@@ -2,14 +2,14 @@
 
 from rejectcore.dashboard import downloads, shell
 from rejectcore.dashboard.deploy.choice import choose
-from rejectcore.dashboard.deploy.door import show_door
+from rejectcore.dashboard.deploy.load_policy import show_policy_loader
 from rejectcore.dashboard.deploy.overview import show_actions, show_rule
 from rejectcore.dashboard.deploy.uses import show_uses
 
 shell.enter_page()
 with downloads.serving():
     if (choice := choose(shell.analysis_if_any())) is None:
-        show_door()
+        show_policy_loader()
     else:
         show_rule(choice)
         show_actions(choice)

@@ -17,9 +17,9 @@ from rejectcore.core.amount_rule import AnyRule
 from rejectcore.core.errors import controls, worded
 from rejectcore.deploy.names import Names, usual_names
 from rejectcore.deploy.policy import Policy, policy_for
-from rejectcore.io.choices import CHOICES, Choices
-from rejectcore.io.frames import table_of
-from rejectcore.io.reader import cases_in, read_cases
+from rejectcore.io.formats.frames import table_of
+from rejectcore.io.meaning.choices import CHOICES, Choices
+from rejectcore.io.meaning.reader import cases_in, read_cases
 from rejectcore.present import answer, breakdown
 from rejectcore.present.document import Chart, Document, note
 from rejectcore.present.flags import as_keyword

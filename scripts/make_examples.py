@@ -19,7 +19,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from rejectcore.io.examples import DIGITS, PAYMENTS
+from rejectcore.io.meaning.examples import DIGITS, PAYMENTS
 from rejectcore.locations import DATA_FOLDER
 from rejectcore.paper.uci import load_all
 

@@ -22,13 +22,13 @@ from rejectcore import spark
 from rejectcore.deploy.apply import apply_policy
 from rejectcore.deploy.names import Names
 from rejectcore.deploy.sql import case_expression, policy_expression
-from rejectcore.io.reader import read_cases
-from tests.amounts.support import on_the_edges
-from tests.deferral.support import FORMS, answers
+from rejectcore.io.meaning.reader import read_cases
 from tests.deploy.support import LECTURE_POLICY, awkward_rules, by_the_table, scores_around
 from tests.deploy.test_notation import confident
 from tests.deploy.test_sql import ODD_COLUMNS, ODD_NAMES, RULE
 from tests.docs import python_blocks
+from tests.samples.amounts import on_the_edges
+from tests.samples.deferral import FORMS, answers
 from tests.support import LECTURE_LABELS, LECTURE_SCORES
 
 pytestmark = pytest.mark.filterwarnings("ignore:PySpark does not yet fully support pandas")

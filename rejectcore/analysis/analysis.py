@@ -11,7 +11,7 @@ from rejectcore.analysis import what_if
 from rejectcore.analysis.breakdown import Breakdown
 from rejectcore.analysis.evidence import Evidence
 from rejectcore.analysis.menu import Offer, menu_of
-from rejectcore.analysis.outlines import cost_lines
+from rejectcore.analysis.plot_data import cost_lines
 from rejectcore.analysis.recommendation import Recommendation, recommend
 from rejectcore.analysis.result import Mistakes, Result
 from rejectcore.analysis.savings import Savings, savings_of
@@ -24,10 +24,10 @@ from rejectcore.core.curve import score_range
 from rejectcore.core.outcome import Outcome, at_prior, evaluate, rule_rates, within_cap
 from rejectcore.core.roc_rule import no_reject_rule
 from rejectcore.methods import CURRENT
+from rejectcore.stats.attainable import AttainableTarget, attainable_target
 from rejectcore.stats.capacity import CapUse, share_reviewed
 from rejectcore.stats.folds import TooFewCases, is_weighted
 from rejectcore.stats.guarantee import guarantee_for
-from rejectcore.stats.reach import Reach, reach_of
 from rejectcore.stats.zones import ZoneStatistics, zone_statistics
 
 
@@ -160,9 +160,9 @@ class Analysis:
         """The rule that is fitted to the targets, whether or not it is adopted."""
         return next((result for result in self.results.values() if result.guarantee), None)
 
-    def reach(self, measure: str) -> Reach:
+    def attainable(self, measure: str) -> AttainableTarget:
         assert self.settings.targets is not None
-        return reach_of(self.cases, self.settings.targets, measure)
+        return attainable_target(self.cases, self.settings.targets, measure)
 
     @property
     def review_without_margin(self) -> float:

@@ -10,8 +10,8 @@ from rejectcore.analysis.settings import Settings
 from rejectcore.core import Cases, CostBatch, Flags, Floats, Integers
 from rejectcore.core.amount_rule import AnyRule, zones_of_cases
 from rejectcore.core.segments import Segments
+from rejectcore.stats.binned_amounts import filled_amounts
 from rejectcore.stats.interval import Interval
-from rejectcore.stats.ledger import filled_amounts
 from rejectcore.stats.limits import Limit, judge_limits
 from rejectcore.stats.sample import Related, Share
 from rejectcore.stats.segments import Gap, Segmented, gaps_among, shares_of

@@ -60,5 +60,5 @@ def error_interval(analysis: Analysis) -> Interval | None:
 
 def best_error(analysis: Analysis) -> float | None:
     """The least error that can be promised, where the one that was asked for cannot."""
-    target = analysis.reach("ppv").best_target
+    target = analysis.attainable("ppv").best_target
     return None if target is None else round(1 - target, 12)

@@ -5,7 +5,7 @@ from typing import Any
 
 from rejectcore.analysis.settings import Settings
 from rejectcore.core import Control, InputError
-from rejectcore.io.choices import Choices
+from rejectcore.io.meaning.choices import Choices
 
 
 def parsed_options(given: Mapping[str, Any]) -> tuple[Settings, Choices]:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rejectcore.analysis.outlines import CurveOutline, cost_line, curve_outline
+from rejectcore.analysis.plot_data import CurveOutline, cost_line, curve_outline
 from rejectcore.core import Floats, Integers
 from rejectcore.core.curve import Curve
 from rejectcore.core.memo import cache_per_object

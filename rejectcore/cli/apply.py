@@ -10,8 +10,8 @@ import typer
 from rejectcore.cli import output
 from rejectcore.cli.options import Given, file_argument, output_option, with_flags
 from rejectcore.cli.sql import AS_IN_THE_POLICY, NamesOption, PolicyArgument, answers_for
-from rejectcore.io.atomic import refuse_overwriting, stream_named
-from rejectcore.io.choices import CHOICES
+from rejectcore.io.formats.atomic import refuse_overwriting, stream_named
+from rejectcore.io.meaning.choices import CHOICES
 
 
 @with_flags(AS_IN_THE_POLICY, [CHOICES["sheet"], CHOICES["skip"]])

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from rejectcore.cli import output
-from rejectcore.cli.main import Alarm
+from rejectcore.cli.alarm import Alarm
 from rejectcore.cli.options import Given, JsonOption, file_argument, share_or_none, with_flags
 from rejectcore.cli.sql import PolicyArgument
 from rejectcore.core import Cases, InputError
-from rejectcore.io.atomic import refuse_overwriting
-from rejectcore.io.choices import BREAKDOWN, CHOICES, COUNTS, REMEMBERED, Choices
+from rejectcore.io.formats.atomic import refuse_overwriting
+from rejectcore.io.meaning.choices import BREAKDOWN, CHOICES, COUNTS, REMEMBERED, Choices
 
 if TYPE_CHECKING:
     from rejectcore.deploy.check import Check
@@ -107,7 +107,7 @@ def read_both(
 ) -> tuple["Policy", Cases]:
     from rejectcore.deploy.check_file import read_new_cases
     from rejectcore.deploy.policy import Policy
-    from rejectcore.io.reader import read_table
+    from rejectcore.io.formats.opening import read_table
 
     refuse_overwriting(file, "-")
     refuse_overwriting(policy, "-", "policy file")

@@ -7,7 +7,7 @@ from rejectcore.analysis.settings import SETTINGS
 from rejectcore.cli import options, output
 from rejectcore.cli.options import FileArgument, Given, JsonOption, SeedOption, with_flags
 from rejectcore.core.setting import Unit
-from rejectcore.io.choices import BREAKDOWN, CHOICES
+from rejectcore.io.meaning.choices import BREAKDOWN, CHOICES
 
 _DIRECTIONS = replace(
     CHOICES["direction"],

@@ -11,8 +11,8 @@ from rejectcore.cli import options, output
 from rejectcore.cli.options import FileArgument, Given, JsonOption, with_flags
 from rejectcore.cli.sql import NamesOption
 from rejectcore.core import InputError
-from rejectcore.io.atomic import refuse_overwriting
-from rejectcore.io.choices import CHOICES
+from rejectcore.io.formats.atomic import refuse_overwriting
+from rejectcore.io.meaning.choices import CHOICES
 
 
 @with_flags((each for name, each in CHOICES.items() if name != "split"), SETTINGS.values())

@@ -6,6 +6,8 @@ import os
 import sys
 from contextlib import suppress
 
+from rejectcore.cli.alarm import Alarm
+
 _ALARM, _FAILED, _INTERRUPTED = 1, 2, 130
 _FIXES = {
     errno.ENOSPC: "free some space, or write elsewhere",
@@ -15,10 +17,6 @@ _FIXES = {
     errno.EBADF: "check the redirections",
     errno.EPIPE: "check the command that reads the output",
 }
-
-
-class Alarm(Exception):
-    """A check has found drift or a broken limit. Nothing else exits 1."""
 
 
 def main() -> None:

@@ -10,8 +10,8 @@ import typer
 from rejectcore.cli import output
 from rejectcore.core import Cases, InputError
 from rejectcore.core.setting import NONE, Setting
-from rejectcore.io.atomic import refuse_overwriting
-from rejectcore.io.choices import HOLDING_OUT, Choices
+from rejectcore.io.formats.atomic import refuse_overwriting
+from rejectcore.io.meaning.choices import HOLDING_OUT, Choices
 from rejectcore.present.flags import flag
 
 Command = Callable[..., None]
@@ -91,7 +91,7 @@ def _parameter(setting: Setting) -> inspect.Parameter:
 
 def read(file: str, choices: Choices) -> Cases:
     """Reads the file, and tells standard error how."""
-    from rejectcore.io.reader import read_cases
+    from rejectcore.io.meaning.reader import read_cases
 
     refuse_overwriting(file, "-")
     with output.progress("Reading") as progress:

@@ -11,8 +11,8 @@ from rejectcore.cli.check import NEW_FILE, read_both
 from rejectcore.cli.options import Given, JsonOption, file_argument, with_flags
 from rejectcore.cli.sql import PolicyArgument
 from rejectcore.core import InputError
-from rejectcore.io.atomic import refuse_overwriting
-from rejectcore.io.choices import CHOICES
+from rejectcore.io.formats.atomic import refuse_overwriting
+from rejectcore.io.meaning.choices import CHOICES
 
 
 @with_flags(NEW_FILE, [CHOICES["cap_counts"], replace(SETTINGS["cap_confidence"], panel="")])

@@ -10,8 +10,8 @@ from rejectcore.cli import options, output
 from rejectcore.cli.options import FileArgument, Given, SeedOption, with_flags
 from rejectcore.cli.sql import NamesOption
 from rejectcore.core import InputError
-from rejectcore.io.atomic import refuse_overwriting, refuse_replacing, replacing
-from rejectcore.io.choices import CHOICES
+from rejectcore.io.formats.atomic import refuse_overwriting, refuse_replacing, replacing
+from rejectcore.io.meaning.choices import CHOICES
 
 
 @with_flags(CHOICES.values(), SETTINGS.values())

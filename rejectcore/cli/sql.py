@@ -11,8 +11,8 @@ from rejectcore.cli.output import notice
 from rejectcore.core import InputError, shown
 from rejectcore.core.errors import controls
 from rejectcore.core.setting import COLUMN
-from rejectcore.io.atomic import refuse_overwriting
-from rejectcore.io.choices import CHOICES, Choices
+from rejectcore.io.formats.atomic import refuse_overwriting
+from rejectcore.io.meaning.choices import CHOICES, Choices
 
 if TYPE_CHECKING:
     from rejectcore.deploy.policy import Policy

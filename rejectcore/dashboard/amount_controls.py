@@ -4,7 +4,7 @@ import streamlit as st
 
 from rejectcore.dashboard import link, state, widgets
 from rejectcore.dashboard.open_file import OpenFile
-from rejectcore.io.examples import PAYMENTS_KEY
+from rejectcore.io.meaning.examples import PAYMENTS_KEY
 
 TITLE = "Costs by amount"
 _STOPS = [0.0, *widgets.ladder(-3, -1, (1, 1.5, 2, 3, 5, 7))[:-1], *widgets.steps(0.1, 2, 0.05)]

@@ -8,7 +8,7 @@ import streamlit as st
 
 from rejectcore.analysis.settings import SETTINGS
 from rejectcore.dashboard.text import literal
-from rejectcore.io.choices import CHOICES, REPEATABLE
+from rejectcore.io.meaning.choices import CHOICES, REPEATABLE
 from rejectcore.io.questions import Answer, Question
 from rejectcore.wording import capitalised
 

@@ -12,8 +12,8 @@ from rejectcore.core.setting import NONE
 from rejectcore.dashboard import downloads, state, text
 from rejectcore.dashboard.open_file import OpenFile
 from rejectcore.dashboard.render import show_blocks, show_document
-from rejectcore.io.choices import CHOICES
-from rejectcore.io.examples import PAYMENTS_BY, PAYMENTS_KEY
+from rejectcore.io.meaning.choices import CHOICES
+from rejectcore.io.meaning.examples import PAYMENTS_BY, PAYMENTS_KEY
 from rejectcore.io.questions import Question
 from rejectcore.present import breakdown as words
 from rejectcore.present.document import Section

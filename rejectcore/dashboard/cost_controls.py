@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from rejectcore.core.costs import COST_NAMES
-from rejectcore.dashboard import mirror, state, widgets
+from rejectcore.dashboard import state, widget_sync, widgets
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,8 @@ def _presets() -> None:
 
     costs = tuple(state.get(name) for name in COST_NAMES)
     active = next((name for name, preset in PRESETS.items() if preset.costs == costs), None)
-    mirror.show("preset", active)
-    on_change = mirror.on_edit("preset", apply)
+    widget_sync.show("preset", active)
+    on_change = widget_sync.on_edit("preset", apply)
     stories = "\n\n".join(f"**{title}:** {preset.story}" for title, preset in PRESETS.items())
     st.pills(
         "Set your costs, or try an example's",

@@ -4,8 +4,8 @@ import streamlit as st
 
 from rejectcore.analysis.simulation import Simulation, simulate
 from rejectcore.core import Cases
-from rejectcore.dashboard import mirror, state, text, upload, widgets
-from rejectcore.io.examples import (
+from rejectcore.dashboard import state, text, upload, widget_sync, widgets
+from rejectcore.io.meaning.examples import (
     DIGITS,
     DIGITS_KEY,
     EXAMPLES,
@@ -44,8 +44,8 @@ def choose_source() -> None:
         if state.get("data") in examples:
             st.caption(text.literal(examples[state.get("data")].story))
     if upload_name and state.get("data") == state.UPLOADED:
-        mirror.show("defer", state.defers())
-        switch = mirror.on_edit("defer", state.choose_defer)
+        widget_sync.show("defer", state.defers())
+        switch = widget_sync.on_edit("defer", state.choose_defer)
         st.toggle(key="defer", on_change=switch, **widgets.words_of("defer"))  # type: ignore[arg-type]
     if state.get("data") == state.SIMULATED:
         _scenario_controls()

@@ -9,11 +9,11 @@ import streamlit as st
 from rejectcore.core.setting import NONE
 from rejectcore.dashboard import asking, state
 from rejectcore.dashboard.open_file import OpenFile, Reading
-from rejectcore.io.answer_forms import confidences_in, is_pattern
-from rejectcore.io.choices import CHOICES, COUNTS, DECLINABLE, ROLES
-from rejectcore.io.proposal import Proposal
+from rejectcore.io.formats.table import Table
+from rejectcore.io.meaning.answer_forms import confidences_in, is_pattern
+from rejectcore.io.meaning.choices import CHOICES, COUNTS, DECLINABLE, ROLES
+from rejectcore.io.meaning.proposal import Proposal
 from rejectcore.io.questions import Answer, Question
-from rejectcore.io.table import Table
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS, _PREVIEW_LETTERS = 5, 30, 80
 _NONE = 0  # positions start at 1

@@ -6,9 +6,16 @@ import streamlit as st
 
 from rejectcore.analysis.settings import CONFIDENCE
 from rejectcore.core import MEASURES, Cases
-from rejectcore.dashboard import amount_controls as amounts, link, mirror, state, typed, widgets
+from rejectcore.dashboard import (
+    amount_controls as amounts,
+    link,
+    state,
+    typed,
+    widget_sync,
+    widgets,
+)
 from rejectcore.dashboard.cost_controls import cost_controls, further_costs
-from rejectcore.io.examples import PAYMENTS_KEY
+from rejectcore.io.meaning.examples import PAYMENTS_KEY
 from rejectcore.wording import percent
 
 WAYS = {link.COSTS: "Costs", link.TARGETS: "Targets", link.CAPACITY: "Capacity"}
@@ -28,14 +35,14 @@ _EXAMPLE_TARGETS = dict(zip(MEASURES, (95, 90, 99, 80), strict=True))
 
 def choose_way(ways: dict[str, str]) -> str | None:
     way = state.way()
-    mirror.show("way", way)
+    widget_sync.show("way", way)
     st.segmented_control(
         "What do you know?",
         list(ways),
         format_func=ways.__getitem__,
         key="way",
         # No click can empty it, but after an interrupted run the browser may send its default.
-        on_change=mirror.on_edit("way", lambda new: state.choose_way(new) if new else None),
+        on_change=widget_sync.on_edit("way", lambda new: state.choose_way(new) if new else None),
         required=True,
         width="stretch",
     )

@@ -7,7 +7,7 @@ from typing import Any, get_args
 from rejectcore.analysis.settings import SETTINGS
 from rejectcore.core import MEASURES, Costs
 from rejectcore.core.setting import NONE, declared
-from rejectcore.io.examples import DIGITS_KEY, EXAMPLES, PAYMENTS_KEY
+from rejectcore.io.meaning.examples import DIGITS_KEY, EXAMPLES, PAYMENTS_KEY
 from rejectcore.methods import METHODS
 from rejectcore.stats.scenario import Noise
 from rejectcore.wording import exact

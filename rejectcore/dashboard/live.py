@@ -12,7 +12,7 @@ import streamlit as st
 from plotly.io.json import to_json_plotly
 
 from rejectcore.core import Cases
-from rejectcore.dashboard import components, mirror
+from rejectcore.dashboard import components, widget_sync
 from rejectcore.present.figures.style import INK, PLOTLY_CONFIG, Figure
 
 _MOVES, _IS_DRAGGING, _SLIDERS = "moves", "is_dragging", "sliders"
@@ -37,14 +37,14 @@ def slider(
         if new is not None and new != value:
             on_change(new)
 
-    mirror.show(box_key, float(value))
+    widget_sync.show(box_key, float(value))
     with st.container(key=f"slider-{key}"):
         # After an interrupted run the browser may send the box's default, which must not be 0.
         st.number_input(
             label,
             value=None,
             key=box_key,
-            on_change=mirror.on_edit(box_key, typed),
+            on_change=widget_sync.on_edit(box_key, typed),
             format="%g",
             step=_step(stops),
             help=help,

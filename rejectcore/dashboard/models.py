@@ -7,8 +7,8 @@ from rejectcore.core.types import Direction, other_way
 from rejectcore.dashboard import state
 from rejectcore.dashboard.open_file import OpenFile
 from rejectcore.dashboard.text import literal, paragraphs
-from rejectcore.io.answer_forms import confidences_in
-from rejectcore.io.examples import EXAMPLES
+from rejectcore.io.meaning.answer_forms import confidences_in
+from rejectcore.io.meaning.examples import EXAMPLES
 from rejectcore.locations import APP_FOLDER
 from rejectcore.stats.delong import runs_backwards
 

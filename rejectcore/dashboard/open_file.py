@@ -8,16 +8,17 @@ from rejectcore.core.notation import Notation
 from rejectcore.core.setting import NONE
 from rejectcore.dashboard.text import for_page
 from rejectcore.deploy.policy import Policy
-from rejectcore.io.answer_forms import is_pattern
-from rejectcore.io.answers import RIGHT
-from rejectcore.io.choices import CHOICES, COUNTS, REPEATABLE, ROLES, Choices
+from rejectcore.io.formats.opening import read_table
+from rejectcore.io.formats.source import Source
+from rejectcore.io.formats.table import Table
+from rejectcore.io.meaning.answer_forms import is_pattern
+from rejectcore.io.meaning.answers import RIGHT
+from rejectcore.io.meaning.choices import CHOICES, COUNTS, REPEATABLE, ROLES, Choices
+from rejectcore.io.meaning.profile import Profile
+from rejectcore.io.meaning.proposal import Proposal
+from rejectcore.io.meaning.reader import cases_in
 from rejectcore.io.names import is_bookkeeping
-from rejectcore.io.profile import Profile
-from rejectcore.io.proposal import Proposal
 from rejectcore.io.questions import AmbiguousFile, Answer, Question
-from rejectcore.io.reader import cases_in, read_table
-from rejectcore.io.source import Source
-from rejectcore.io.table import Table
 
 _NO_COUNTS = dict.fromkeys(COUNTS)
 _MOST_COLUMNS = 100  # that are offered as other models' scores

@@ -12,7 +12,7 @@ from rejectcore.analysis.analysis import Analysis
 from rejectcore.core import Control
 from rejectcore.dashboard import live, preview, state
 from rejectcore.dashboard.text import as_html, literal
-from rejectcore.io.choices import CHOICES
+from rejectcore.io.meaning.choices import CHOICES
 from rejectcore.present.document import (
     Block,
     Caution,

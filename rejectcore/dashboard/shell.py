@@ -19,7 +19,6 @@ from rejectcore.dashboard import (
     data_controls,
     deferral_controls as deferral,
     live,
-    mirror,
     models,
     place,
     preview,
@@ -28,6 +27,7 @@ from rejectcore.dashboard import (
     text,
     upload,
     visit,
+    widget_sync,
 )
 from rejectcore.dashboard.components import ASSETS
 from rejectcore.dashboard.limit_controls import way_controls
@@ -76,7 +76,7 @@ _inputs: ContextVar[Workspace | Exception] = ContextVar("inputs")
 def run() -> None:
     """Draws the frame, and the chosen page inside it."""
     _freeze_imports()
-    mirror.start_run()
+    widget_sync.start_run()
     live.start_run()
     preview.start_run()
     place.start_run()
@@ -94,7 +94,7 @@ def run() -> None:
             st.warning(text.literal(complaint))
         visit.arrive(is_new=is_new, has_data=has_data)
         purpose = st.empty()
-        is_bare = not has_data or (page.title == "Deploy" and is_at_the_door())
+        is_bare = not has_data or (page.title == "Deploy" and awaits_a_policy())
         inputs = _hidden_sidebar() if is_bare else _sidebar()
         is_at_work = state.get("way") and state.get("data") != state.SIMULATED
         if page.title == "Explore" and not (is_at_work or state.defers() or state.by_amount()):
@@ -106,7 +106,7 @@ def run() -> None:
                 if not isinstance(each, Remark)
             )
     with st.sidebar:  # before the page, which may take long
-        mirror.ask_for_receipt()
+        widget_sync.ask_for_receipt()
 
     token = _inputs.set(inputs)
     try:
@@ -123,7 +123,7 @@ def run() -> None:
     preview.offer(inputs.reanalyse if isinstance(inputs, Workspace) else None)
     with st.sidebar:
         live.finish_run(visit.url_query() | place.url_query())
-    mirror.finish_run()
+    widget_sync.finish_run()
 
 
 def open_page() -> Workspace:
@@ -138,7 +138,7 @@ def open_page() -> Workspace:
     return inputs
 
 
-def is_at_the_door() -> bool:
+def awaits_a_policy() -> bool:
     """Whether Deploy has no data to show. The simulation is none until the user has touched it."""
     is_wanted = state.snapshot() and LOADED_POLICY not in st.session_state
     return state.get("data") == state.SIMULATED and not is_wanted

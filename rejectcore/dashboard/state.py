@@ -20,7 +20,7 @@ from rejectcore.dashboard.link import (
     SIMULATED as SIMULATED,
     UPLOADED as UPLOADED,
 )
-from rejectcore.io.examples import DIGITS_KEY, PAYMENTS_KEY
+from rejectcore.io.meaning.examples import DIGITS_KEY, PAYMENTS_KEY
 from rejectcore.methods import (
     BY_AMOUNT,
     CAPACITY,

@@ -8,7 +8,7 @@ import streamlit as st
 
 from rejectcore.analysis.settings import SETTINGS
 from rejectcore.core.errors import Control, InputError, worded
-from rejectcore.io.choices import CHOICES
+from rejectcore.io.meaning.choices import CHOICES
 from rejectcore.present.document import Text
 from rejectcore.present.render.html import Html
 

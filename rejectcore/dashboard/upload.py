@@ -12,7 +12,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from rejectcore.core import Cases
 from rejectcore.dashboard import file_controls, state, text
 from rejectcore.dashboard.open_file import OpenFile, Reading
-from rejectcore.io.source import NamedBytes, Source
+from rejectcore.io.formats.source import NamedBytes, Source
 from rejectcore.locations import APP_FOLDER
 from rejectcore.wording import counted
 

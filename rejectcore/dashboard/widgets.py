@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from rejectcore.analysis.settings import SETTINGS
-from rejectcore.dashboard import live, mirror, state, typed
+from rejectcore.dashboard import live, state, typed, widget_sync
 
 _FINE = (1, 1.2, 1.5, 2, 2.5, 3, 3.5, 4, 4.5, 5, 6, 7, 8, 9)
 _COARSE = (1, 2, 3, 5)
@@ -76,8 +76,8 @@ def _text_box(
     """Streamlit's number box would drop a typed % without a word."""
     words: dict[str, Any] = words_of(name) or {"label": typed.THRESHOLD_LABELS[name]}
     words["label"] += " (%)" * typed.is_percent(name)
-    mirror.show(key, typed.shown(name, value))
-    edited = mirror.on_edit(key, lambda text: on_change(typed.read(name, text)))
+    widget_sync.show(key, typed.shown(name, value))
+    edited = widget_sync.on_edit(key, lambda text: on_change(typed.read(name, text)))
     st.text_input(key=key, on_change=edited, autocomplete="off", **words | options)
 
 
@@ -98,8 +98,8 @@ def bound(
     def changed(new: Any) -> None:
         state.update(**{name: read(new)})
 
-    mirror.show(key, show(state.get(name)))
-    widget(key=key, on_change=mirror.on_edit(key, changed), **words_of(name) | options)
+    widget_sync.show(key, show(state.get(name)))
+    widget(key=key, on_change=widget_sync.on_edit(key, changed), **words_of(name) | options)
 
 
 def words_of(name: str) -> dict[str, str]:

@@ -6,8 +6,8 @@ import numpy as np
 
 from rejectcore.core import Floats, InputError, shown
 from rejectcore.deploy.policy import Policy
-from rejectcore.io.money import Amounts
-from rejectcore.io.table import Table
+from rejectcore.io.formats.table import Table
+from rejectcore.io.meaning.money import Amounts
 from rejectcore.wording import counted, places
 
 _NAMED_ROWS = 5

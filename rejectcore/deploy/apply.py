@@ -14,18 +14,19 @@ from rejectcore.deploy.decider import Decided, Decider
 from rejectcore.deploy.names import Names, column_title
 from rejectcore.deploy.overrides import adapted
 from rejectcore.deploy.policy import Policy
-from rejectcore.io import limits
-from rejectcore.io.atomic import refuse_overwriting, replacing
-from rejectcore.io.choices import Choices, Column
-from rejectcore.io.delimited_writer import copy_delimited
-from rejectcore.io.dialect import HEAD_BYTES, dialect_naming
-from rejectcore.io.encoding import detect_encoding
-from rejectcore.io.json_records import copy_json, is_json
-from rejectcore.io.numbers import NotANumber
-from rejectcore.io.parquet_writer import copy_parquet
-from rejectcore.io.reader import read_table
-from rejectcore.io.source import GZIP, NamedBytes, Source, kind_of, load, streamed
-from rejectcore.io.workbook_writer import copy_workbook
+from rejectcore.io.column import Column
+from rejectcore.io.formats import limits
+from rejectcore.io.formats.atomic import refuse_overwriting, replacing
+from rejectcore.io.formats.delimited_writer import copy_delimited
+from rejectcore.io.formats.dialect import HEAD_BYTES, dialect_naming
+from rejectcore.io.formats.encoding import detect_encoding
+from rejectcore.io.formats.json_records import copy_json, is_json
+from rejectcore.io.formats.numbers import NotANumber
+from rejectcore.io.formats.opening import read_table
+from rejectcore.io.formats.parquet_writer import copy_parquet
+from rejectcore.io.formats.source import GZIP, NamedBytes, Source, kind_of, load, streamed
+from rejectcore.io.formats.workbook_writer import copy_workbook
+from rejectcore.io.meaning.choices import Choices
 
 _TEXT, _WORKBOOK, _PARQUET, _JSON = "delimited text", "a workbook", "Parquet", "JSON"
 _ENDINGS = {

@@ -12,8 +12,8 @@ from rejectcore.analysis.breakdown import Breakdown
 from rejectcore.core import MEASURES, Cases, Flags, InputError, Progress, inputs
 from rejectcore.core.outcome import within_cap
 from rejectcore.core.setting import NONE
-from rejectcore.deploy import check_doubts, refit
-from rejectcore.deploy.check_doubts import Rows
+from rejectcore.deploy import check_sampling, refit
+from rejectcore.deploy.check_sampling import Rows
 from rejectcore.deploy.expected import ZoneCounts
 from rejectcore.deploy.policy import Policy
 from rejectcore.io.questions import AmbiguousFile, Answer, asking
@@ -259,8 +259,8 @@ def check_policy(
     is_as_it_comes = prior == NONE
     prior = None if prior is None or is_as_it_comes else inputs.share(prior, "The prior")
     refit.refuse_idle_prior(policy, prior)
-    sample, notices = check_doubts.without_lopsided_labels(policy, sample_of(policy.rule, cases))
-    sample, about_choice = check_doubts.without_chosen_labels(policy, cases, sample)
+    sample, notices = check_sampling.without_lopsided_labels(policy, sample_of(policy.rule, cases))
+    sample, about_choice = check_sampling.without_chosen_labels(policy, cases, sample)
     is_whole = rows != "selected"
     if not is_whole and not sample.table.any():
         raise InputError(
@@ -287,14 +287,14 @@ def check_policy(
         checks=checks,
         prior=prior,
         by_rows=_by_rows(policy, cases, prior) if cases.cap_counts_rows else None,
-        is_stuck=is_whole and check_doubts.is_stuck(policy, cases),
+        is_stuck=is_whole and check_sampling.is_stuck(policy, cases),
         is_whole=is_whole,
         cost=_cost_by_amount(policy, cases, prior) if sample.is_labelled else None,
         notices=(*cases.notices, *notices, *about_choice),
-        scores_are_suspect=check_doubts.suspicion(policy, cases, sample) if is_whole else None,
+        scores_are_suspect=check_sampling.suspicion(policy, cases, sample) if is_whole else None,
     )
     if rows is None and not check.holds:
-        check_doubts.ask_about_selection(policy, cases, sample)
+        check_sampling.ask_about_selection(policy, cases, sample)
     return _with_refit(_with_breakdown(check, cases), cases, progress)
 
 

@@ -11,17 +11,17 @@ from rejectcore.deploy.check_labels import lacking_columns
 from rejectcore.deploy.decider import score_column
 from rejectcore.deploy.overrides import with_class_columns
 from rejectcore.deploy.policy import Policy
-from rejectcore.io import answers
-from rejectcore.io.answer_forms import Form, form_of, true_classes, verdict_among
-from rejectcore.io.choices import Choices
-from rejectcore.io.class_columns import Family
-from rejectcore.io.classes import read_classes
-from rejectcore.io.input_checks import inspect_columns
-from rejectcore.io.inspection import Inspection
-from rejectcore.io.notices import Gaps
-from rejectcore.io.profile import Profile
-from rejectcore.io.proposal import Proposal, take_choices
-from rejectcore.io.table import Table
+from rejectcore.io.formats.table import Table
+from rejectcore.io.meaning import answers
+from rejectcore.io.meaning.answer_forms import Form, form_of, true_classes, verdict_among
+from rejectcore.io.meaning.choices import Choices
+from rejectcore.io.meaning.class_columns import Family
+from rejectcore.io.meaning.classes import read_classes
+from rejectcore.io.meaning.input_checks import inspect_columns
+from rejectcore.io.meaning.inspection import Inspection
+from rejectcore.io.meaning.notices import Gaps
+from rejectcore.io.meaning.profile import Profile
+from rejectcore.io.meaning.proposal import Proposal, take_choices
 
 
 def read_new_answers(policy: Policy, inspection: Inspection, progress: Progress | None) -> Cases:

@@ -16,16 +16,16 @@ from rejectcore.deploy.check_labels import lacking_columns
 from rejectcore.deploy.decider import score_column
 from rejectcore.deploy.overrides import adapted, fitted_file
 from rejectcore.deploy.policy import Policy
-from rejectcore.io.choices import Choices
-from rejectcore.io.classes import class_key
-from rejectcore.io.input_checks import inspect_values
-from rejectcore.io.inspection import Inspection, Purpose
+from rejectcore.io.formats.table import Table
+from rejectcore.io.meaning.choices import Choices
+from rejectcore.io.meaning.classes import class_key
+from rejectcore.io.meaning.input_checks import inspect_values
+from rejectcore.io.meaning.inspection import Inspection, Purpose
+from rejectcore.io.meaning.proposal import Proposal, propose
+from rejectcore.io.meaning.reader import counted_rows, named, named_label, read_scores
+from rejectcore.io.meaning.scores import ScoreColumn
+from rejectcore.io.meaning.segments import column_of
 from rejectcore.io.names import counted_class
-from rejectcore.io.proposal import Proposal, propose
-from rejectcore.io.reader import counted_rows, named, named_label, read_scores
-from rejectcore.io.scores import ScoreColumn
-from rejectcore.io.segments import column_of
-from rejectcore.io.table import Table
 
 
 def read_new_cases(

@@ -6,13 +6,13 @@ from rejectcore.core import listed, shown
 from rejectcore.core.errors import Control, Notice
 from rejectcore.deploy.policy import Policy
 from rejectcore.io import names
-from rejectcore.io.choices import ROLES
-from rejectcore.io.classes import Classes, class_key
-from rejectcore.io.label_checks import means_unlabelled
-from rejectcore.io.profile import Profile, association
-from rejectcore.io.proposal import Proposal
+from rejectcore.io.formats.table import Table
+from rejectcore.io.meaning.choices import ROLES
+from rejectcore.io.meaning.classes import Classes, class_key
+from rejectcore.io.meaning.label_checks import means_unlabelled
+from rejectcore.io.meaning.profile import Profile, association
+from rejectcore.io.meaning.proposal import Proposal
 from rejectcore.io.questions import AmbiguousFile, Question
-from rejectcore.io.table import Table
 
 _MOST_COLUMNS, _MOST_VALUES = 200, 6
 _SURE = 4.0  # standard errors

@@ -14,16 +14,17 @@ from rejectcore.deploy.amount_column import AmountColumn
 from rejectcore.deploy.names import Names
 from rejectcore.deploy.overrides import fitted_file, with_class_columns
 from rejectcore.deploy.policy import Policy
-from rejectcore.io.choices import Choices, Column
-from rejectcore.io.codes import looks_like_code
-from rejectcore.io.input_checks import inspect_values
-from rejectcore.io.inspection import Inspection
-from rejectcore.io.measures import open_ends
+from rejectcore.io.column import Column
+from rejectcore.io.formats.measures import open_ends
+from rejectcore.io.formats.table import Table, joined
+from rejectcore.io.formats.writing import Zones
+from rejectcore.io.meaning.choices import Choices
+from rejectcore.io.meaning.codes import looks_like_code
+from rejectcore.io.meaning.input_checks import inspect_values
+from rejectcore.io.meaning.inspection import Inspection
+from rejectcore.io.meaning.proposal import Proposal
+from rejectcore.io.meaning.scores import ScoreColumn, without_prediction
 from rejectcore.io.names import folded
-from rejectcore.io.proposal import Proposal
-from rejectcore.io.scores import ScoreColumn, without_prediction
-from rejectcore.io.table import Table, joined
-from rejectcore.io.writing import Zones
 from rejectcore.wording import counted, exact, places
 
 _TOP_OF_SCALE = {"probability": 1, "percent": 100}

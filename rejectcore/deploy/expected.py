@@ -6,9 +6,8 @@ import numpy as np
 
 from rejectcore.analysis.analysis import Analysis
 from rejectcore.core import Curve, Floats, Progress
-from rejectcore.core.outcome import at_prior
 from rejectcore.core.amount_costs import median_amount
-from rejectcore.core.outcome import at_prior, rule_counts
+from rejectcore.core.outcome import at_prior
 from rejectcore.stats.folds import TooFewCases
 from rejectcore.stats.sample import Related, Sample, sample_of
 

@@ -10,10 +10,11 @@ from rejectcore.core.amount_rule import AmountRule, as_table
 from rejectcore.core.notation import Confidence
 from rejectcore.core.setting import NONE
 from rejectcore.deploy.policy import Policy
-from rejectcore.io.choices import AmountUnit, Choices, Column
-from rejectcore.io.class_columns import ANY_CLASS
-from rejectcore.io.codes import codes_of_amounts
-from rejectcore.io.inspection import FittedFile
+from rejectcore.io.column import Column
+from rejectcore.io.meaning.choices import AmountUnit, Choices
+from rejectcore.io.meaning.class_columns import ANY_CLASS
+from rejectcore.io.meaning.codes import codes_of_amounts
+from rejectcore.io.meaning.inspection import FittedFile
 
 _FACTORS = {"cents": 2, "hundreds": -2}  # powers of ten from the policy's amounts to the file's
 

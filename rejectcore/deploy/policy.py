@@ -15,17 +15,17 @@ from rejectcore.analysis.analysis import Analysis, analyse
 from rejectcore.analysis.capacity import breach, require_within_cap
 from rejectcore.analysis.settings import Settings, confidence_of_cap
 from rejectcore.core import Cases, Costs, Curve, InputError, Progress, Rule, Scale, Targets, inputs
-from rejectcore.core.amount_rule import AmountRule, AnyRule
+from rejectcore.core.amount_rule import AmountRule
 from rejectcore.core.chow import scale_of
-from rejectcore.core.notation import PLAIN, Notation
 from rejectcore.core.outcome import within_cap
 from rejectcore.core.setting import NONE
 from rejectcore.core.targets import MEASURES
-from rejectcore.deploy.expected import Expected, expected_of, with_held_out
-from rejectcore.deploy.names import DEFAULT_NAMES, NAMES_BEFORE_VERSION_3, Names, usual_names
+from rejectcore.deploy.expected import expected_of, with_held_out
+from rejectcore.deploy.names import NAMES_BEFORE_VERSION_3, usual_names
+from rejectcore.deploy.policy_content import PolicyContent
 from rejectcore.deploy.score_range import top_of_scale
-from rejectcore.io.atomic import refuse_replacing, replacing
-from rejectcore.io.choices import REMEMBERED
+from rejectcore.io.formats.atomic import refuse_replacing, replacing
+from rejectcore.io.meaning.choices import REMEMBERED
 from rejectcore.methods import CURRENT, METHODS
 from rejectcore.stats.capacity import CapUse
 from rejectcore.stats.drift import zones_of
@@ -33,7 +33,7 @@ from rejectcore.stats.guarantee import Guarantee
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Policy:
+class Policy(PolicyContent):
     """A rule for production. Make one with `fit` or `load`; it holds no row of its data.
 
     >>> from rejectcore import Costs, roc
@@ -42,24 +42,6 @@ class Policy:
     >>> Policy.from_json(policy.to_json()).decide([0.2, 0.5, 0.8, None])
     array([ 0, -1,  1, -1], dtype=int8)
     """
-
-    rule: AnyRule
-    settings: Settings  # its `rule` is the kind of rule that this is
-    score_name: str
-    score_position: int | None  # from 1, if the fitting file had no header
-    scale: Scale
-    label_name: str
-    negative_name: str
-    positive_name: str
-    weight_name: str | None
-    data_name: str
-    digest: str
-    expected: Expected
-    other_columns: tuple[tuple[str, str], ...] = ()  # the role and the name of each
-    notation: Notation = PLAIN
-    names: Names = DEFAULT_NAMES  # of the decisions, in a file or an export
-    # What the user answered at the fit, such as ("group", "none"). It holds for later files too.
-    answers: tuple[tuple[str, str], ...] = ()
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update({"names": NAMES_BEFORE_VERSION_3} | state)
@@ -76,12 +58,6 @@ class Policy:
     def file_digest(self) -> str:
         """SHA-256 of the file that it was read from, or else of the one that it would write."""
         return hashlib.sha256(self.to_json().encode()).hexdigest()
-
-    @property
-    def column_names(self) -> dict[str, str]:
-        """By role, for the further columns that it was fitted with."""
-        weight = {} if self.weight_name is None else {"weight": self.weight_name}
-        return weight | dict(self.other_columns)
 
     @property
     def roles(self) -> tuple[str, ...]:
@@ -141,7 +117,7 @@ class Policy:
             return self.rule.decide(values)
         if amount is None:
             raise InputError("The thresholds depend on the amount", "give each case's as amount")
-        from rejectcore.io.money import Amounts
+        from rejectcore.io.meaning.money import Amounts
 
         return self.rule.decide(values, Amounts.for_notation(self.notation).of(amount))
 
@@ -204,15 +180,15 @@ class Policy:
 
     def to_json(self) -> str:
         """The text of the policy file. The same policy always gives the same text."""
-        from rejectcore.deploy import policy_file
+        from rejectcore.deploy import policy_file  # which loads Pydantic
 
         return policy_file.written(self)
 
     @staticmethod
     def from_json(text: str | bytes) -> "Policy":
-        from rejectcore.deploy import policy_file
+        from rejectcore.deploy import policy_file  # which loads Pydantic
 
-        return policy_file.parsed(text, "The policy")
+        return policy_file.parsed(Policy, text, "The policy")
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the policy file. It replaces only a policy, which a failure leaves whole."""
@@ -223,14 +199,14 @@ class Policy:
 
     @staticmethod
     def load(path: str | os.PathLike[str]) -> "Policy":
-        from rejectcore.deploy import policy_file
+        from rejectcore.deploy import policy_file  # which loads Pydantic
 
         try:
             with Path(path).open("rb") as file:
                 text = file.read(policy_file.LARGEST_FILE)
         except (FileNotFoundError, IsADirectoryError):
             raise InputError(f"There is no policy file {str(path)!r}", "check the path") from None
-        return policy_file.parsed(text, repr(Path(path).name))
+        return policy_file.parsed(Policy, text, repr(Path(path).name))
 
 
 def refuse_to_replace_other(path: str | os.PathLike[str]) -> None:

@@ -5,7 +5,7 @@ import json
 import math
 from collections.abc import Mapping
 from dataclasses import asdict, astuple
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
@@ -19,11 +19,12 @@ from rejectcore.core.rule import ZONES, Rule
 from rejectcore.core.setting import THRESHOLDS, declared
 from rejectcore.deploy.expected import Expected, HeldOutCost, ZoneCounts
 from rejectcore.deploy.names import Names, usual_names
-from rejectcore.deploy.policy import Policy
+from rejectcore.deploy.policy_content import PolicyContent
 from rejectcore.deploy.policy_schema import CLASSES, FORMAT, UPGRADES, VERSION, Document
-from rejectcore.io.choices import REMEMBERED
+from rejectcore.io.meaning.choices import REMEMBERED
 from rejectcore.methods import DEFERRING, METHODS, TABLE
 
+Loaded = TypeVar("Loaded", bound=PolicyContent)
 LARGEST_FILE = 1 << 20  # a policy has about 2 kB, so more is another file given by mistake
 
 # Where each plain field of a `Policy` stands in the file.
@@ -43,7 +44,7 @@ _FAULTS = {"missing": "is missing", "extra_forbidden": "is unknown"}
 _WANTED = {"float_type": "a number", "int_type": "a whole number", "model_type": "an object"}
 
 
-def written(policy: Policy) -> str:
+def written(policy: PolicyContent) -> str:
     rule, settings, expected = policy.rule, policy.settings, policy.expected
     given = {name: value for name, value in asdict(settings).items() if name != "rule"}
     document: dict[str, Any] = {
@@ -136,7 +137,7 @@ def _plain(value: Any) -> Any:
     return int(number) if number.is_integer() and abs(number) < 2**53 else number
 
 
-def parsed(text: str | bytes, name: str) -> Policy:
+def parsed(kind: type[Loaded], text: str | bytes, name: str) -> Loaded:
     """The policy in a file's text. `name` starts the sentence of an error."""
     if not isinstance(text, str | bytes):
         raise InputError(f"{name} is {inputs.shown(text)}", "give the text of a policy file")
@@ -164,7 +165,7 @@ def parsed(text: str | bytes, name: str) -> Policy:
             "upgrade rejectcore",
         )
     try:
-        policy = _policy(Document.model_validate(document).model_dump())
+        policy = _policy(kind, Document.model_validate(document).model_dump())
     except ValidationError as error:
         raise _damaged(name, _fault(error.errors()[0])) from None
     except InputError as error:
@@ -194,7 +195,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-def _policy(document: dict[str, Any]) -> Policy:
+def _policy(kind: type[Loaded], document: dict[str, Any]) -> Loaded:
     rule, given, expected = document["rule"], document["settings"], document["expected"]
     given |= {name: given[name] and holder(**given[name]) for name, holder in PARTS.items()}
     for name, setting in declared(Settings).items():
@@ -214,7 +215,7 @@ def _policy(document: dict[str, Any]) -> Policy:
         is_deferring(Rule(**rule)) and Settings.of(settings.options) == settings
     ):
         raise InputError("Its thresholds, costs or targets are not those of answering or deferring")
-    return Policy(
+    return kind(
         rule=_rule(Rule(**rule), bands, settings),
         settings=settings,
         **{field: document[section][key] for field, (section, key) in _PLACES.items()},

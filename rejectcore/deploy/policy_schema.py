@@ -11,7 +11,7 @@ from rejectcore.core import ZONES, Direction, Scale
 from rejectcore.core.amount_costs import AmountCosts
 from rejectcore.core.setting import THRESHOLDS, Setting, declared
 from rejectcore.deploy.names import NAMES_BEFORE_VERSION_3
-from rejectcore.io.choices import REMEMBERED
+from rejectcore.io.meaning.choices import REMEMBERED
 
 FORMAT = "rejectcore policy"
 VERSION = 3

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rejectcore.core import Cases, Floats
-from rejectcore.io.examples import example_cases
+from rejectcore.io.meaning.examples import example_cases
 
 
 def of_classes(positives: ArrayLike, negatives: ArrayLike) -> Cases:

@@ -7,7 +7,7 @@ from rejectcore.analysis.settings import Settings
 from rejectcore.core import CostBatch, Costs, Floats
 from rejectcore.core.costs import ROUNDING
 from rejectcore.core.outcome import rule_counts
-from rejectcore.io.examples import example_cases
+from rejectcore.io.meaning.examples import example_cases
 from rejectcore.methods import CHOW, NO_REJECT, ROC, Method
 
 ERROR_COST = 10

@@ -10,7 +10,7 @@ from rejectcore.analysis.settings import SETTINGS, Settings
 from rejectcore.core import Cases, Control
 from rejectcore.core.setting import NONE
 from rejectcore.deploy.names import Names, usual_names
-from rejectcore.io.choices import DECLINABLE, Choices
+from rejectcore.io.meaning.choices import DECLINABLE, Choices
 from rejectcore.present.flags import as_flag
 
 _WIDTH = 76

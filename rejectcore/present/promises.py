@@ -4,8 +4,8 @@ from rejectcore.analysis.analysis import Analysis
 from rejectcore.analysis.result import Result
 from rejectcore.core import MEASURES
 from rejectcore.present.units import share_of
+from rejectcore.stats.attainable import POWER, AttainableTarget
 from rejectcore.stats.guarantee import Promise
-from rejectcore.stats.reach import POWER, Reach
 from rejectcore.wording import capitalised, counted, percent
 
 _FARTHEST = 100  # times the cases at hand
@@ -59,7 +59,7 @@ def _sample(promise: Promise, name: str) -> str:
 
 def shortfall(analysis: Analysis, result: Result, name: str) -> str:
     """What can be promised instead, and how many cases the target would take."""
-    measure, promise, reach = MEASURES[name], result.promises[name], analysis.reach(name)
+    measure, promise, reach = MEASURES[name], result.promises[name], analysis.attainable(name)
     opening = (
         f"{capitalised(measure.name)} of {percent(promise.target)} cannot be promised with "
         f"{percent(promise.confidence)} confidence"
@@ -80,7 +80,7 @@ def shortfall(analysis: Analysis, result: Result, name: str) -> str:
     )
 
 
-def cases_needed(analysis: Analysis, reach: Reach, why_never: str) -> str:
+def cases_needed(analysis: Analysis, reach: AttainableTarget, why_never: str) -> str:
     """How many cases a target on a zone would take. A small sample gives a range, or no number."""
     least, likely = reach.cases_at_least, reach.cases_for_power
     noun = "case" if analysis.cases.groups is None else "independent case"

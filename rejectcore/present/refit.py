@@ -9,7 +9,7 @@ from rejectcore.core.amount_rule import common_bands
 from rejectcore.core.setting import NONE
 from rejectcore.deploy.check import Check
 from rejectcore.deploy.refit import Refit
-from rejectcore.io.choices import BREAKDOWN
+from rejectcore.io.meaning.choices import BREAKDOWN
 from rejectcore.methods import PAIR
 from rejectcore.present import answer, rules, units
 from rejectcore.present.document import Block, Caution, Cautions, Table, Text, filled, note

@@ -11,9 +11,9 @@ from rejectcore.core import Cases, Floats, Progress
 from rejectcore.core.amount_costs import AmountCosts
 from rejectcore.core.amount_rule import AnyRule, zones_of_cases
 from rejectcore.core.memo import cache_per_object
+from rejectcore.stats.binned_amounts import filled_amounts
 from rejectcore.stats.folds import Plan, folds_of, kept_folds, plan_for
 from rejectcore.stats.interval import Interval
-from rejectcore.stats.ledger import filled_amounts
 from rejectcore.stats.variance import LEVEL, heaviness, held_out_variance, margin_of
 
 # Every step of a slider refits on all the folds, so there are fewer repeats than usual.

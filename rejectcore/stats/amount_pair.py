@@ -7,14 +7,14 @@ from rejectcore.core.amount_costs import AmountCosts
 from rejectcore.core.cap import SHARE_ROUNDING
 from rejectcore.core.costs import ROUNDING
 from rejectcore.core.rule import from_oriented
+from rejectcore.stats.binned_amounts import binned_amounts
 from rejectcore.stats.blended_rule import cut_among
-from rejectcore.stats.ledger import ledger_of
 
 
 def best_pair(cases: Cases, costs: AmountCosts, prior: float, cap: float | None) -> Rule:
     """The cheapest on these cases, of the cuts between their pools of scores."""
-    ledger = ledger_of(cases)
-    sums = ledger.by_pool * np.array([[1 - prior], [prior]])
+    binned = binned_amounts(cases)
+    sums = binned.by_pool * np.array([[1 - prior], [prior]])
     steps = (costs.tables[..., :-1] - costs.tables[..., 1:]).reshape(4, 2).T @ sums.reshape(4, -1)
     as_lower, as_upper = np.column_stack([np.zeros(2), steps.cumsum(axis=1)])
     below = np.append(0, sums[0].sum(axis=0).cumsum())
@@ -27,7 +27,7 @@ def best_pair(cases: Cases, costs: AmountCosts, prior: float, cap: float | None)
     is_least = totals <= totals.min() + ROUNDING * np.abs(steps).sum()
     # Of equals, the one with the fewest reviews.
     first = int(np.where(is_least, below[ends] - below, np.inf).argmin())
-    lower, upper = (cut_among(ledger.blend.pools, at, at) for at in (first, int(ends[first])))
+    lower, upper = (cut_among(binned.blend.pools, at, at) for at in (first, int(ends[first])))
     return from_oriented(lower, upper, cases.direction)
 
 

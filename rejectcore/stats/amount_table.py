@@ -16,8 +16,8 @@ from rejectcore.core.amount_costs import AmountCosts
 from rejectcore.core.amount_rule import AmountRule
 from rejectcore.core.cap import SHARE_ROUNDING
 from rejectcore.core.rule import from_oriented
+from rejectcore.stats.binned_amounts import BinnedAmounts, binned_amounts
 from rejectcore.stats.blended_rule import blended_thresholds, log_odds, threshold_at
-from rejectcore.stats.ledger import Ledger, ledger_of
 
 MOST_BANDS = 12  # a person can still read it, and a spreadsheet can still nest it
 _NEARLY_ALIKE = 0.003  # merging bands may add this share to the cost that the blend expects
@@ -38,7 +38,7 @@ def amount_table(
 
     A fold's thresholds are never shown, and need not be `shortened`. A flat table has one band.
     """
-    search = _Search(ledger_of(cases), costs, prior, cap)
+    search = _Search(binned_amounts(cases), costs, prior, cap)
     firsts = search.bands[:1] if is_flat else search.merged()
     means = search.mean_amounts(firsts)
     sizes = np.diff(firsts, append=len(search.bands))
@@ -48,26 +48,26 @@ def amount_table(
     else:
         cuts = blended_thresholds(cases.curve, costs.at(means, surcharge), prior, cases.scale)
     rules = (from_oriented(lower, max(lower, upper), cases.direction) for lower, upper in cuts.T)
-    bands = zip(search.ledger.starts[firsts].tolist(), rules, strict=True)
+    bands = zip(search.binned.starts[firsts].tolist(), rules, strict=True)
     starts, distinct = zip(*(next(run) for _, run in groupby(bands, lambda b: b[1])), strict=True)
     return AmountRule(starts, distinct)
 
 
 @dataclass(frozen=True, eq=False)
 class _Search:
-    ledger: Ledger
+    binned: BinnedAmounts
     costs: AmountCosts
     prior: float
     cap: float | None
 
     @cached_property
     def bands(self) -> Integers:
-        return np.arange(len(self.ledger.starts))
+        return np.arange(len(self.binned.starts))
 
     @cached_property
     def _sums(self) -> Floats:
         """By cell, its share of all cases and its amounts, at the prior."""
-        sums: Floats = np.array([1 - self.prior, self.prior]) @ self.ledger.by_cell
+        sums: Floats = np.array([1 - self.prior, self.prior]) @ self.binned.by_cell
         return sums
 
     @cached_property
@@ -79,7 +79,7 @@ class _Search:
         """What the cases without an amount leave of the cap. Below 0, no band has a review."""
         if self.cap is None:
             return math.inf
-        known = self._running[self.ledger.places(self.bands[-1] + 1, 0)]
+        known = self._running[self.binned.places(self.bands[-1] + 1, 0)]
         room = float(self.cap - (self._running[-1] - known))
         return room + SHARE_ROUNDING / 2 if room > 0 else -1.0
 
@@ -89,7 +89,7 @@ class _Search:
 
     def mean_amounts(self, firsts: Integers) -> Floats:
         """Of the runs of bands that start at these."""
-        places = self.ledger.places(np.append(firsts, len(self.bands)), 0)
+        places = self.binned.places(np.append(firsts, len(self.bands)), 0)
         padded = np.column_stack([self._sums, np.zeros(2)])
         cases, amounts = np.add.reduceat(padded, places, axis=1)[:, :-1]
         return np.asarray(np.maximum(amounts / np.maximum(cases, 1e-300), _LEAST_AMOUNT))
@@ -97,10 +97,10 @@ class _Search:
     def _first_pools(self, means: Floats, surcharge: Floats | float) -> Integers:
         """Of the review zone, and of the positive zone."""
         levels = log_odds(self.costs.at(means, surcharge)) + self._shift
-        return self.ledger.blend.log_ratios.searchsorted(levels)
+        return self.binned.blend.log_ratios.searchsorted(levels)
 
     def _reviewed(self, pools: Integers) -> Floats:
-        starts, ends = self._running[self.ledger.places(self.bands, pools)]
+        starts, ends = self._running[self.binned.places(self.bands, pools)]
         return np.asarray(np.maximum(ends - starts, 0).sum(axis=-1))
 
     def _prohibitive(self, means: Floats) -> float:
@@ -124,7 +124,7 @@ class _Search:
 
     def short_thresholds(self, means: Floats, sizes: Integers, surcharge: float) -> Floats:
         """Short decimals may take in a few more cases, so the surcharge rises until they fit."""
-        blend, top = self.ledger.blend, self._prohibitive(means)
+        blend, top = self.binned.blend, self._prohibitive(means)
         step = max(1e-3 * (abs(self.costs.reject) + surcharge), 1e-15 * top)
         while True:
             levels = log_odds(self.costs.at(means, surcharge)) + self._shift
@@ -167,9 +167,9 @@ class _Search:
 
         Costs count from the cheapest outcome of a class, so that none is below 0.
         """
-        ledger, means = self.ledger, self.mean_amounts(self.bands)
-        surcharge, count = self.surcharge(means), len(ledger.blend.pools)
-        chances = expit(ledger.blend.log_ratios - self._shift)[ledger.cells % count]
+        binned, means = self.binned, self.mean_amounts(self.bands)
+        surcharge, count = self.surcharge(means), len(binned.blend.pools)
+        chances = expit(binned.blend.log_ratios - self._shift)[binned.cells % count]
         tables = self.costs.tables.copy()
         tables[0, :, 1] += surcharge
         tables -= tables.min(axis=2, keepdims=True)
@@ -178,6 +178,6 @@ class _Search:
         running = np.column_stack([np.zeros(3), losses.cumsum(axis=1)])
         edges = np.pad(self._first_pools(means, surcharge), ((1, 1), (0, 0)))
         edges[-1] = count
-        places = ledger.places(self.bands[:, None], edges[:, None])
+        places = binned.places(self.bands[:, None], edges[:, None])
         zones = np.arange(3)[:, None, None]
         return np.asarray((running[zones, places[1:]] - running[zones, places[:-1]]).sum(axis=0))

@@ -13,8 +13,8 @@ from scipy.special import betainc, ndtri
 
 from rejectcore.core import MEASURES
 from rejectcore.core.targets import Measure
+from rejectcore.stats.attainable import POWER
 from rejectcore.stats.drift import FALSE_ALARMS
-from rejectcore.stats.reach import POWER
 from rejectcore.stats.sample import Sample, Share
 
 CAP = "cap"

@@ -7,10 +7,10 @@ from scipy.spatial import ConvexHull
 from sklearn.metrics import brier_score_loss
 
 import rejectcore as rc
+from rejectcore.analysis.analysis import analyse
 from rejectcore.analysis.cost_map import winners
-from rejectcore.analysis.models import compare_models
+from rejectcore.analysis.models.two_classes import compare_models
 from rejectcore.analysis.reliability import reliability
-from rejectcore.analysis.result import analyse
 from rejectcore.analysis.settings import Settings, Volume
 from rejectcore.analysis.validation import steadiness, validate
 from rejectcore.core.cases import Cases

@@ -14,7 +14,7 @@ import pyarrow as pa
 
 import rejectcore as rc
 from rejectcore.deploy.apply import apply_policy
-from rejectcore.io.source import NamedBytes
+from rejectcore.io.formats.source import NamedBytes
 from tests.support import LECTURE_LABELS, LECTURE_SCORES
 
 COSTS = rc.Costs(fp=10, fn=10, reject=3)

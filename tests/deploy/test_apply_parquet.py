@@ -12,8 +12,8 @@ import pytest
 
 import rejectcore as rc
 from rejectcore.deploy.apply import apply_policy
-from rejectcore.io import thrift
-from rejectcore.io.reader import read_cases
+from rejectcore.io.formats import thrift
+from rejectcore.io.meaning.reader import read_cases
 from tests.deploy.support import LECTURE_POLICY, applied
 from tests.deploy.test_apply_tables import as_parquet
 

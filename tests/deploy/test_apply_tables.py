@@ -18,7 +18,7 @@ from python_calamine import CalamineWorkbook
 
 import rejectcore as rc
 from rejectcore.deploy.names import Names
-from rejectcore.io import parquet_writer
+from rejectcore.io.formats import parquet_writer
 from tests.deploy.support import applied
 
 

@@ -12,13 +12,14 @@ from scipy.io import arff
 import rejectcore as rc
 from rejectcore.deploy.decider import Decider
 from rejectcore.deploy.names import DEFAULT_NAMES, Names
-from rejectcore.io import delimited_writer
-from rejectcore.io.choices import Choices
-from rejectcore.io.dialect import HEAD_BYTES, detect_dialect
-from rejectcore.io.inspection import Inspection
-from rejectcore.io.proposal import Proposal
-from rejectcore.io.reader import read_scores, read_table
-from rejectcore.io.source import NamedBytes
+from rejectcore.io.formats import delimited_writer
+from rejectcore.io.formats.dialect import HEAD_BYTES, detect_dialect
+from rejectcore.io.formats.opening import read_table
+from rejectcore.io.formats.source import NamedBytes
+from rejectcore.io.meaning.choices import Choices
+from rejectcore.io.meaning.inspection import Inspection
+from rejectcore.io.meaning.proposal import Proposal
+from rejectcore.io.meaning.reader import read_scores
 from tests.deploy.support import LECTURE_POLICY, RAW_POLICY, applied, policy_with, words
 
 # What stands between « and » is absent from the input, and must be all that is added.

@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 
 import rejectcore as rc
-from rejectcore.analysis.result import analyse
+from rejectcore.analysis.analysis import analyse
 from rejectcore.analysis.settings import Settings
 from rejectcore.core.targets import Targets
 from rejectcore.deploy.policy import policy_for
-from rejectcore.io.choices import Choices
-from rejectcore.io.reader import read_cases
+from rejectcore.io.meaning.choices import Choices
+from rejectcore.io.meaning.reader import read_cases
 from tests.support import row_costs
 
 COSTS = rc.Costs(fp=5, fn=10, reject=1)

@@ -13,7 +13,7 @@ import pytest
 import rejectcore as rc
 from rejectcore.deploy.exports import python_function
 from rejectcore.deploy.sql import case_expression
-from rejectcore.io.choices import Choices
+from rejectcore.io.meaning.choices import Choices
 from tests.deploy.support import (
     applied,
     awkward_rules,

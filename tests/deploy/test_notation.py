@@ -13,7 +13,7 @@ import rejectcore as rc
 from rejectcore.deploy.exports import python_function, spreadsheet_formula
 from rejectcore.deploy.sql import policy_expression
 from tests.deploy.support import applied, by_the_table, words
-from tests.io.test_meanings import COSTS, Study
+from tests.io.meaning.test_meanings import COSTS, Study
 
 CLASSES = [(0, 1), (False, True), ("1:no", "2:yes"), ("Unauffällig", "Überfall")]
 

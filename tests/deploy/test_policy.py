@@ -10,12 +10,12 @@ import pytest
 
 import rejectcore as rc
 from rejectcore import compare_rules
-from rejectcore.analysis.result import analyse
+from rejectcore.analysis.analysis import analyse
 from rejectcore.analysis.settings import Settings, Volume
 from rejectcore.core.cases import Cases
 from rejectcore.core.targets import Targets
 from rejectcore.deploy.policy import policy_for
-from rejectcore.io.atomic import replacing
+from rejectcore.io.formats.atomic import replacing
 from tests.deploy.support import COSTS, LECTURE_POLICY, policy_with
 from tests.support import letters
 

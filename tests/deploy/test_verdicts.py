@@ -17,10 +17,10 @@ from scipy.stats import binomtest
 import rejectcore as rc
 from rejectcore.analysis.settings import Settings
 from rejectcore.core.targets import Targets
-from rejectcore.present.report.sheet import policy_report_html
+from rejectcore.present.report import policy_report_html
 from tests.deploy.test_check import COSTS, Desk, cases
+from tests.present.test_claims import plain
 from tests.release.record import FROZEN
-from tests.test_claims import plain
 
 
 @pytest.fixture

@@ -11,9 +11,9 @@ import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from rejectcore.io.choices import Choices
-from rejectcore.io.reader import read_cases
-from rejectcore.io.source import NamedBytes
+from rejectcore.io.formats.source import NamedBytes
+from rejectcore.io.meaning.choices import Choices
+from rejectcore.io.meaning.reader import read_cases
 
 
 def read(content, **choices):

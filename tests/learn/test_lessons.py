@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 import pytest
 from plotly.io.json import to_json_plotly
 
-from rejectcore.analysis.result import analyse
+from rejectcore.analysis.analysis import analyse
 from rejectcore.analysis.settings import Settings
 from rejectcore.core.costs import Costs
 from rejectcore.dashboard import glossary

@@ -7,7 +7,7 @@ from scipy.stats import binom
 
 import rejectcore as rc
 from rejectcore.core import Targets
-from rejectcore.stats.reach import reach_of
+from rejectcore.stats.attainable import attainable_target
 from tests.support import as_cases
 
 
@@ -99,7 +99,7 @@ def test_weights_void_it():
 
 def test_the_cases_that_a_sensitivity_needs_have_the_stated_power():
     cases = as_cases(rc.roc(*sample(60)))
-    reach = reach_of(cases, Targets(sensitivity=0.9), "sensitivity")
+    reach = attainable_target(cases, Targets(sensitivity=0.9), "sensitivity")
     count = reach.cases_for_power
     allowed = binom.ppf(0.05, count, 0.1) - 1
     assert reach.assumed == 0.95
@@ -111,7 +111,7 @@ def test_the_cases_that_a_sensitivity_needs_have_the_stated_power():
 def test_the_cases_that_an_npv_needs_have_about_the_stated_power():
     """One small sample's estimate is rough, so this tries the middle one of several."""
     small = [as_cases(rc.roc(*sample(300, seed, distance=2.2))) for seed in range(15)]
-    reaches = [reach_of(cases, Targets(npv=0.99), "npv") for cases in small]
+    reaches = [attainable_target(cases, Targets(npv=0.99), "npv") for cases in small]
     assert rc.guaranteed_rule(small[0].curve, npv=reaches[0].best_target).npv.holds
     count = int(np.median([reach.cases_for_power for reach in reaches]))
     larger = (rc.roc(*sample(count, seed, distance=2.2)) for seed in range(100, 250))
@@ -122,4 +122,4 @@ def test_the_cases_that_an_npv_needs_have_about_the_stated_power():
 
 def test_more_cases_are_not_advised_for_a_target_beyond_the_scores():
     cases = as_cases(rc.roc(*sample(2000, distance=0.05)))
-    assert reach_of(cases, Targets(ppv=0.9), "ppv").cases_for_power is None
+    assert attainable_target(cases, Targets(ppv=0.9), "ppv").cases_for_power is None

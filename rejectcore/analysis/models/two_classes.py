@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from rejectcore.analysis.analysis import Analysis
-from rejectcore.analysis.outlines import CurveOutline, curve_outline
+from rejectcore.analysis.plot_data import CurveOutline, curve_outline
 from rejectcore.analysis.refits import held_out, key_of
 from rejectcore.analysis.verdict import has_too_few
 from rejectcore.core import Cases, Costs, Floats, Progress, Rule, prior_of

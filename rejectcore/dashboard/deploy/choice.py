@@ -16,7 +16,7 @@ from rejectcore.dashboard.open_file import OpenFile, missing_for, remembered_ans
 from rejectcore.dashboard.shell import LOADED_POLICY
 from rejectcore.deploy import policy_file
 from rejectcore.deploy.policy import Policy, described_policy, draft_policy
-from rejectcore.io.choices import REMEMBERED
+from rejectcore.io.meaning.choices import REMEMBERED
 from rejectcore.present import policy as policy_text
 
 POLICY_FILE, NAMES = "policy.json", "deploy-names"
@@ -182,7 +182,9 @@ def policy_uploader(label: str) -> None:
             return
         st.session_state[_LOADS] = loads + 1
         try:
-            policy = policy_file.parsed(upload.read(policy_file.LARGEST_FILE), repr(upload.name))
+            policy = policy_file.parsed(
+                Policy, upload.read(policy_file.LARGEST_FILE), repr(upload.name)
+            )
         except InputError as error:
             st.session_state[_PROBLEM] = str(error)
             return

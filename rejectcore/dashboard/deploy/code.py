@@ -8,7 +8,7 @@ from rejectcore.deploy.names import Names
 from rejectcore.deploy.overrides import with_amount
 from rejectcore.deploy.policy import Policy
 from rejectcore.deploy.sql import DIALECTS, policy_expression
-from rejectcore.io.sheet_xml import column_letters
+from rejectcore.io.formats.sheet_xml import column_letters
 from rejectcore.present.policy import export_cautions
 
 _FIELD_WIDTH = 220

@@ -16,10 +16,10 @@ from rejectcore.dashboard.open_file import OpenFile
 from rejectcore.deploy.apply import apply_policy, decided_name
 from rejectcore.deploy.decider import Decided
 from rejectcore.deploy.policy import Policy
-from rejectcore.io.choices import CHOICES, REPEATABLE, Choices
+from rejectcore.io.formats.opening import read_table
+from rejectcore.io.formats.source import NamedBytes, Source
+from rejectcore.io.meaning.choices import CHOICES, REPEATABLE, Choices
 from rejectcore.io.questions import AmbiguousFile, Answer, Question
-from rejectcore.io.reader import read_table
-from rejectcore.io.source import NamedBytes, Source
 from rejectcore.present.document import Table
 from rejectcore.present.flags import flag, quoted
 

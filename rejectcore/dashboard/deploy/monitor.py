@@ -20,11 +20,11 @@ from rejectcore.deploy.check import Check, check_policy
 from rejectcore.deploy.check_file import read_new_cases
 from rejectcore.deploy.policy import Policy
 from rejectcore.deploy.refit import Refit, refit_name, refit_policy
-from rejectcore.io.choices import BREAKDOWN, CHOICES, REMEMBERED, REPEATABLE, Choices
+from rejectcore.io.formats.opening import read_table
+from rejectcore.io.formats.source import NamedBytes
+from rejectcore.io.formats.table import Table
+from rejectcore.io.meaning.choices import BREAKDOWN, CHOICES, REMEMBERED, REPEATABLE, Choices
 from rejectcore.io.questions import AmbiguousFile, Answer, Question
-from rejectcore.io.reader import read_table
-from rejectcore.io.source import NamedBytes
-from rejectcore.io.table import Table
 from rejectcore.present.check import can_refit_as_it_is, evidence_blocks, verdict_blocks
 from rejectcore.present.document import Text, note
 from rejectcore.present.refit import command_after, refit_document

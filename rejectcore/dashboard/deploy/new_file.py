@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from rejectcore.io.source import NamedBytes
+from rejectcore.io.formats.source import NamedBytes
 
 
 def uploader(label: str, key: str, take: Callable[[NamedBytes], object]) -> None:

@@ -11,7 +11,7 @@ from rejectcore.dashboard.deploy.choice import NAMES, POLICY_FILE, Choice, load_
 from rejectcore.dashboard.render import show_blocks, show_document
 from rejectcore.deploy.names import usual_names
 from rejectcore.deploy.policy import Policy, draft_policy
-from rejectcore.io.examples import PAYMENTS_KEY
+from rejectcore.io.meaning.examples import PAYMENTS_KEY
 from rejectcore.present import answer, policy as described
 from rejectcore.present.cautions import about_file
 from rejectcore.present.document import Block, Caution, Cautions, Document, Headline, Section, note

@@ -9,7 +9,7 @@ from rejectcore.dashboard import downloads, state
 from rejectcore.dashboard.deploy.choice import Choice
 from rejectcore.dashboard.kept import seed
 from rejectcore.dashboard.open_file import OpenFile
-from rejectcore.io.examples import DIGITS, DIGITS_KEY, PAYMENTS, PAYMENTS_KEY
+from rejectcore.io.meaning.examples import DIGITS, DIGITS_KEY, PAYMENTS, PAYMENTS_KEY
 from rejectcore.locations import DATA_FOLDER
 from rejectcore.present.command_line import Origin, cases_csv
 from rejectcore.present.report import policy_report_html, report_html

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from rejectcore.analysis.outlines import cost_line
+from rejectcore.analysis.plot_data import cost_line
 from rejectcore.core import Costs
 from rejectcore.learn.confusion import Confusion
 from rejectcore.learn.numbers import decimal

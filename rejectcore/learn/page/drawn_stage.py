@@ -9,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from rejectcore.analysis.settings import Settings
 from rejectcore.core import Cases, Costs, InputError
-from rejectcore.dashboard import live, mirror, preview, state, text, visit
+from rejectcore.dashboard import live, preview, state, text, visit, widget_sync
 from rejectcore.learn.numbers import read_number
 from rejectcore.learn.page.markup import rich
 from rejectcore.learn.page.stage import Knob, Place, Stage
@@ -90,11 +90,11 @@ class DrawnStage(Stage):
 
         value, key = super().slider(knob), self.key(knob.name)
         box = f"box-{key}"
-        mirror.show(box, exact(float(value)))
+        widget_sync.show(box, exact(float(value)))
         with self._places["controls"].container(key=f"slider-{key}"):
             # Streamlit's number box would drop the comma of 0,75 and the sign of 75%.
             st.text_input(
-                knob.label, key=box, on_change=mirror.on_edit(box, typed), autocomplete="off"
+                knob.label, key=box, on_change=widget_sync.on_edit(box, typed), autocomplete="off"
             )
             live.track(knob.label, knob.stops, value, moved, key=key)
         return value
@@ -110,8 +110,8 @@ class DrawnStage(Stage):
     def _bound(self, name: str, value: object) -> dict[str, Any]:
         """The options of a widget that shows one of the lesson's values, and changes it."""
         key = self.key(name)
-        mirror.show(key, value)
-        changed = mirror.on_edit(key, lambda new: self.values.update({name: new}))
+        widget_sync.show(key, value)
+        changed = widget_sync.on_edit(key, lambda new: self.values.update({name: new}))
         return {"key": key, "on_change": changed}
 
     def draw(self, place: Place, draw: Callable[[], object]) -> None:

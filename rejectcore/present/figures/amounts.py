@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from rejectcore.analysis.amount_outline import Scatter, scatter_of
+from rejectcore.analysis.amount_plot_data import Scatter, scatter_of
 from rejectcore.analysis.analysis import Analysis
 from rejectcore.core.amount_rule import AnyRule, as_table
 from rejectcore.present.figures import Figure, style

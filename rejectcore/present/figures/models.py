@@ -3,7 +3,7 @@
 import numpy as np
 
 from rejectcore.analysis.models.two_classes import ModelComparison
-from rejectcore.analysis.outlines import evenly_spread
+from rejectcore.analysis.plot_data import evenly_spread
 from rejectcore.core import Integers
 from rejectcore.present.figures import Figure, Trace, style
 from rejectcore.present.figures.roc import roc_plane

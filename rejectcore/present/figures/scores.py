@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rejectcore.analysis.outlines import histogram
+from rejectcore.analysis.plot_data import histogram
 from rejectcore.core import Cases, Curve, Rule
 from rejectcore.methods import Method
 from rejectcore.present.figures import Figure, style

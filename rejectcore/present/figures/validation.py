@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from rejectcore.analysis.analysis import Analysis
-from rejectcore.analysis.outlines import histogram
+from rejectcore.analysis.plot_data import histogram
 from rejectcore.analysis.reliability import Reliability
 from rejectcore.core import Cases, Rule
 from rejectcore.methods import CALIBRATED, CHOW, Method

@@ -140,7 +140,7 @@ def _targets(analysis: Analysis) -> Record | None:
     described: Record = asdict(result.guarantee) | {"rule": result.kind}
     for name, promise in result.promises.items():
         described[name]["holds"] = promise.holds and result is analysis.chosen
-        described[name]["reach"] = None if promise.holds else asdict(analysis.reach(name))
+        described[name]["reach"] = None if promise.holds else asdict(analysis.attainable(name))
     if analysis.settings.max_reject_rate is not None:
         described["within_cap"] = analysis.targets_fit_cap
     return described
@@ -201,8 +201,8 @@ def _guarantee(analysis: Analysis) -> Record | None:
         "confidence": result.promises["ppv"].confidence,
         "holds": not is_short and result is analysis.chosen,
         "best_error": best_error(analysis) if is_short else None,
-        "cases_needed": analysis.reach("ppv").cases_for_power if is_short else None,
-        "cases_at_least": analysis.reach("ppv").cases_at_least if is_short else None,
+        "cases_needed": analysis.attainable("ppv").cases_for_power if is_short else None,
+        "cases_at_least": analysis.attainable("ppv").cases_at_least if is_short else None,
     }
 
 

@@ -156,7 +156,7 @@ def _about_classes(analysis: Analysis) -> Iterator[Caution]:
 
 def shortfall(analysis: Analysis) -> str:
     """Which error can be promised instead, and how many cases the target would take."""
-    reach, best = analysis.reach("ppv"), best_error(analysis)
+    reach, best = analysis.attainable("ppv"), best_error(analysis)
     possible = "no useful error"
     if best is not None:
         possible = (

@@ -263,7 +263,7 @@ def _about_targets(analysis: Analysis) -> Iterator[Caution]:
         )
         return
     for name in chosen.unmet_targets:
-        best = analysis.reach(name).best_target
+        best = analysis.attainable(name).best_target
         remedy = {} if best is None else {f"ask for {percent(best)}": Control(name, best)}
         yield Caution(promises.shortfall(analysis, chosen, name), remedy)
     both = promises.with_cap(analysis)

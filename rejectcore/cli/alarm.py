@@ -1,0 +1,5 @@
+"""How a command says that it has found something, as against having failed."""
+
+
+class Alarm(Exception):
+    """A check has found drift or a broken limit. Nothing else exits 1."""

@@ -1,0 +1,261 @@
+"""A model's answers as cases: the confidence is the score, and a right answer is positive."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from difflib import SequenceMatcher
+
+import numpy as np
+
+from rejectcore.core import Cases, Control, Flags, InputError, Progress, listed, shown
+from rejectcore.core.notation import Notation
+from rejectcore.core.setting import NONE
+from rejectcore.io import names
+from rejectcore.io.formats.table import Table
+from rejectcore.io.meaning.answer_forms import Form, form_of, true_classes
+from rejectcore.io.meaning.choices import ROLES, Choices
+from rejectcore.io.meaning.class_columns import spelled
+from rejectcore.io.meaning.classes import MISSING, Classes
+from rejectcore.io.meaning.columns import read_further
+from rejectcore.io.meaning.counts import counted
+from rejectcore.io.meaning.input_checks import inspect_columns, inspect_values
+from rejectcore.io.meaning.inspection import Inspection
+from rejectcore.io.meaning.notation import notation_of
+from rejectcore.io.meaning.notices import Gaps
+from rejectcore.io.meaning.proposal import Proposal
+from rejectcore.io.meaning.scores import ScoreColumn, surest, without_prediction
+from rejectcore.io.meaning.segments import with_segments
+
+WRONG, RIGHT = "wrong", "right"
+_NO_CLASS = -2  # equals neither a true class nor a missing one
+_ALIKE = 0.75  # of two spellings
+
+
+def answers_of(
+    table: Table,
+    choices: Choices,
+    *,
+    into: Proposal | None = None,
+    progress: Progress | None = None,
+) -> Cases:
+    """The first model's cases. With several, `compared` has each on the rows that all scored."""
+    models = choices.each_model()
+    forms = [form_of(table, each, None if at else into) for at, each in enumerate(models)]
+    inspections = [
+        Inspection(table, form.found, each) for form, each in zip(forms, models, strict=True)
+    ]
+    said, *_ = [inspect_columns(each) for each in inspections]
+    read = [
+        with_gaps(table, form, each, _stage(progress, at, len(models)))
+        for at, (form, each) in enumerate(zip(forms, models, strict=True))
+    ]
+    cases = _finished(table, forms[0].found, choices, read[0], read[0].scores)
+    if len(read) > 1:
+        lacks = np.any([np.isnan(each.scores) | ~each.is_labelled for each in read], axis=0)
+        compared = [
+            _finished(table, form.found, choices, each, np.where(lacks, np.nan, 0))
+            for form, each in zip(forms, read, strict=True)
+        ]
+        compared = [replace(each, chosen_among=len(read)) for each in compared]
+        cases = replace(cases, compared=tuple(compared), chosen_among=len(read))
+    return inspect_values(inspections[0], replace(cases, notices=(*cases.notices, *said)))
+
+
+def _stage(progress: Progress | None, at: int, models: int) -> Progress:
+    return lambda done: progress((at + done) / models) if progress else None
+
+
+def with_gaps(
+    table: Table,
+    form: Form,
+    choices: Choices,
+    progress: Progress = lambda done: None,
+    known: Notation | None = None,
+) -> Cases:
+    """Every row. `known` is a policy's notation; its cases may lack labels, or have new classes."""
+    found, family, truth = form.found, form.family, form.found.classes
+    said: list[str] = []
+    notation = known or notation_of(found, found.scores[0], choices, said)
+    chosen = None
+    if family and form.takes_surest:
+        pairs = tuple((name, table.names[at]) for at, name in family.classes.items())
+        notation = replace(notation, classes=pairs, header=None)
+        scores, chosen = surest(table, list(family.classes), notation, choices.way, progress)
+    else:
+        scores = ScoreColumn(found.scores[0], notation).fitted(table).read(table)
+        if family:
+            top, chosen = surest(table, list(family.classes), notation, "higher", progress)
+            chosen[np.isnan(top)] = len(family.classes)
+    predicted = found.roles.get("predicted")
+    if predicted is not None and (known is None or known.needs_prediction):
+        notation = replace(notation, needs_prediction=True)
+        scores = np.where(without_prediction(table, predicted, notation), np.nan, scores)
+    is_right = is_labelled = np.zeros(table.rows, np.bool_)
+    columns: dict[str, np.ndarray] = {}
+    class_names: tuple[str, ...] = ()
+    if truth is not None and found.label is not None:
+        is_labelled, label = truth.codes != MISSING, table.describe(found.label)
+        complain = _refuse if known is None else lambda error: said.append(_as_wrong(error))
+        if found.positive is not None:
+            is_right = truth.codes == found.positive
+        elif family and chosen is not None:
+            answers = _codes_of_columns(list(family.classes.values()), truth, label, complain)
+            is_right = np.append(answers, _NO_CLASS)[chosen] == truth.codes
+        else:
+            is_right = _agrees(table, found.roles["predicted"], truth, label, choices, said)
+        if found.positive is None:
+            columns, class_names = {"class": truth.codes}, truth.names
+    right = truth.names[found.positive :][:1] if truth and found.positive is not None else ()
+    column_names = {role: table.names[at] for role, at in found.columns.items()}
+    cases = Cases(
+        is_right,
+        scores,
+        columns | {"labelled": is_labelled},
+        direction=choices.way,
+        scale=choices.scale,
+        name=table.name,
+        score_name=family.pattern if family and form.takes_surest else table.names[found.scores[0]],
+        score_position=None if table.is_named(found.scores[0]) else found.scores[0] + 1,
+        notation=notation,
+        label_name=column_names.pop("label", None),
+        positive_name=right[0] if right else RIGHT,
+        negative_name=WRONG,
+        column_names=column_names,
+        reading=_reading(table, form, choices, right),
+        notices=(*table.notices, *said),
+        class_names=class_names,
+        answers=choices.remembered,
+    )
+    return with_segments(cases, table, found, choices)
+
+
+def _refuse(error: InputError) -> None:
+    raise error
+
+
+def _as_wrong(error: InputError) -> str:
+    return f"{error.problem}, so every answer for it counts as wrong."
+
+
+def _codes_of_columns(
+    classes: Sequence[str], truth: Classes, label: str, complain: Callable[[InputError], None]
+) -> np.ndarray:
+    """Each column's class, as a code of the true ones."""
+    known = {spelled(name): code for code, name in enumerate(truth.names)}
+    answers = [known.get(spelled(name), _NO_CLASS) for name in classes]
+    if lacking := [name for code, name in enumerate(truth.names) if code not in answers]:
+        (complain if len(lacking) < len(truth.names) else _refuse)(
+            InputError(
+                f"The true class {listed(lacking, 'or')} in {label} has no column of its own",
+                (
+                    "add that column, spell the class as the header does, or leave its rows out "
+                    "with ",
+                    Control("missing", "None" if lacking[0] == NONE else lacking[0]),
+                ),
+            )
+        )
+    return np.array(answers)
+
+
+def _agrees(
+    table: Table, column: int, truth: Classes, label: str, choices: Choices, said: list[str]
+) -> Flags:
+    """A prediction that is missing is no right one."""
+    predicted, described = true_classes(table, column, choices.codes), table.describe(column)
+    matches = [truth.match(name) for name in predicted.names]
+    strange = [code for code, match in enumerate(matches) if match is None]
+    fix = "spell each class alike in both, or give a column 'correct' in their place"
+    if len(strange) == len(matches):
+        raise InputError(
+            f"The predicted classes in {described} are {listed(predicted.names) or 'missing'}, "
+            f"and the true ones in {label} are {listed(truth.names)}",
+            fix,
+        )
+    for code in strange:
+        meant = truth.codes[(predicted.codes == code) & (truth.codes != MISSING)]
+        times = np.bincount(meant, minlength=1)
+        usual, name = int(times.argmax()), predicted.names[code]
+        stands_in = usual not in matches and times[usual] >= max(3, len(meant) / 2)
+        if len(meant) and (stands_in or _look_alike(name, truth.names[usual])):
+            raise InputError(
+                f"The predicted class {shown(name)} in {described} seems to be "
+                f"{shown(truth.names[usual])} in {label}, spelled another way",
+                fix,
+            )
+    if strange:
+        said.append(
+            f"No true class is {listed([predicted.names[code] for code in strange], 'or')}, so "
+            f"those answers in {described} count as wrong. If that is a spelling, correct it."
+        )
+    answers = np.array([_NO_CLASS if match is None else match for match in [*matches, None]])
+    is_right: Flags = answers[predicted.codes] == truth.codes
+    return is_right
+
+
+def _look_alike(first: str, second: str) -> bool:
+    """`class_11` and `class_12` do not."""
+    one, other = (names.words(name) for name in (first, second))
+    if [*filter(str.isdecimal, one)] != [*filter(str.isdecimal, other)]:
+        return False
+    return SequenceMatcher(None, "".join(one), "".join(other)).ratio() >= _ALIKE
+
+
+def with_roles(table: Table, found: Proposal, cases: Cases, used: Flags) -> tuple[Cases, Flags]:
+    """With their weights, counts, groups and parts, and the rows that these leave in use."""
+    read, used, said = read_further(table, found.roles, used)
+    return replace(cases, columns={**cases.columns, **read}, notices=(*cases.notices, *said)), used
+
+
+def spelled_out(cases: Cases) -> Cases:
+    columns = dict(cases.columns)
+    counts = columns.pop("count", None)
+    return cases if counts is None else counted(replace(cases, columns=columns), counts)
+
+
+def _finished(
+    table: Table, found: Proposal, choices: Choices, cases: Cases, scores: np.ndarray
+) -> Cases:
+    gaps = Gaps(table, choices.strict)
+    lacking = "confidence or prediction" if cases.notation.needs_prediction else "confidence"
+    used = ~gaps.add(0, **{lacking: np.isnan(scores)}, label=~cases.is_labelled)
+    cases, used = with_roles(table, found, cases, used)
+    counts = cases.columns.get("count")
+    every = cases if counts is None else replace(cases, columns={**cases.columns, "weight": counts})
+    cases = spelled_out(replace(cases, unscored=every.share_without_score()).take(used).usable())
+    if not len(cases.scores):
+        raise InputError("No row has both a label and a confidence", "fill them in")
+    if cases.is_positive.all():
+        raise InputError(
+            "The model is right in every case, so nothing shows where it errs",
+            "add cases until some are wrong, and check that the model was not trained on these",
+        )
+    if not cases.is_positive.any():
+        raise InputError(
+            "The model is wrong in every case, so no threshold can help",
+            "check that the labels and the model's answers belong together",
+        )
+    notices = (*gaps.notices(), *cases.notices)
+    return replace(cases, dropped_rows=gaps.count, notices=notices)
+
+
+def _reading(table: Table, form: Form, choices: Choices, right: Sequence[str]) -> str:
+    """One sentence that states every choice."""
+    found, is_lower = form.found, choices.way == "lower"
+    source = table.describe(found.scores[0])
+    if form.takes_surest:
+        source = (
+            f"the {'smallest' if is_lower else 'largest'} of the {len(found.scores):,} "
+            f"columns {source} to {table.describe(found.scores[-1])}"
+        )
+    parts = [f"Confidence from {source}" + " (lower is surer)" * is_lower]
+    if form.family and not form.takes_surest:
+        parts.append(f"answers from the largest of {shown(form.family.pattern)}")
+    parts += [f"{ROLES[role].noun} from {table.describe(at)}" for role, at in found.roles.items()]
+    if choices.codes:
+        parts.append(f"{listed(choices.codes)} as missing")
+    if found.label is not None:
+        label = table.describe(found.label)
+        verdict = f"where {label} is {shown(right[0])}" if right else f"from {label}"
+        is_verdict = found.positive is not None
+        parts.append(f"right answers {verdict}" if is_verdict else f"true classes from {label}")
+    sheet = f", in the sheet {shown(table.sheet)}" if len(table.sheets) > 1 else ""
+    return f"{', '.join(parts)}{sheet}."

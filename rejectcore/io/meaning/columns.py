@@ -1,0 +1,158 @@
+"""The chosen columns as arrays, each checked for its role. Errors name the line."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from rejectcore.core import Flags, Floats, InputError, listed
+from rejectcore.core.amount_costs import LARGEST_AMOUNT
+from rejectcore.io import names
+from rejectcore.io.formats.arrays import flags_of, from_texts, plain, values_of
+from rejectcore.io.formats.numbers import GAPS, NotANumber
+from rejectcore.io.formats.table import Table
+from rejectcore.io.meaning.choices import ROLES
+from rejectcore.io.meaning.classes import MISSING, read_classes
+from rejectcore.io.meaning.codes import codes_of_amounts
+from rejectcore.io.meaning.money import Amounts, is_money
+from rejectcore.wording import counted, places
+
+
+class Read(NamedTuple):
+    values: NDArray[Any]
+    is_kept: Flags | bool = True  # false for a row that this column rules out
+    notice: str = ""
+
+
+def read_weights(table: Table, column: int, used: Flags) -> Read:
+    try:
+        weights = table.numbers(column).astype(np.float64, copy=False)
+    except NotANumber as error:
+        if not any(map(is_money, table.sample(column))):
+            raise
+        raise InputError(error.problem, "for money, choose it as the amount", "amount") from None
+    is_valid = (weights >= 0) & (weights < np.inf)
+    _require(table, column, weights, is_valid | ~used, "give each case a weight from 0 up")
+    return Read(weights, weights > 0)
+
+
+def read_counts(table: Table, column: int) -> Floats:
+    """A gap is a count of 0, as a pivot table leaves it."""
+    counts = table.numbers(column).astype(np.float64, copy=False)
+    counts[np.isnan(counts)] = 0
+    is_valid = (counts >= 0) & (counts < np.inf) & (counts == np.floor(counts))
+    _require(table, column, counts, is_valid, "give counts as whole numbers from 0 up")
+    return counts
+
+
+def read_cases_a_row(table: Table, column: int, used: Flags) -> Read:
+    counts = read_counts(table, column)
+    return Read(counts, counts > 0)
+
+
+def read_amounts(table: Table, column: int, used: Flags, codes: Sequence[str] = ()) -> Read:
+    """A case without one stays, since it takes up a review."""
+    reader = Amounts([code.lower() for code in codes], codes_of_amounts(codes))
+    amounts = reader.read(table, column)
+    choices = (
+        "an amount cannot be negative, so leave out refunds and the like, give their size without "
+        "the sign, or empty the cell to send the case to review"
+    )
+    _require(table, column, amounts, ~((amounts < 0) & used), choices)
+    _require(
+        table,
+        column,
+        amounts,
+        ~((amounts > LARGEST_AMOUNT) & used),
+        "give a finite amount, in a larger unit if need be",
+    )
+    said = []
+    if (gaps := np.flatnonzero(np.isnan(amounts) & used)).size:
+        where = places(table.unit, table.locate(gaps[:5].tolist()), gaps.size)
+        said.append(
+            f"The amount is missing in {counted(gaps.size, 'row')}: {where}. A table by amount "
+            "sends such cases to review, and they are costed at the mean amount."
+        )
+    return Read(amounts, notice=" ".join(said).strip())
+
+
+def read_groups(table: Table, column: int, used: Flags) -> Read:
+    """One code a group. Unlike labels, identifiers are compared letter for letter."""
+    texts = [pc.cast(plain(cells), pa.large_string()) for cells in table.batches(column)]
+    coded = pc.dictionary_encode(
+        pc.utf8_trim_whitespace(pa.concat_arrays(texts)), null_encoding="encode"
+    )
+    # NA may well be North America, or somebody's initials.
+    gaps = pc.is_in(pc.utf8_lower(coded.dictionary), value_set=from_texts(sorted(GAPS - {"na"})))
+    codes = values_of(coded.indices).astype(np.int64)
+    is_gap = (flags_of(gaps) | flags_of(coded.dictionary.is_null()))[codes]
+    codes[is_gap] = len(coded.dictionary) + np.arange(np.count_nonzero(is_gap))
+    alone = np.count_nonzero(is_gap & used)
+    notice = f"The {alone:,} rows without a {table.describe(column)} each count as a group."
+    return Read(codes, notice=notice if alone else "")
+
+
+def read_split(table: Table, column: int, used: Flags) -> Read:
+    """Which rows are the test part. Those that only trained the model belong to neither part."""
+    parts = read_classes(table, column, content="parts, 'validation' and 'test'")
+    _require_given(table, column, (parts.codes == MISSING) & used, "give each case its part")
+
+    def among(known: frozenset[str]) -> list[int]:
+        return [code for code, key in enumerate(parts.keys) if "".join(names.words(key)) in known]
+
+    test, validation = among(names.TEST_PARTS), among(names.VALIDATION_PARTS)
+    training = among(names.TRAINING_PARTS)
+    flagged = names.usual_positive(parts.keys)
+    if flagged and names.TEST_PARTS.intersection(names.words(table.titles[column])):
+        test = [parts.keys.index(flagged)]
+    if not test and len(training) == len(validation) == 1:
+        test, validation = validation, []
+    left_out = training if validation else []
+    if len(test) != 1 or len(parts.keys) - len(left_out) != 2:
+        raise InputError(
+            f"The parts in {table.describe(column)} are {listed(parts.names) or 'missing'}",
+            "call the rows that fit the rule 'validation' and those that judge it 'test'",
+        )
+    is_training = np.isin(parts.codes, left_out)
+    count = np.count_nonzero(is_training & used)
+    notice = f"Left out the training part, {count:,} of the rows." if count else ""
+    return Read(parts.codes == test[0], ~is_training, notice)
+
+
+# By what a role's column holds. Those that rule rows out come first, as such rows need no more.
+READERS: dict[str, Callable[[Table, int, Flags], Read]] = {
+    "weights": read_weights,
+    "counts": read_cases_a_row,
+    "parts": read_split,
+    "groups": read_groups,
+    "amounts": read_amounts,
+}
+
+
+def read_further(
+    table: Table, roles: Mapping[str, int], used: Flags, codes: Sequence[str] = ()
+) -> tuple[dict[str, Any], Flags, list[str]]:
+    """The columns of the further roles, the rows that are still used, and what was left out."""
+    read, said = {}, []
+    for content, reader in (READERS | {"amounts": partial(read_amounts, codes=codes)}).items():
+        for role in (role for role in roles if ROLES[role].holds == content):
+            read[role], is_kept, notice = reader(table, roles[role], used)
+            used = used & is_kept
+            said += [notice] if notice else []
+    return read, used, said
+
+
+def _require(table: Table, column: int, values: Floats, is_valid: Flags, fix: str) -> None:
+    if not is_valid.all():
+        row = int(is_valid.argmin())
+        found = "has no value" if np.isnan(values[row]) else f"holds {values[row]:.15g}"
+        raise InputError(f"{table.place(column, row)} {found}", f"{fix}")
+
+
+def _require_given(table: Table, column: int, is_gap: Flags, fix: str) -> None:
+    if is_gap.any():
+        raise InputError(f"{table.place(column, int(is_gap.argmax()))} has no value", f"{fix}")

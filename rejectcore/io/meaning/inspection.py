@@ -1,0 +1,69 @@
+"""What a check of the input is given: a file as far as it has been read, and what it is for."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from rejectcore.core import Cases, Curve, Floats, Scale, Scores
+from rejectcore.core.amount_rule import AnyRule
+from rejectcore.core.notation import Notation
+from rejectcore.io.formats.table import Table
+from rejectcore.io.meaning.choices import Choices
+from rejectcore.io.meaning.proposal import Proposal
+from rejectcore.io.meaning.scores import ScoreColumn
+
+# To fit a first rule, to fit a policy again, to check a policy, or to decide cases with one.
+Purpose = Literal["fit", "refit", "check", "decide"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class FittedFile:
+    """What a policy knows of the file that it was fitted on."""
+
+    rule: AnyRule
+    scale: Scale
+    notation: Notation
+    zone_shares: Floats
+    classes: tuple[str, str] | None  # negative and positive; None for a table of counts
+    columns: Mapping[str, str]  # by role
+    answers: Mapping[str, str]
+    median_amount: float | None
+
+
+@dataclass
+class Inspection:
+    """A check that corrects the reading changes `found` or `cases`."""
+
+    table: Table
+    found: Proposal
+    choices: Choices
+    purpose: Purpose = "fit"
+    fitted: FittedFile | None = None
+    cases: Cases = field(init=False)  # once the rows are read
+
+    def note(self, **notation: Any) -> None:
+        """Adds to what a policy will remember of how the file is written."""
+        self.cases = replace(self.cases, notation=replace(self.cases.notation, **notation))
+
+    @cached_property
+    def written_scores(self) -> Scores:
+        """The first model's scores without the gaps, but with any off a policy's scale."""
+        scores, notation = self.cases.scores, self.cases.notation
+        if notation.top is not None and np.isnan(scores).any():
+            first, *further = self.found.scores if notation.classes else self.found.scores[:1]
+            plain = replace(notation, top=None, confidence=None)
+            column = ScoreColumn(first, plain, None, tuple(further), self.cases.direction)
+            scores = column.fitted(self.table).read(self.table)
+        is_gap = np.isnan(scores)
+        return scores[~is_gap] if is_gap.any() else scores
+
+    @cached_property
+    def curve(self) -> Curve | None:
+        """Of the cases with a label and a score, where they hold both classes."""
+        if self.purpose == "fit":
+            return self.cases.curve
+        cases = self.cases.usable(True if self.cases.weights is None else self.cases.weights > 0)
+        return cases.curve if 0 < cases.is_positive.sum() < len(cases.scores) else None

@@ -1,0 +1,35 @@
+import json
+
+from playwright.sync_api import expect
+
+from tests.dashboard.browser.driver import chart, settle, upload, visit
+from tests.samples.deferral import FORMS, TWO_CLASS_WORDS, answers, fitted, written
+
+
+def test_a_file_of_many_classes_leads_to_a_policy(page, server, command, tmp_path):
+    cases = answers()
+    path = written(cases[FORMS["columns"]].assign(doubt=1 - cases.confidence), tmp_path)
+    due, main = fitted(command, path, "--max-error", 0.02), page.get_by_test_id("stMain")
+    visit(page, server)
+    upload(page, path)
+    main.get_by_role("button", name="Answer or defer").click()
+    main.get_by_role("button", name="The error that I can accept").click()
+    expect(main).to_contain_text(due["headline"])
+    expect(main).to_contain_text("<b>dog's</b>")
+    settle(page)
+    assert "Its bound" in chart(page, "errors").evaluate("plot => plot.data.map(one => one.name)")
+    assert not TWO_CLASS_WORDS.search(page.inner_text("body"))
+
+    page.get_by_role("link", name="Validate").click()
+    main.get_by_role("combobox", name="Other confidences or models to compare").click()
+    page.get_by_role("option", name="doubt").click()
+    page.keyboard.press("Escape")
+    main.get_by_role("button", name="Take lower values of “doubt” as surer").click()
+    share = f"{due['answered']:.0%}"
+    expect(main).to_contain_text(f"answers {share} of cases, and “doubt” {share}")
+
+    page.get_by_role("link", name="Deploy").click()
+    with page.expect_download() as download:
+        main.get_by_role("button", name="Download the policy").click()
+    assert json.loads(download.value.path().read_text())["rule"]["upper"] == due["threshold"]
+    assert not TWO_CLASS_WORDS.search(page.inner_text("body"))
