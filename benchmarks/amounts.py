@@ -15,9 +15,9 @@ import pandas as pd
 
 import rejectcore as rc
 from benchmarks.harness import report
+from rejectcore.analysis.analysis import analyse
 from rejectcore.analysis.settings import Settings
 from rejectcore.core import Cases
-from rejectcore.dashboard.state import by_amount
 from rejectcore.io.meaning.examples import PAYMENTS
 from rejectcore.locations import DATA_FOLDER
 from rejectcore.methods import PAIR, TABLE
@@ -70,10 +70,12 @@ def one_saving(problem, cap, cases, new):
 def one_interval(problem, cap, cases, population):
     """Whether the held-out interval holds the true saving, and whether it was called reliable."""
     labels, scores, amounts = population
-    found = by_amount(cases, settings_for(problem, cap))
-    both = found.rules[PAIR.key].decide(scores), found.table.decide(scores, amounts)
+    analysis = analyse(cases, settings_for(problem, cap))
+    rules = {key: result.rule for key, result in analysis.results.items()}
+    both = rules[PAIR.key].decide(scores), rules[TABLE.key].decide(scores, amounts)
     pair, table = (mean_cost(problem, each, labels, amounts) for each in both)
-    return found.gain.low <= pair - table <= found.gain.high, not found.dominant
+    saving = analysis.held_out.saving(TABLE.key, PAIR.key)
+    return saving.low <= pair - table <= saving.high, not analysis.held_out.dominant_cases
 
 
 def measure(path, problem, draws):

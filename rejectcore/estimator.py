@@ -215,6 +215,19 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # t
         router.add(estimator=self.estimator, method_mapping=fit)
         return router.add(splitter=self.cv, method_mapping=split)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle holds the settings of the fit as plain options, by their keywords."""
+        state = dict(super().__getstate__())
+        if "_settings" in state:
+            state["fitted_options"] = state.pop("_settings").options
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        state = dict(state)
+        if "fitted_options" in state:
+            state["_settings"] = Settings.of(state.pop("fitted_options"))
+        super().__setstate__(state)
+
     def __sklearn_tags__(self) -> Any:
         tags, inner = super().__sklearn_tags__(), get_tags(self.estimator)
         tags.classifier_tags.multi_class = False

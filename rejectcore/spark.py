@@ -106,14 +106,14 @@ def fit(
         whole = _one_bucket(classes, positive)
         allowed, collected = _cap_on_sample(cases, classes, positive, settings)
         problem, collected = BucketProblem(costs, prior, allowed), collected + len(classes)
-        found = fit_by_buckets(whole, summarise, problem, direction, max_rows - collected)
+        fitted = fit_by_buckets(whole, summarise, problem, direction, max_rows - collected)
     finally:
         if is_kept:
             cases.unpersist()
     return replace(
-        found,
-        rows_collected=found.rows_collected + collected,
-        passes=found.passes + 1 + (collected > len(classes)),
+        fitted,
+        rows_collected=fitted.rows_collected + collected,
+        passes=fitted.passes + 1 + (collected > len(classes)),
     )
 
 
@@ -365,10 +365,10 @@ def _cap_on_sample(
     score, count = functions.col("score"), int(rows.sum())
     ties = cases.where(functions.col("weight") > 0).groupBy(score).count()
     ties = ties.where(functions.col("count") >= heavy_tie(cap, count))
-    found = ties.agg(
+    totals = ties.agg(
         functions.sort_array(functions.collect_list(functions.struct(score, "count"))).alias("all")
     ).collect()
-    sizes = np.array([each["count"] for each in found[0]["all"]], float)
+    sizes = np.array([each["count"] for each in totals[0]["all"]], float)
     return allowed_share(cap, confidence, size, searched_bands(cap, size, count, sizes)), 1
 
 

@@ -79,7 +79,7 @@ def check(
         refuse_overwriting(policy, report, "policy file")
     loaded, cases = read_both(policy, file, given, "check")
     with output.progress("Refitting") as progress:
-        found = check_policy(
+        result = check_policy(
             loaded,
             cases,
             prior=share_or_none(prior, "prior"),
@@ -88,17 +88,17 @@ def check(
             rows=rows,
             progress=progress,
         )
-    output.reading(cases.reading, found.notices)
-    command = _refit_command(found, policy, file, given)
+    output.reading(cases.reading, result.notices)
+    command = _refit_command(result, policy, file, given)
     if report is not None:
         from rejectcore.present.report import check_report_html
 
-        write_report(check_report_html(found, cases, command), report)
+        write_report(check_report_html(result, cases, command), report)
     if json:
-        output.strict_json(check_record(found, command))
+        output.strict_json(check_record(result, command))
     else:
-        output.show(check_document(found, command))
-    if not found.holds:
+        output.show(check_document(result, command))
+    if not result.holds:
         raise Alarm
 
 
@@ -117,13 +117,13 @@ def read_both(
         return read_new_cases(loaded, table, choices, purpose=purpose, progress=progress)
 
 
-def _refit_command(found: "Check", policy: Path, file: str, given: Given) -> str | None:
+def _refit_command(result: "Check", policy: Path, file: str, given: Given) -> str | None:
     from rejectcore.deploy.refit import refit_name
     from rejectcore.present.check import can_refit_as_it_is
     from rejectcore.present.refit import command_after
 
-    if not can_refit_as_it_is(found):
+    if not can_refit_as_it_is(result):
         return None
     paths = (policy.with_name(refit_name(policy.name, number)) for number in count(1))
     save = next(path for path in paths if not path.exists())
-    return command_after(found, str(policy), file, given, str(save))
+    return command_after(result, str(policy), file, given, str(save))

@@ -44,14 +44,14 @@ def refit(
     loaded, cases = read_both(policy, file, given, "refit")
     output.reading(cases.reading, cases.notices)
     with output.progress("Holding cases out") as progress:
-        found = refit_policy(
+        result = refit_policy(
             loaded, cases, prior=prior, cap_confidence=cap_confidence, progress=progress
         )
     if save is not None:
-        found.to_save().save(save)
+        result.to_save().save(save)
     if json:
-        output.strict_json(refit_record(found))
+        output.strict_json(refit_record(result))
     else:
-        output.show(refit_document(found))
+        output.show(refit_document(result))
     saved = "Nothing was saved; to keep the new rule, add --save and a new file's name."
     output.notice(saved if save is None else f"Saved the new policy in {save}.")

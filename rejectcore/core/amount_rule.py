@@ -41,7 +41,7 @@ class AmountRule:
 
     @property
     def bands(self) -> list[tuple[float, float, Rule]]:
-        """Each one's start, its end and its thresholds."""
+        """Each band's start, its end and its thresholds."""
         return list(zip(self.starts, [*self.starts[1:], math.inf], self.rules, strict=True))
 
     def band_of(self, amounts: Floats) -> Integers:
@@ -75,7 +75,8 @@ class AmountRule:
             if rule.lower == rule.upper and own:  # the last comparison takes all that is left
                 own, otherwise = own[:-1], own[-1].zone
             branches += [Branch(inside + tests, zone) for tests, zone in own]
-            branches += [Branch(inside, otherwise)] * len(inside)
+            if inside:
+                branches.append(Branch(inside, otherwise))
         return Chain(("score", "amount"), tuple(branches), otherwise)
 
 

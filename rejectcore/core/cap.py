@@ -99,9 +99,9 @@ def _first_at_most(values: Floats, firsts: Integers, lasts: Integers, limits: Fl
     values = values[offset : int(lasts.max()) + 1]
     while (low < high).any():
         middle = (low + high) // 2
-        found = window_minima(values, low - offset, middle - offset) <= limits
+        is_within = window_minima(values, low - offset, middle - offset) <= limits
         low, high = (
-            np.where(found, low, np.minimum(middle + 1, high)),
-            np.where(found, middle, high),
+            np.where(is_within, low, np.minimum(middle + 1, high)),
+            np.where(is_within, middle, high),
         )
     return high

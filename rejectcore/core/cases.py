@@ -19,7 +19,7 @@ from rejectcore.core.types import Direction, Flags, Floats, Integers, Scale, Sco
 
 @dataclass(frozen=True, eq=False)
 class Cases:
-    """Only new cases for a check may lack a label or a score, or weigh nothing."""
+    """Labels and scores. Only new cases for a check may lack either, or weigh nothing."""
 
     is_positive: Flags  # false where there is no label
     scores: Scores
@@ -61,7 +61,7 @@ class Cases:
 
     @staticmethod
     def of_curve(curve: Curve, **more: Any) -> "Cases":
-        """Without rows: for counts, for a very long file, and wherever a curve is all there is."""
+        """Cases without rows: for counts, a very long file, or wherever there is only a curve."""
         prior_of(curve, None)
         no_rows = np.empty(0, np.bool_), np.empty(0)
         return Cases(*no_rows, direction=curve.direction, known_curve=curve, **more)
@@ -78,11 +78,11 @@ class Cases:
 
     @property
     def count(self) -> int:
-        """Of the cases on the curve, unweighted."""
+        """The number of cases on the curve, unweighted."""
         return self.curve.positives + self.curve.negatives
 
     def unscored_share(self, prior: float) -> float:
-        """Of all rows, where this share of the scored ones is positive."""
+        """The share of all rows without a score, where this share of the others is positive."""
         if not any(self.unscored):
             return 0.0
         negatives, positives = self.unscored

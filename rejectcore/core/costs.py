@@ -1,7 +1,7 @@
 """What each outcome costs, and all that follows from the costs alone."""
 
 from collections.abc import Iterable
-from dataclasses import astuple, dataclass
+from dataclasses import asdict, astuple, dataclass
 from functools import cached_property, lru_cache, partial
 
 import numpy as np
@@ -78,6 +78,10 @@ class Costs:
                 "decisions",
                 f"raise the reject cost to {getattr(self, right):.12g} or more",
             )
+
+    def __getstate__(self) -> dict[str, float]:
+        """A pickle holds the costs, and nothing that was worked out from them."""
+        return asdict(self)
 
     def _named(self, name: str) -> str:
         return f"{declared(Costs)[name].noun} ({getattr(self, name):.12g})"

@@ -53,9 +53,18 @@ class Curve:
             vars(self)["_lazy"] = LazySides(negatives, positives)
 
     def __getstate__(self) -> dict[str, Any]:
-        """A pickle or a copy holds sorted classes, so it needs no lock and shares no sort."""
-        negatives, positives = self.sides
-        return {"_negatives": negatives, "_positives": positives, "direction": self.direction}
+        """A pickle or a copy holds the sorted scores as plain data, and so shares no lock."""
+        return {"classes": [side.to_dict() for side in self.sides], "direction": self.direction}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "classes" in state:  # older pickles hold the attributes themselves
+            negatives, positives = (SortedClass(**side) for side in state["classes"])
+            state = {
+                "_negatives": negatives,
+                "_positives": positives,
+                "direction": state["direction"],
+            }
+        vars(self).update(state)
 
     def __repr__(self) -> str:
         return f"Curve(positives={self.positives}, negatives={self.negatives}, auc={self.auc:.4f})"

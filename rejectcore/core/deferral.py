@@ -19,7 +19,7 @@ from rejectcore.core.types import Direction, Floats
 
 
 def answering_from(threshold: float, direction: Direction) -> Rule:
-    """From an oriented threshold.
+    """The rule that answers from this oriented threshold on, and defers the rest.
 
     >>> answering_from(0.9, "higher").decide([0.5, 0.9, None])
     array([-1,  1, -1], dtype=int8)
@@ -28,7 +28,7 @@ def answering_from(threshold: float, direction: Direction) -> Rule:
 
 
 def threshold_of(rule: Rule) -> float:
-    """In the confidence's own units."""
+    """A deferring rule's threshold, in the confidence's own units."""
     return rule.upper if rule.direction == "higher" else rule.lower
 
 
@@ -37,7 +37,7 @@ def is_deferring(rule: Rule) -> bool:
 
 
 def error_among_answers(table: Floats) -> float | None:
-    """Of a 2×3 table. None where nothing is answered."""
+    """The share of wrong answers in a 2×3 table. None where nothing is answered."""
     answered = table[:, 2].sum()
     return float(table[0, 2] / answered) if answered else None
 
@@ -62,7 +62,7 @@ def ladder_of(curve: Curve) -> Ladder:
 
 
 def cheapest_deferral(curve: Curve, costs: Costs, cap: float | None) -> Rule:
-    """Of equally cheap thresholds, the one that answers most."""
+    """The cheapest deferring rule. Of equally cheap ones, that which answers most."""
     ladder = ladder_of(curve)
     cost = costs.reject * ladder.deferred + costs.fp * ladder.wrong
     cost = cost[: ladder.last_within(1 if cap is None else cap) + 1]
@@ -71,6 +71,6 @@ def cheapest_deferral(curve: Curve, costs: Costs, cap: float | None) -> Rule:
 
 
 def fullest_deferral(curve: Curve, cap: float) -> Rule:
-    """It defers as many of the least sure cases as the cap allows."""
+    """The rule that defers as many of the least sure cases as the cap allows."""
     ladder = ladder_of(curve)
     return answering_from(ladder.cuts.threshold(ladder.last_within(cap)), curve.direction)

@@ -1,7 +1,7 @@
 """What users are told about their input, in parts, so that each front end names its own control."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 
 class Control(NamedTuple):
@@ -29,6 +29,14 @@ class InputError(ValueError):
     ) -> None:
         self.problem, self.fix, self.setting = problem, fix, setting
         super().__init__(worded(self))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """In a pickle, each control of the fix is a plain tuple."""
+        return type(self), self.args, vars(self) | {"fix": _with_controls_as(tuple, self.fix)}
+
+    def __setstate__(self, state: dict[str, Any] | None) -> None:
+        vars(self).update(state or {})
+        self.fix = _with_controls_as(Control._make, self.fix)
 
     @property
     def parts(self) -> Sequence[Part]:
@@ -65,6 +73,14 @@ def controls(settings: Iterable[str], conjunction: str = "and") -> list[Part]:
     return [*listed[1:], f" {conjunction} ", last] if others else [last]
 
 
+def _with_controls_as(
+    convert: Callable[[Any], Any], fix: str | Sequence[Any]
+) -> str | Sequence[Any]:
+    if isinstance(fix, str):
+        return fix
+    return tuple(part if isinstance(part, str) else convert(part) for part in fix)
+
+
 def _keyword(control: Control) -> str:
     value = "" if control.value is None else f"={control.value!r}"
     return "" if control.is_aside else control.setting + value
@@ -76,8 +92,8 @@ def worded(message: str | InputError, naming: Naming = _keyword) -> str:
 
 
 def _joined(parts: Iterable[Part], naming: Naming) -> str:
-    def said(control: Control) -> str:
+    def named(control: Control) -> str:
         name = naming(control)
         return f" ({name})" if name and control.is_aside else name
 
-    return "".join(part if isinstance(part, str) else said(part) for part in parts)
+    return "".join(part if isinstance(part, str) else named(part) for part in parts)

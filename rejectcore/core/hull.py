@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -21,6 +22,24 @@ class Hull:
     def __init__(self, candidates: Cuts, sign: int = 1) -> None:
         self._cuts = candidates[_vertices(candidates.negative_mass, candidates.positive_mass)]
         self._sign = sign
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle holds plain data: the sorted scores, and how many lie below each vertex."""
+        cuts = self._cuts
+        return {
+            "classes": [cuts.negatives.to_dict(), cuts.positives.to_dict()],
+            "rows_below": [cuts.negative_rows, cuts.positive_rows],
+            "sign": self._sign,
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "classes" in state:  # older pickles hold the attributes themselves
+            negatives, positives = (SortedClass(**side) for side in state["classes"])
+            state = {
+                "_cuts": Cuts(negatives, positives, *state["rows_below"]),
+                "_sign": state["sign"],
+            }
+        vars(self).update(state)
 
     @property
     def cuts(self) -> Cuts:

@@ -137,15 +137,15 @@ class _BucketedClass:
         """Comparing is quicker than looking up, so only keys near these buckets are looked up."""
         is_wanted = np.zeros(len(self.rows), np.bool_)
         is_wanted[buckets] = True
-        spans, found = _two_spans(buckets), []
+        spans, parts = _two_spans(buckets), []
         for chunk in chunks(len(self._keys)):
             keys = self._keys[chunk]
             is_near = np.zeros(len(keys), np.bool_)
             for first, last in spans:
                 is_near |= keys - first <= last - first  # a lower key wraps around
             near = is_near.nonzero()[0]
-            found.append(chunk.start + near.compress(is_wanted.take(keys.take(near))))
-        return np.concatenate(found)
+            parts.append(chunk.start + near.compress(is_wanted.take(keys.take(near))))
+        return np.concatenate(parts)
 
 
 def _sample(classes: Sequence[UnsortedClass]) -> Scores:

@@ -75,7 +75,7 @@ class Notation:
 
     @property
     def roles(self) -> tuple[str, ...]:
-        """Of the further columns that a score is worked out from."""
+        """The roles of the further columns that a score is worked out from."""
         return ("predicted",) if self.confidence or self.needs_prediction else ()
 
     @property
@@ -133,8 +133,8 @@ class Notation:
         wanted = self.class_columns
         if hasattr(table, "columns") or isinstance(table, Mapping):
             titles = {str(title): title for title in getattr(table, "columns", table)}
-            if lacking := [name for name in wanted if name not in titles]:
-                problem = f"The table has no column {inputs.listed(lacking, 'or')}"
+            if missing := [name for name in wanted if name not in titles]:
+                problem = f"The table has no column {inputs.listed(missing, 'or')}"
                 raise InputError(problem, "give a column for each class, named as in the policy")
             columns = [table[titles[name]] for name in wanted]
         else:

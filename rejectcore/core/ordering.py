@@ -35,5 +35,5 @@ def _leading_bits(values: Scores, dropped: int) -> Integers:
 
 
 def _suits_argsort(sample: Integers) -> bool:
-    """It is quicker on scores that are already in order, or mostly tied."""
+    """Whether `argsort` is quicker: on scores that are already in order, or mostly tied."""
     return bool((sample[1:] >= sample[:-1]).all()) or len(np.unique(sample)) < len(sample) / 4

@@ -68,7 +68,7 @@ class Rule:
         return decisions
 
     def comparisons(self) -> Chain:
-        """The same decisions as an if-else chain. An empty zone has no branch."""
+        """The rule as an if-else chain. An empty zone has no branch."""
         first, second = oriented(self)
         if first == math.inf or second == -math.inf:
             return Chain(("score",), (), NEGATIVE_ZONE if first == math.inf else POSITIVE_ZONE)

@@ -61,7 +61,7 @@ def panel(title: str) -> Callable[..., Any]:
 @cache
 def declared(holder: type) -> dict[str, Setting]:
     """A dataclass's own settings, by name."""
-    found = [
+    settings = [
         replace(
             setting,
             name=setting.name or each.name,
@@ -73,7 +73,7 @@ def declared(holder: type) -> dict[str, Setting]:
         for each in fields(holder)
         if (setting := each.metadata.get("setting"))
     ]
-    return {setting.name: setting for setting in found}
+    return {setting.name: setting for setting in settings}
 
 
 def check_values(holder: Any) -> None:

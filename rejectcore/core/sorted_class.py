@@ -2,7 +2,7 @@
 
 import math
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
@@ -33,7 +33,7 @@ class SortedClass:
     def of_sorted(
         values: Scores, weights: Floats | None = None, *, counted: bool = False
     ) -> "SortedClass":
-        """From ascending scores with positive weights."""
+        """A class from ascending scores with positive weights."""
         if weights is None:
             values.flags.writeable = False
             return SortedClass(values, None, float(len(values)))
@@ -45,7 +45,7 @@ class SortedClass:
     def of_masses(
         values: Scores, masses: Integers, weight: float, *, counted: bool = False
     ) -> "SortedClass":
-        """From ascending scores, the mass of each, and the total weight."""
+        """A class from ascending scores, the mass of each, and the total weight."""
         values.flags.writeable = False
         running = np.zeros(len(values) + 1, np.int64)
         np.cumsum(masses, out=running[1:])
@@ -55,12 +55,16 @@ class SortedClass:
     def of_owned(
         values: Scores, weights: Floats | None = None, *, counted: bool = False
     ) -> "SortedClass":
-        """From scores in any order, which may be sorted in place."""
+        """A class from scores in any order, which may be sorted in place."""
         if weights is None:
             values.sort()
             return SortedClass.of_sorted(values)
         order = values.argsort()
         return SortedClass.of_sorted(values.take(order), weights.take(order), counted=counted)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields as plain data, for a pickle. `SortedClass(**data)` is the inverse."""
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     def __len__(self) -> int:
         return len(self.values)

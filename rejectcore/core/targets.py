@@ -86,7 +86,7 @@ class Targets:
         return round(1 - (1 - self.confidence) / models, 12)
 
     def confidence_each(self, *, are_independent: bool = True) -> float:
-        """Where the two classes are independent samples, their confidences multiply."""
+        """The confidence that each target needs. Those of two independent classes multiply."""
         if not self.joint or len(self.asked) == 1:
             return self.confidence
         if are_independent and not self.is_predictive:

@@ -25,7 +25,7 @@ class UnsortedClass:
 
     @staticmethod
     def of_owned(values: Scores, weights: Floats | None = None) -> "UnsortedClass":
-        """From scores that may later be sorted in place, with positive weights."""
+        """A class from scores that may later be sorted in place, with positive weights."""
         highest = float(values.max(initial=-np.inf))
         if weights is None:
             return UnsortedClass(values, None, float(len(values)), len(values), highest)

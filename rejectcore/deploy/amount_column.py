@@ -55,7 +55,7 @@ class AmountColumn:
     def notices(self, fate: str) -> list[str]:
         """`fate` says what became of `{rows}`."""
         refunds = " If they are refunds, leave them out, or give their size without the sign."
-        said = [
+        notices = [
             fate.format(rows=f"{counted(rows.count, 'row')} with a {kind} amount")
             + f": {places(self.unit, rows.first, rows.count)}.{advice}"
             for rows, kind, advice in (
@@ -64,4 +64,4 @@ class AmountColumn:
             )
             if rows.count
         ]
-        return [*said, *filter(None, [self.reader.notice])]
+        return [*notices, *filter(None, [self.reader.notice])]

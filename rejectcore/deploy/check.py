@@ -63,7 +63,7 @@ class Findings:
 
     @cached_property
     def new(self) -> Sample:
-        """Without groups of its own, the file is taken to have those of the fitting file."""
+        """The new sample. Without groups of its own, it is given those of the fitting file."""
         related = self.sample.related or self.baseline.fitted.related
         return replace(self.sample, related=related)
 
@@ -101,7 +101,7 @@ class Findings:
 
     @property
     def was_over_cap(self) -> bool:
-        """On the fitting data already."""
+        """Whether the rule exceeded the cap on the fitting data already."""
         cap = self.policy.settings.max_reject_rate
         return cap is not None and not within_cap(self.policy.expected.share_under_cap, cap)
 
@@ -122,8 +122,8 @@ class Findings:
 
     @property
     def broken(self) -> list[Limit]:
-        found = [each for each in self.limits if each.is_broken]
-        return [each for each in found if each.name != CAP or not self.fit_explains_cap]
+        broken = [each for each in self.limits if each.is_broken]
+        return [each for each in broken if each.name != CAP or not self.fit_explains_cap]
 
     @property
     def drifted(self) -> bool:
@@ -415,7 +415,7 @@ def _differs(prior: float, share: Share) -> bool:
 
 
 def digest_of_new_cases(check: Check, cases: Cases) -> str:
-    """The same as a policy from these cases would have, where all can be fitted on."""
+    """The cases' SHA-256. Where all can be fitted on, a policy from them has the same."""
     is_complete = check.labelled_rows == check.rows and not check.missing_scores
     weights = np.ones(len(cases.scores)) if cases.weights is None else cases.weights
     if is_complete and check.sample.table.sum(axis=1).all():

@@ -7,7 +7,7 @@ import numpy as np
 
 from rejectcore.core import Cases, InputError, Progress
 from rejectcore.core.setting import NONE
-from rejectcore.deploy.check_labels import lacking_columns
+from rejectcore.deploy.check_labels import missing_column_notices
 from rejectcore.deploy.decider import score_column
 from rejectcore.deploy.overrides import with_class_columns
 from rejectcore.deploy.policy import Policy
@@ -43,57 +43,66 @@ def read_new_answers(policy: Policy, inspection: Inspection, progress: Progress 
     scores = tuple(at + 1 for at in (column.column, *column.further))
     choices = inspection.choices = replace(given, scores=scores, **roles)
     form = _form(policy, table, choices)
-    found = inspection.found = form.found
-    found.profiles = [Profile(table, at, choices.codes) for at in range(len(table.titles))]
+    proposal = inspection.found = form.found
+    proposal.profiles = [Profile(table, at, choices.codes) for at in range(len(table.titles))]
     if notation.needs_prediction and choices.predicted not in (None, NONE):
-        found.roles.setdefault("predicted", table.find(choices.predicted or "", "predicted class"))
-    said = inspect_columns(inspection)
+        proposal.roles.setdefault(
+            "predicted", table.find(choices.predicted or "", "predicted class")
+        )
+    about_columns = inspect_columns(inspection)
     notation = replace(
-        notation, needs_prediction=notation.needs_prediction and "predicted" in found.roles
+        notation, needs_prediction=notation.needs_prediction and "predicted" in proposal.roles
     )
     cases = answers.with_gaps(table, form, choices, progress or (lambda done: None), notation)
     gaps = Gaps(table, strict=False, top=notation.top)
     is_scored = ~gaps.add(0, confidence=np.isnan(cases.scores))
-    cases, _ = answers.with_roles(table, found, cases, is_scored)
-    notices = (*gaps.notices("Deferred"), *cases.notices, *said, *lacking_columns(policy, found))
+    cases, _ = answers.with_roles(table, proposal, cases, is_scored)
+    notices = (
+        *gaps.notices("Deferred"),
+        *cases.notices,
+        *about_columns,
+        *missing_column_notices(policy, proposal),
+    )
     return replace(answers.spelled_out(cases), notices=notices)
 
 
 def _form(policy: Policy, table: Table, choices: Choices) -> Form:
-    take_choices(table, choices, found := Proposal())
-    if found.label is not None and verdict_among([Profile(table, found.label, choices.codes)]):
-        return _by_verdict(policy, table, choices, found)
-    labels = None if found.label is None else true_classes(table, found.label, choices.codes)
+    take_choices(table, choices, proposal := Proposal())
+    if proposal.label is not None and verdict_among(
+        [Profile(table, proposal.label, choices.codes)]
+    ):
+        return _by_verdict(policy, table, choices, proposal)
+    labels = None if proposal.label is None else true_classes(table, proposal.label, choices.codes)
     if labels is None or not labels.keys:
-        found.label = labels = None
-    if family := _family(policy, found):
-        found.classes = labels
-        return Form(found, family)
+        proposal.label = labels = None
+    if family := _family(policy, proposal):
+        proposal.classes = labels
+        return Form(proposal, family)
     if labels is None:
-        return Form(found)
+        return Form(proposal)
     is_verdict = len(labels.keys) <= 2 and labels.match(policy.positive_name) is not None
     if is_verdict and choices.predicted is None:
-        return _by_verdict(policy, table, choices, found)
+        return _by_verdict(policy, table, choices, proposal)
     return form_of(table, choices)
 
 
-def _by_verdict(policy: Policy, table: Table, choices: Choices, found: Proposal) -> Form:
+def _by_verdict(policy: Policy, table: Table, choices: Choices, proposal: Proposal) -> Form:
     """A column such as `correct` serves any policy, whatever the form that it was fitted on."""
-    assert found.label is not None
-    is_own = table.names[found.label] == policy.label_name
-    knows = is_own and read_classes(table, found.label).match(policy.positive_name) is not None
+    assert proposal.label is not None
+    is_own = table.names[proposal.label] == policy.label_name
+    knows = is_own and read_classes(table, proposal.label).match(policy.positive_name) is not None
     positive = choices.positive or (policy.positive_name if knows else None)
-    found = form_of(
+    proposal = form_of(
         table, replace(choices, predicted=NONE, positive=positive, scores=choices.scores[:1])
     ).found
-    found.scores = [table.find(each, "score") for each in choices.scores]
-    return Form(found, _family(policy, found))
+    proposal.scores = [table.find(each, "score") for each in choices.scores]
+    return Form(proposal, _family(policy, proposal))
 
 
-def _family(policy: Policy, found: Proposal) -> Family | None:
+def _family(policy: Policy, proposal: Proposal) -> Family | None:
     classes = [name for name, _ in policy.notation.classes]
     return (
-        Family(policy.score_name, dict(zip(found.scores, classes, strict=True)))
+        Family(policy.score_name, dict(zip(proposal.scores, classes, strict=True)))
         if classes
         else None
     )

@@ -12,7 +12,7 @@ from rejectcore.core.setting import NONE
 from rejectcore.deploy import check_labels
 from rejectcore.deploy.amount_column import AmountColumn
 from rejectcore.deploy.check_answers import read_new_answers
-from rejectcore.deploy.check_labels import lacking_columns
+from rejectcore.deploy.check_labels import missing_column_notices
 from rejectcore.deploy.decider import score_column
 from rejectcore.deploy.overrides import adapted, fitted_file
 from rejectcore.deploy.policy import Policy
@@ -116,18 +116,18 @@ def _rows(
         positive=given.positive or own,
     )
     cases = read_scores(inspection, policy.notation, amounts, progress)
-    said = [*cases.notices, *about_amounts, *lacking_columns(policy, inspection.found)]
+    notices = [*cases.notices, *about_amounts, *missing_column_notices(policy, inspection.found)]
     if given.label is None and not cases.is_labelled.any():
         taken = {score.column, *inspection.found.columns.values()}
         taken |= set() if given.by is None else {column_of(table, given)}
-        said += check_labels.overlooked_labels(policy, table, score.column, taken)
+        notices += check_labels.overlooked_labels(policy, table, score.column, taken)
     if cases.is_labelled.all() and not cases.is_positive.any():
-        said.append(f"No label is {shown(choices.positive or '1')}, so all count as negative.")
-    return replace(cases, notices=tuple(said))
+        notices.append(f"No label is {shown(choices.positive or '1')}, so all count as negative.")
+    return replace(cases, notices=tuple(notices))
 
 
 def _amounts(policy: Policy, table: Table) -> tuple[Floats | None, list[str]]:
-    """They are read as they are for a decision, which a refund does not stop."""
+    """Reads the amounts as for a decision, which a refund does not stop."""
     if (name := policy.column_names.get("amount")) is None:
         return None, []
     if not policy.roles and not table.has(name) and not name.isdecimal():
@@ -147,17 +147,17 @@ def _label_column(policy: Policy, table: Table, given: Choices) -> int | None:
 
 def _counted(inspection: Inspection, score: ScoreColumn) -> Cases | None:
     """A table with one row a score, where the user says so or `fit` would read it so."""
-    table, given, found = inspection.table, inspection.choices, Proposal()
+    table, given, proposal = inspection.table, inspection.choices, Proposal()
     if (given.positive_counts, given.negative_counts) != (None, None):
-        found = propose(table, given)
+        proposal = propose(table, given)
     elif {True, False} <= set(map(counted_class, table.titles)):
         with suppress(InputError):  # it looks for labels too, and need not find any
-            found = propose(table, given)
-    if found.counts is None:
+            proposal = propose(table, given)
+    if proposal.counts is None:
         return None
-    inspection.found = found
-    cases = counted_rows(table, found, score.fitted(table).read(table), given)
-    return named(replace(cases, notices=table.notices), table, found, given, score.notation)
+    inspection.found = proposal
+    cases = counted_rows(table, proposal, score.fitted(table).read(table), given)
+    return named(replace(cases, notices=table.notices), table, proposal, given, score.notation)
 
 
 def _if_present(table: Table, name: str | None) -> str | None:

@@ -28,11 +28,11 @@ def _among(written: list[str]) -> Classes:
 
 
 def overlooked_labels(policy: Policy, table: Table, score: int, taken: set[int]) -> list[str]:
-    """For a file in which no label was read. A likely column gets a question, another a notice."""
+    """Where no label was read, asks about a likely column and notes a possible one."""
     scores = Profile(table, score, policy.notation.missing)
     columns = (at for at in range(min(len(table.titles), _MOST_COLUMNS)) if at not in taken)
     possible = [
-        found for at in columns if (found := _as_labels(policy, Profile(table, at), scores))
+        candidate for at in columns if (candidate := _as_labels(policy, Profile(table, at), scores))
     ]
     likely = [
         column
@@ -49,14 +49,14 @@ def overlooked_labels(policy: Policy, table: Table, score: int, taken: set[int])
     if not possible:
         return []
     named = listed([table.names[column.column] for column, *_ in possible], "or")
-    said = f"No labels were read. If {named} holds them, choose it with "
-    return [Notice.of(said, Control("label"), ".")]
+    sentence = f"No labels were read. If {named} holds them, choose it with "
+    return [Notice.of(sentence, Control("label"), ".")]
 
 
 def _as_labels(
     policy: Policy, column: Profile, scores: Profile
 ) -> tuple[Profile, bool, bool] | None:
-    """If it could hold them: whether its words say so, and whether it behaves like them."""
+    """For a column that could hold labels: whether its words say so, and its scores agree."""
     if len(column.distinct) > _MOST_VALUES or names.is_surely_prediction(column.title):
         return None
     classes = map(class_key, (policy.negative_name, policy.positive_name))
@@ -89,7 +89,7 @@ def _as_labels(
     return column, is_titled or has_own_word, bool(is_alike)
 
 
-def lacking_columns(policy: Policy, found: Proposal) -> list[str]:
+def missing_column_notices(policy: Policy, proposal: Proposal) -> list[str]:
     fates = {
         "group": "the rows are taken to be as related as they were in the fitting file",
         "weight": "every row counts once",
@@ -99,5 +99,5 @@ def lacking_columns(policy: Policy, found: Proposal) -> list[str]:
         f"The policy was fitted with {ROLES[role].noun} from {shown(name)}, and none were read "
         f"here, so {fates[role]}."
         for role, name in policy.column_names.items()
-        if role in fates and role not in found.roles
+        if role in fates and role not in proposal.roles
     ]

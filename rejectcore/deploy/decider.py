@@ -139,9 +139,9 @@ class Decider:
 
     def _check(self, table: Table, scores: Scores, amounts: Floats | None) -> None:
         """A file that cannot be the policy's gets a question before anything is written."""
-        found = Proposal(scores=[self._column.column, *self._column.further])
-        found.roles = {"amount": self._amounts.column} if self._amounts else {}
-        inspection = Inspection(table, found, self.answers, "decide", fitted_file(self.policy))
+        proposal = Proposal(scores=[self._column.column, *self._column.further])
+        proposal.roles = {"amount": self._amounts.column} if self._amounts else {}
+        inspection = Inspection(table, proposal, self.answers, "decide", fitted_file(self.policy))
         cases = Cases(
             np.zeros(len(scores), np.bool_),
             scores,
@@ -173,8 +173,8 @@ class Decider:
         rows, top = counted(self._missing, "row"), self.policy.notation.top
         outside = f", or one outside 0 to {top:g}" if top else ""
         if self.names.are_deferring:
-            lacking = "confidence" if self._predicted is None else "prediction or confidence"
-            return f"Deferred {rows} with a missing {lacking}{outside}: {where}."
+            missing = "confidence" if self._predicted is None else "prediction or confidence"
+            return f"Deferred {rows} with a missing {missing}{outside}: {where}."
         return f"Sent {rows} to review with a missing score{outside}: {where}."
 
     def _about_comments(self) -> str | None:
@@ -224,10 +224,10 @@ def score_column(policy: Policy, table: Table, given: Column | None = None) -> S
     """Where a table has the policy's scores. `given` is what it calls them, if not the same."""
     policy, given = with_class_columns(policy, given)
     if titles := policy.notation.class_columns:
-        if lacking := [title for title in titles if not table.has(title)]:
+        if missing := [title for title in titles if not table.has(title)]:
             raise InputError(
                 f"The policy takes the surest of {len(titles):,} classes, and the file has no "
-                f"column {listed(lacking, 'or')}",
+                f"column {listed(missing, 'or')}",
                 "give the pattern of their names, such as p_*, or one column with the confidence",
                 "score",
             )

@@ -72,7 +72,7 @@ class Expected:
 
     @property
     def reject_rate(self) -> float:
-        """On the fitting data."""
+        """The share reviewed on the fitting data."""
         return float(self.fitted.table(self.prior)[:, 1].sum())
 
     @property
@@ -102,7 +102,7 @@ def expected_of(analysis: Analysis) -> Expected:
 
 
 def _share_at_median(curve: Curve) -> float:
-    """Where most cases share one score, this is their share."""
+    """The share of cases with the median score, which is the commonest where most tie."""
     larger = max(curve.sides, key=lambda side: side.cases)
     median = larger.values[larger.rows_at(np.array([0.5]))]
     first, last = (larger.mass_below(larger.position(median, end)) for end in ("left", "right"))
@@ -120,9 +120,8 @@ def _group_products(analysis: Analysis) -> tuple[tuple[float, ...], ...] | None:
 
 def with_held_out(expected: Expected, analysis: Analysis, progress: Progress | None) -> Expected:
     """Adds what the adopted method does on cases that had no part in fitting it."""
-    if (
-        analysis.seed or analysis.cases.is_test is not None
-    ):  # every case is to count, alike each time
+    # A policy's figures rest on every case and on the same folds, whatever the split or the seed.
+    if analysis.seed or analysis.cases.is_test is not None:
         analysis = replace(analysis, cases=analysis.cases.alone("split"), seed=0)
     try:
         evidence, kind = analysis.hold_out(progress=progress), analysis.settings.kind

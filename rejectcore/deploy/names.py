@@ -14,7 +14,7 @@ class Names(NamedTuple):
 
     @staticmethod
     def of_deferring(text: str) -> "Names":
-        """From the words for answer and for defer."""
+        """The names, from the words for answer and for defer."""
         words = [word.strip() for word in text.split(",")]
         if len(words) != 2 or len(set(words) - {""}) != 2 or has_control_characters(text):
             raise InputError(
@@ -29,7 +29,7 @@ class Names(NamedTuple):
 
     @property
     def text(self) -> str:
-        """As it is parsed."""
+        """The names in the form in which they are parsed."""
         return ",".join((self.positive, self.reject) if self.are_deferring else self)
 
     def or_given(self, text: str | None) -> "Names":

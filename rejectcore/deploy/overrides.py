@@ -42,7 +42,7 @@ def fitted_file(policy: Policy) -> FittedFile:
 
 
 def _shifted(number: float, places: int) -> float:
-    """By powers of ten, as a decimal: 0.07 * 100 is not 7."""
+    """Shifts a number by powers of ten as a decimal, since 0.07 * 100 is not 7."""
     return float(Decimal(repr(number)).scaleb(places))
 
 
@@ -115,7 +115,7 @@ def overridden(policy: Policy, predicted: Column | None, missing: Sequence[str])
 
 
 def with_amount(policy: Policy, amount: Column | None) -> Policy:
-    """For a source that calls the amount column otherwise."""
+    """The policy for a source that calls the amount column otherwise."""
     if amount is None:
         return policy
     if policy.settings.amount_costs is None:

@@ -43,8 +43,15 @@ class Policy(PolicyContent):
     array([ 0, -1,  1, -1], dtype=int8)
     """
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle holds the text of the policy file, which every later release reads."""
+        return {"file": self.to_json(), "file_digest": self.file_digest}
+
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update({"names": NAMES_BEFORE_VERSION_3} | state)
+        if "file" in state:
+            vars(self).update(vars(self.from_json(state["file"])), file_digest=state["file_digest"])
+        else:  # older pickles hold the fields themselves
+            vars(self).update({"names": NAMES_BEFORE_VERSION_3} | state)
 
     @property
     def promised(self) -> dict[str, float]:
@@ -61,7 +68,7 @@ class Policy(PolicyContent):
 
     @property
     def roles(self) -> tuple[str, ...]:
-        """Of the columns that the rule compares, beside the score."""
+        """The roles of the columns that the rule compares, beside the score."""
         return self.rule.comparisons().roles[1:]
 
     @property
@@ -72,7 +79,7 @@ class Policy(PolicyContent):
         return self.rule
 
     def require_within_cap(self) -> None:
-        """For an export. Only an earlier release could have saved a policy that fails this."""
+        """Refuses to export a policy over its own cap, which only an earlier release saved."""
         cap, share = self.settings.max_reject_rate, self.expected.share_under_cap
         if cap is not None and not within_cap(share, cap):
             use = CapUse(cap, None, share, self.expected.unscored, holds=False)
@@ -220,13 +227,13 @@ def policy_for(analysis: Analysis, progress: Progress | None = None) -> Policy:
 
 
 def described_policy(analysis: Analysis, progress: Progress | None = None) -> Policy:
-    """The same for a rule that is only shown, and so may break its cap."""
+    """The policy of a rule that is only shown, and so may break its cap."""
     draft = draft_policy(analysis)
     return replace(draft, expected=with_held_out(draft.expected, analysis, progress))
 
 
 def draft_policy(analysis: Analysis) -> Policy:
-    """The same without the held-out part, which takes time and which deciding does not need."""
+    """The policy without its held-out figures, which take time and which no decision needs."""
     cases, settings = analysis.cases, analysis.settings
     columns = {role: name for role, name in cases.column_names.items() if role in REMEMBERED}
     if settings.amount_costs is None:

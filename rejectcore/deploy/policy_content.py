@@ -32,6 +32,6 @@ class PolicyContent:
 
     @property
     def column_names(self) -> dict[str, str]:
-        """By role, for the further columns that it was fitted with."""
+        """The names of the further columns that the policy was fitted with, by role."""
         weight = {} if self.weight_name is None else {"weight": self.weight_name}
         return weight | dict(self.other_columns)

@@ -176,9 +176,9 @@ def parsed(kind: type[Loaded], text: str | bytes, name: str) -> Loaded:
 
 def _fault(error: Mapping[str, Any]) -> str:
     wanted = _WANTED.get(error["type"], error["msg"].removeprefix("Input should be "))
-    found = f"is {json.dumps(error['input'], ensure_ascii=False)[:40]} and not {wanted}"
+    mismatch = f"is {json.dumps(error['input'], ensure_ascii=False)[:40]} and not {wanted}"
     field = ".".join(map(str, error["loc"]))
-    return f"The field {inputs.shown(field)} {_FAULTS.get(error['type'], found)}"
+    return f"The field {inputs.shown(field)} {_FAULTS.get(error['type'], mismatch)}"
 
 
 def _damaged(name: str, cause: str) -> InputError:
@@ -187,12 +187,12 @@ def _damaged(name: str, cause: str) -> InputError:
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found: dict[str, Any] = {}
+    fields: dict[str, Any] = {}
     for key, value in pairs:
-        if key in found:
+        if key in fields:
             raise InputError(f"The field {inputs.shown(key)} appears twice")
-        found[key] = value
-    return found
+        fields[key] = value
+    return fields
 
 
 def _policy(kind: type[Loaded], document: dict[str, Any]) -> Loaded:

@@ -62,7 +62,7 @@ class Refit:
 
     @property
     def is_worthwhile(self) -> bool:
-        """By the measure that every other advice to change a rule has."""
+        """Whether the refit's saving is both clear and large enough to matter."""
         return self.costs is not None and self.evidence.is_worth_changing(self.kind, _OLD)
 
     def to_save(self) -> Policy:
@@ -77,7 +77,7 @@ def labelled(cases: Cases) -> Cases:
 
 
 def method_for(policy: Policy) -> Method:
-    """Its own, unless other cases would not move its thresholds or it would pass the cap."""
+    """The refit's method: the policy's, unless that learns nothing or would pass the cap."""
     settings = policy.settings
     if settings.amount_costs:
         return settings.method if settings.method.learns else TABLE
@@ -138,7 +138,7 @@ def refit_policy(
     cap_confidence: float | str | None = None,
     progress: Progress | None = None,
 ) -> Refit:
-    """Only the settings that are given here differ from the policy's."""
+    """Fits a policy again on new cases. Only the settings given here differ from its own."""
     refuse_idle_prior(policy, prior)
     require_refittable(policy, cases, sample_of(policy.rule, cases), is_whole=True)
     return _refit(policy, cases, _settings(policy, prior, cap_confidence), progress)
@@ -147,7 +147,7 @@ def refit_policy(
 def trial_refit(
     policy: Policy, cases: Cases, prior: float | None, progress: Progress | None
 ) -> Refit:
-    """For a check, which weighs the classes to its own prior or not at all."""
+    """The refit that a check tries, with the classes weighed to its own prior or not at all."""
     return _refit(policy, cases, replace(_settings(policy, None, None), prior=prior), progress)
 
 
@@ -160,7 +160,7 @@ def _refit(policy: Policy, cases: Cases, settings: Settings, progress: Progress 
 
 
 def _successor(policy: Policy, analysis: Analysis) -> Policy:
-    """It keeps the words of the decisions. Its scores have a range where the old ones had."""
+    """The new policy, with the old one's decision names, and a score range if that had one."""
     cases, new = analysis.cases, described_policy(analysis)
     unstated = top_of_scale(replace(cases, scale=None), analysis.settings.method.trusts_scores)
     top = new.notation.top if policy.notation.top or unstated else None
@@ -184,8 +184,10 @@ def _settings(policy: Policy, prior: float | None, cap_confidence: float | str |
 
 
 def refit_name(policy_file: str, number: int = 1) -> str:
-    """
+    """The file name to offer for a refitted policy.
+
     >>> refit_name("policy.json"), refit_name("policy-refit.json", 2)
     ('policy-refit.json', 'policy-refit-refit-2.json')
     """
-    return f"{Path(policy_file).stem}-refit{f'-{number}' * (number > 1)}.json"
+    suffix = f"-{number}" if number > 1 else ""
+    return f"{Path(policy_file).stem}-refit{suffix}.json"

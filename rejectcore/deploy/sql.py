@@ -19,7 +19,7 @@ from rejectcore.wording import exact
 def policy_expression(
     policy: Policy, score: str | None = None, *, dialect: str, names: Names | None = None
 ) -> str:
-    """For a table with the columns of the policy's file, unless the `score` is called otherwise."""
+    """The policy as SQL, on the columns of its file, unless `score` is called otherwise."""
     policy.require_within_cap()
     names, (policy, _) = names or policy.names, with_class_columns(policy, score)
     if titles := policy.notation.class_columns:
@@ -133,7 +133,7 @@ def _spark_identifier(text: str) -> str:
 
 
 def _double(value: float) -> str:
-    """With an exponent a literal is a double; without one it is a decimal in most databases."""
+    """A literal with an exponent, without which most databases would read a decimal."""
     return _with_exponent(repr(value).removesuffix(".0"))
 
 

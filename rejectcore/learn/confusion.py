@@ -64,7 +64,7 @@ class Confusion:
 
     @property
     def precision(self) -> float | None:
-        """None where nothing is flagged."""
+        """The share of flagged cases that are positive. None where nothing is flagged."""
         return self.tp / self.flagged if self.flagged else None
 
     @property
@@ -78,7 +78,7 @@ class Confusion:
 
     @property
     def negated(self) -> "Confusion":
-        """Of the classifier that always gives the other answer."""
+        """The matrix of the classifier that always gives the other answer."""
         return Confusion(tp=self.fn, fp=self.tn, fn=self.tp, tn=self.fp)
 
     @property

@@ -59,7 +59,7 @@ def under_hull() -> list[str]:
 
 
 @dataclass(frozen=True)
-class Contest:
+class ClassifierComparison:
     costs: Costs
     prior: float
 

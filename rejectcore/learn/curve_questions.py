@@ -233,7 +233,7 @@ def _stated(counts: Confusion) -> str:
 
 
 def _ranked(generator: Generator, positives: int, negatives: int) -> Cases:
-    """From the highest score, with the positives tending to come first."""
+    """Cases from the highest score, with the positives tending to come first."""
     cases = of_classes(generator.normal(0.7, 1, positives), generator.normal(0, 1, negatives))
     order = np.argsort(-cases.scores)
     return Cases(cases.is_positive[order], cases.scores[order])

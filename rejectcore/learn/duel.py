@@ -81,7 +81,7 @@ class Duel:
 
     @property
     def winner(self) -> str | None:
-        """None where the gap is too small to matter, or to tell from the simulation's noise."""
+        """The cheaper rule. None where the gap is too small to matter, or to tell from noise."""
         gap = self.chow_cost - self.roc_cost.mean
         if abs(gap) <= max(AGREEMENT * best_cost(), 2 * self.roc_cost.standard_error):
             return None

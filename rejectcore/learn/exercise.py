@@ -45,7 +45,7 @@ class Feedback:
 
 @lru_cache(maxsize=256)
 def draw(question: Question, attempt: int) -> Exercise:
-    """The same for every student, and never the same twice running."""
+    """A question's numbers: the same for every student, and never the same twice running."""
     return next(islice(series(question), attempt, None))
 
 

@@ -19,7 +19,7 @@ CLINIC_PRIOR = 0.1
 
 @lru_cache(maxsize=32)
 def eye_pressures(per_group: int) -> Cases:
-    """In whole mmHg. A larger sample adds people to a smaller one."""
+    """Simulated pressures in whole mmHg. A larger sample adds people to a smaller one."""
     means, deviations = zip(GLAUCOMA, HEALTHY, strict=True)
     drawn = np.random.default_rng(0).normal(means, deviations, (per_group, 2))
     return of_classes(*drawn.round().clip(LOWEST, HIGHEST).T)

@@ -26,8 +26,8 @@ def read_number(text: str, *, is_count: bool = False) -> float:
     text = text.strip().replace("−", "-")
     if is_count and _THOUSANDS.fullmatch(text):
         text = text.replace(",", "")
-    if found := _TYPED.fullmatch(text):
-        top, percent, bottom = found.groups()
+    if typed := _TYPED.fullmatch(text):
+        top, percent, bottom = typed.groups()
         divisor = 100 if percent else float((bottom or "1").replace(",", "."))
         if divisor:
             # 0.7% is then the float 0.007, and not the one beside it.

@@ -38,7 +38,7 @@ class Walk:
 
     @cached_property
     def rows(self) -> list[Row]:
-        """From the highest score."""
+        """The rows in order, from the highest score."""
         labels, scores = self.cases.is_positive.tolist(), self.cases.scores.tolist()
         return [
             Row(row + 1, labels[row], scores[row], Confusion.at(self.cases.curve, scores[row]))
@@ -60,7 +60,7 @@ class Walk:
 
     @property
     def latest_move(self) -> tuple[int, int]:
-        """In steps to the right, and steps up."""
+        """The latest move, in steps to the right and steps up."""
         up = sum(row.is_positive for row in self.latest)
         return len(self.latest) - up, up
 
@@ -73,7 +73,7 @@ class Walk:
 
     @property
     def moves(self) -> list[Literal["up", "right", "tie"]]:
-        """From each point so far to the next."""
+        """The move from each point so far to the next."""
         right, up = np.diff(self.path) > 0
         return [
             "tie" if x and y else "up" if y else "right" for x, y in zip(right, up, strict=True)

@@ -26,7 +26,7 @@ BLENDED_KEY = (
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Contest:
+class RuleComparison:
     """The blended rule against each rule that one experiment's charts show."""
 
     title: str
@@ -82,10 +82,10 @@ class Contest:
         return sentences
 
 
-def on_synthetic(result: SyntheticResult) -> Contest:
+def on_synthetic(result: SyntheticResult) -> RuleComparison:
     leads = distinct_settings(result.blended)
     settings = leads[leads["rival"] == ROC.key]
-    return Contest(
+    return RuleComparison(
         title="Simulated data",
         unit="simulated settings",
         scope=(
@@ -98,9 +98,9 @@ def on_synthetic(result: SyntheticResult) -> Contest:
     )
 
 
-def on_real(result: RealResult) -> Contest:
+def on_real(result: RealResult) -> RuleComparison:
     leads = result.blended
-    return Contest(
+    return RuleComparison(
         title="Real data",
         unit="real pairs",
         scope=(
@@ -112,8 +112,8 @@ def on_real(result: RealResult) -> Contest:
     )
 
 
-def on_map(result: MapResult) -> Contest:
-    return Contest(
+def on_map(result: MapResult) -> RuleComparison:
+    return RuleComparison(
         title="The map",
         unit="cells",
         scope=(
@@ -125,7 +125,7 @@ def on_map(result: MapResult) -> Contest:
     )
 
 
-def overview(simulated: Contest, real: Contest) -> str:
+def overview(simulated: RuleComparison, real: RuleComparison) -> str:
     return f"The blended rule is not in the paper. It is {simulated.score}. It is {real.score}."
 
 

@@ -45,7 +45,7 @@ def mlp_scores(
     epochs: int,
     generator: np.random.Generator,
 ) -> Floats:
-    """For all runs at once, since that is far quicker. The shape is (runs, sizes, cases)."""
+    """The networks' scores, of shape (runs, sizes, cases). All runs at once is far quicker."""
     scaled = np.array([standardised(features, rows) for rows in trainings])
     values = np.array([each[rows] for each, rows in zip(scaled, trainings, strict=True)])
     labels, cases = is_positive[np.array(trainings)], values.shape[1]

@@ -35,7 +35,7 @@ class Perceptrons:
         )
 
     def probabilities(self, features: Floats) -> Floats:
-        """From (runs, cases, features) to (runs, cases, networks)."""
+        """Probabilities of shape (runs, cases, networks), from (runs, cases, features)."""
         hidden = expit(_with_ones(features) @ self.hidden_weights)
         outputs: Floats = expit(hidden @ self.output_weights + self.output_biases)
         return outputs

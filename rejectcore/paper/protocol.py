@@ -58,7 +58,7 @@ def held_out_costs(rule: str, validation: Curve, test: Curve, costs: CostBatch) 
 
 
 def standard_error(values: Floats) -> Floats:
-    """Of the mean along the first axis; NaN where there is a single value."""
+    """The standard error of the mean along the first axis; NaN for a single value."""
     if len(values) < 2:
         return np.full(values.shape[1:], np.nan)
     error: Floats = values.std(axis=0, ddof=1) / np.sqrt(len(values))

@@ -25,7 +25,7 @@ _EPOCHS_AS_LONG_AS_A_RUN = 5000  # of the other classifiers, roughly; for the pr
 
 @dataclass(frozen=True, kw_only=True)
 class RealSettings:
-    """By default, the paper's."""
+    """The settings of the experiment on real data. By default they are the paper's."""
 
     runs: int = protocol.RUNS
     epochs: int = 10_000

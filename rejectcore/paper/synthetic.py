@@ -27,7 +27,7 @@ NOISE_NAMES: dict[Noise, str] = {
 
 @dataclass(frozen=True, kw_only=True)
 class SyntheticSettings:
-    """By default, the paper's."""
+    """The settings of the simulated experiment. By default they are the paper's."""
 
     distances: tuple[float, ...] = tuple(FIGURE_NUMBERS)
     noises: tuple[Noise, ...] = get_args(Noise)

@@ -93,13 +93,13 @@ class DataSet:
 
 
 class _BadCopyError(Exception):
-    """Its text finishes the sentence "The file ..."."""
+    """A data file is not as expected. The text finishes the sentence "The file ..."."""
 
 
 def load_all(
     folder: Path | None = None, announce: Callable[[str], None] = lambda _: None
 ) -> list[DataSet]:
-    """From `folder` alone if it is given; otherwise from the user's cache, downloading to it."""
+    """Reads the data sets from `folder`, or else from the user's cache, downloading to it."""
     if folder is None:
         folder = user_cache_path("rejectcore") / "uci"
         for source in _absent(folder):
@@ -130,7 +130,7 @@ def _read(source: Source, path: Path) -> DataSet:
 
 
 def _download(source: Source, folder: Path) -> None:
-    """Only a copy that passes the checks reaches the folder."""
+    """Downloads a data file. Only a copy that passes the checks reaches the folder."""
     try:
         content = _fetch(source.url)
         _parse(source, content)

@@ -92,7 +92,10 @@ def run_map(settings: MapSettings, runner: Runner | None = None) -> MapResult:
 
 
 def winners_of(excess: Floats) -> pd.DataFrame:
-    """From (repeats, cells, rules). A win must be clear, in pairs at 95%, over every rival."""
+    """Each cell's winner, from costs of shape (repeats, cells, rules).
+
+    A win must be clear, in pairs at 95%, over every rival.
+    """
     ranking = excess.mean(axis=0).argsort(axis=1, kind="stable")
     ranked = np.take_along_axis(excess, ranking[None], axis=2)
     leads = ranked[..., 1:] - ranked[..., :1]

@@ -117,7 +117,7 @@ def next_step(check: Check) -> str:
     data = "on this file"
     if check.cannot_refit:
         name = check.policy.data_name
-        data = "on labelled cases" + f", such as “{name}”" * bool(name)
+        data = f"on labelled cases, such as “{name}”" if name else "on labelled cases"
     parts: list[str | Control] = [f"Next: refit {data}"]
     if sure := check.changes.get("cap_confidence"):
         parts += [f", keeping the cap with {percent(sure)} confidence"]
@@ -183,15 +183,19 @@ def findings_table(check: Check) -> Table:
 
 def notes(check: Check) -> list[str]:
     """What was assumed, and what could not be checked."""
-    found = [*check_terms(check).about_labels(check), *_about_limits(check), *_about_prior(check)]
+    sentences = [
+        *check_terms(check).about_labels(check),
+        *_about_limits(check),
+        *_about_prior(check),
+    ]
     if check.why_no_saving and check.step != "source":
-        found.append(f"What refitting would save is not estimated. {check.why_no_saving}")
-    return found
+        sentences.append(f"What refitting would save is not estimated. {check.why_no_saving}")
+    return sentences
 
 
 def method(check: Check) -> str:
     cost = f", or a cost {percent(COST_FLOOR)} higher" if _found(check, "cost") else ""
-    runs = f" over {check.checks:,} checks" * (check.checks > 1)
+    runs = f" over {check.checks:,} checks" if check.checks > 1 else ""
     floor = f"{100 * SHARE_FLOOR:g} percentage points or {percent(RELATIVE_FLOOR)} of the share"
     if check.floor is not None:
         floor = f"{100 * check.floor:.6g} percentage points"
@@ -199,10 +203,13 @@ def method(check: Check) -> str:
         f"Drift is a change beyond chance, at {percent(FALSE_ALARMS)} for all the tests together"
         f"{runs}, of at least {floor}{cost}."
     )
-    sentence += " Your own limits are broken by any excess beyond chance." * bool(check.limits)
+    if check.limits:
+        sentence += " Your own limits are broken by any excess beyond chance."
     if any(" to " in _expected(check, each) for each in _shown(check)):
         sentence += " An expected range spans the fitted and the held-out figure."
-    return sentence + " Related rows count as one observation." * bool(check.new.related)
+    if check.new.related:
+        sentence += " Related rows count as one observation."
+    return sentence
 
 
 def _about_prior(check: Check) -> Iterator[str]:
@@ -226,9 +233,9 @@ def _about_limits(check: Check) -> Iterator[str]:
     if untested:
         names = joined(limit_terms(check, each).title.removeprefix("Your ") for each in untested)
         yield f"Your {names} cannot be judged here, for want of the labelled cases that count."
-    said = check.shortage[0] if check.verdict == "too_few_cases" else None
+    mentioned = check.shortage[0] if check.verdict == "too_few_cases" else None
     for each in check.limits:
-        if each.is_passed and not each.is_broken and each is not said:
+        if each.is_passed and not each.is_broken and each is not mentioned:
             yield f"{capitalised(_against(check, each))}, though that could be chance."
     settings, completed = check.policy.settings, check.is_whole and check.weighted.completed()
     if settings.max_error is not None and not check.policy.promised:

@@ -39,7 +39,7 @@ def _about_labels(check: Check) -> Iterator[str]:
 
     def named(chosen: Any) -> str:
         words = [_ZONE_WORDS[zone] for zone in np.flatnonzero(chosen)]
-        return f"the {joined(words)} zone{'s' * (len(words) > 1)}"
+        return f"the {joined(words)} zone{'s' if len(words) > 1 else ''}"
 
     if not check.is_whole:
         yield (

@@ -66,7 +66,7 @@ def expected_table(policy: Policy) -> Floats:
 
 
 def export_cautions(policy: Policy) -> list[str]:
-    """Where an export cannot read numbers as the fitting file wrote them."""
+    """Cautions where an export cannot read numbers as the fitting file wrote them."""
     unit = policy.notation.unit
     scores = f"This takes plain numbers in “{unit}”, without the unit or a limit."
     amounts = "This takes amounts as plain numbers, without a currency or a mark for thousands."
@@ -109,17 +109,17 @@ def metrics(policy: Policy) -> Iterator[Metric]:
 
 
 def cautions(policy: Policy) -> list[Caution]:
-    """Where the rule does not keep one of the limits that are saved with it."""
+    """Cautions where the rule does not keep one of the limits that are saved with it."""
     cap, share = policy.settings.max_reject_rate, policy.expected.share_under_cap
-    found = [policy_view(policy).unpromised(policy)]
+    notices = [policy_view(policy).unpromised(policy)]
     if cap is not None and not within_cap(share, cap):
         sends = terms_of(policy.settings).sends.format(share=percent(share))
-        found.append(f"It {sends}, which is over the cap of {percent(cap)}.")
-    return [Caution(text) for text in found if text]
+        notices.append(f"It {sends}, which is over the cap of {percent(cap)}.")
+    return [Caution(text) for text in notices if text]
 
 
 def assumptions(policy: Policy) -> Iterator[tuple[str, str]]:
-    """Only what the user gave, and the cases."""
+    """What the policy assumes: only what the user gave, and the cases."""
     settings, columns = policy.settings, policy.column_names
     yield from policy_view(policy).assumptions(policy)
     if settings.max_reject_rate is not None:

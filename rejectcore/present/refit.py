@@ -36,8 +36,10 @@ def command_after(check: Check, policy: str, file: str, given: Mapping[str, Any]
 
 
 def refit_document(refit: Refit) -> list[Block]:
-    found = Cautions(cautions(refit))
-    return filled([Text([headline(refit)], "step"), found, old_and_new(refit), note(*notes(refit))])
+    warning = Cautions(cautions(refit))
+    return filled(
+        [Text([headline(refit)], "step"), warning, old_and_new(refit), note(*notes(refit))]
+    )
 
 
 def headline(refit: Refit) -> str:
@@ -111,14 +113,14 @@ def notes(refit: Refit) -> list[str | None]:
     """How it was measured, what was changed, and what the new rule promises."""
     analysis, old, new = refit.analysis, refit.old.settings, refit.new.settings
     cases = counted(analysis.cases.count, "labelled case")
-    found = [
+    sentences = [
         f"Both are measured on the same {cases}, each held out from the fit that decides it."
         if refit.is_held_out
         else f"The {cases} are too few to hold any out, so the new rule's figures flatter it."
     ]
     if refit.saving is not None and refit.new.rule != refit.old.rule:
         saving = units.money(analysis, refit.saving.estimate)
-        found.append(
+        sentences.append(
             f"The old cost less the new is {saving} a case {units.in_brackets(refit.saving)}."
         )
     changes = [
@@ -133,10 +135,15 @@ def notes(refit: Refit) -> list[str | None]:
         changes.append(f"it uses {new.method.phrase} in place of {old.method.phrase}")
     promised = view_of(analysis).explanation(analysis)[: len(refit.new.promised)]
     but = f", except that {' and '.join(changes)}" if changes else ""
-    return [*found, f"It keeps the policy's settings{but}.", *answer.source(analysis), *promised]
+    return [
+        *sentences,
+        f"It keeps the policy's settings{but}.",
+        *answer.source(analysis),
+        *promised,
+    ]
 
 
 def cautions(refit: Refit) -> list[Caution]:
-    """Without their remedies, which would change the policy's settings."""
-    found = view_of(refit.analysis).cautions(refit.analysis)
-    return [Caution(each.text) for each in found if each.text != headline(refit)]
+    """The new rule's cautions, without remedies that would change the policy's settings."""
+    notices = view_of(refit.analysis).cautions(refit.analysis)
+    return [Caution(each.text) for each in notices if each.text != headline(refit)]

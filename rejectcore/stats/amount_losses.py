@@ -96,8 +96,8 @@ class Losses:
         return float((self.each(name) @ self.shares).mean())
 
     def cost(self, name: str) -> Interval:
-        found = self._interval(*self.moments(name))
-        return replace(found, low=min(max(found.low, self.floor), found.estimate))
+        interval = self._interval(*self.moments(name))
+        return replace(interval, low=min(max(interval.low, self.floor), interval.estimate))
 
     @cached_property
     def floor(self) -> float:
@@ -132,7 +132,7 @@ class Losses:
         return Interval(mean, mean - margin, mean + margin, LEVEL, "held-out losses")
 
     def _variance(self, values: Floats) -> float:
-        """Of the mean of some losses. Repeats reuse the cases, so it is that within one."""
+        """The variance of the mean loss within one repeat, since repeats reuse the cases."""
         shares, spreads = self.shares, []
         for losses in values:
             centres = losses @ shares
@@ -170,7 +170,7 @@ class Losses:
 
     @property
     def stakeholders(self) -> NDArray[np.intp]:
-        """The same for all that is at stake."""
+        """The fewest cases that make up over half of all that is at stake."""
         return _over_half(self.shares * self.stakes)
 
 
@@ -181,7 +181,7 @@ def _over_half(parts: Floats) -> NDArray[np.intp]:
 
 @cache_per_object
 def _numbered(cases: Cases) -> Cases:
-    """So that a fold knows which rows it tests."""
+    """The cases with their row numbers, so that a fold knows which rows it tests."""
     alone = cases.alone()
     return replace(alone, columns={**alone.columns, "row": np.arange(len(cases.scores))})
 
@@ -196,7 +196,7 @@ def held_out_losses(
     seed: int | None = None,
     progress: Progress | None = None,
 ) -> Losses:
-    """It raises `TooFewCases` for a tiny sample.
+    """Each rule's loss on each held-out case. It raises `TooFewCases` for a tiny sample.
 
     Without a seed it uses the folds that are kept with the cases, and not the user's split.
     """

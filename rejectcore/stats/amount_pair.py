@@ -41,9 +41,9 @@ def _least_up_to(values: Floats, reach: Integers) -> Integers:
         return np.where(values[second] < values[first], second, first)
 
     spans = np.arange(len(values))
-    lengths, found, size = reach - spans + 1, spans.copy(), 1
+    lengths, places, size = reach - spans + 1, spans.copy(), 1
     while size <= lengths.max():
         rows = np.flatnonzero((size <= lengths) & (lengths < 2 * size))
-        found[rows] = lesser(spans[rows], spans[reach[rows] - size + 1])
+        places[rows] = lesser(spans[rows], spans[reach[rows] - size + 1])
         spans, size = lesser(spans[:-size], spans[size:]), 2 * size
-    return found
+    return places

@@ -34,7 +34,7 @@ def amount_table(
     shortened: bool = True,
     is_flat: bool = False,
 ) -> AmountRule:
-    """At most `cap` of these cases go to review, unless more than that have no amount.
+    """Thresholds by amount that review at most `cap`, unless more than that have no amount.
 
     A fold's thresholds are never shown, and need not be `shortened`. A flat table has one band.
     """
@@ -88,14 +88,14 @@ class _Search:
         return math.log((1 - self.prior) / self.prior)
 
     def mean_amounts(self, firsts: Integers) -> Floats:
-        """Of the runs of bands that start at these."""
+        """The mean amount in each run of bands, given where the runs start."""
         places = self.binned.places(np.append(firsts, len(self.bands)), 0)
         padded = np.column_stack([self._sums, np.zeros(2)])
         cases, amounts = np.add.reduceat(padded, places, axis=1)[:, :-1]
         return np.asarray(np.maximum(amounts / np.maximum(cases, 1e-300), _LEAST_AMOUNT))
 
     def _first_pools(self, means: Floats, surcharge: Floats | float) -> Integers:
-        """Of the review zone, and of the positive zone."""
+        """The first pool of the review zone, and that of the positive zone."""
         levels = log_odds(self.costs.at(means, surcharge)) + self._shift
         return self.binned.blend.log_ratios.searchsorted(levels)
 

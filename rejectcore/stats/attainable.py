@@ -63,10 +63,10 @@ def _best_target(cases: Cases, targets: Targets, name: str) -> tuple[float | Non
     error = 1 - targets.asked[name]
     while (error := float(f"{1.06 * error:.2g}")) < 0.9:
         lower: dict[str, Any] = {name: round(1 - error, 15)}
-        found = guarantee_for(cases, replace(targets, **lower))
-        table = at_prior(rule_rates(found.rule, cases.curve), cases.curve.prior)
-        if found.promises[name].holds and (share := table[:, MEASURES[name].zone].sum()):
-            return found.promises[name].target, float(share)
+        guarantee = guarantee_for(cases, replace(targets, **lower))
+        table = at_prior(rule_rates(guarantee.rule, cases.curve), cases.curve.prior)
+        if guarantee.promises[name].holds and (share := table[:, MEASURES[name].zone].sum()):
+            return guarantee.promises[name].target, float(share)
     return None, 0.0
 
 

@@ -42,7 +42,7 @@ class _Model(NamedTuple):
 
 @cache_per_object
 def fit_blend(curve: Curve, scale: Scale | None) -> Blend:
-    """It does not depend on the costs or the prior, so it is fitted once a curve."""
+    """The blended calibration. It depends on no cost or prior, so it is fitted once a curve."""
     pools = pools_of(curve)
     # Weights say how common a kind of case is, and not how much was seen of it.
     seen = np.array([side.effective_cases for side in curve.sides])

@@ -77,7 +77,7 @@ def blended_rule(
 
 
 def blended_thresholds(curve: Curve, costs: CostBatch, prior: float, scale: Scale | None) -> Floats:
-    """For many cost matrices, without a cap and not shortened: oriented, of shape (2, matrices)."""
+    """Oriented thresholds of shape (2, cost matrices), without a cap and not shortened."""
     blend = fit_blend(curve, scale)
     ratios, pools = blend.log_ratios, blend.pools
     levels = log_odds(costs) + math.log((1 - prior) / prior)
@@ -99,7 +99,7 @@ def _levels(costs: Costs) -> tuple[float, ...]:
 
 
 def log_odds(costs: CostBatch) -> Floats:
-    """At Chow's t1 and t2."""
+    """The log odds at Chow's t1 and t2."""
     with np.errstate(divide="ignore"):
         return np.log(np.maximum(chow_thresholds(costs, 0.5, scale="likelihood_ratio"), 0))
 

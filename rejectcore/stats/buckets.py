@@ -46,7 +46,7 @@ class Buckets:
 
     @staticmethod
     def of(table: Floats) -> "Buckets":
-        """From one row a bucket, in any order, with the fields as columns."""
+        """Buckets from one row each, in any order, with the fields as columns."""
         table = table.reshape(-1, len(fields(Buckets)))
         return Buckets(*table[table[:, 0].argsort()].T)
 
@@ -179,7 +179,7 @@ def _split(
     chosen = np.flatnonzero(opened)
     wanted = min(max(_PIECES_A_BUCKET * len(chosen), _FEWEST_PIECES), _MOST_PIECES)
     if buckets.rows[chosen].sum() <= min(wanted, rows_left):
-        found = summarise(buckets.lowest[chosen], buckets.highest[chosen], True)
+        summary = summarise(buckets.lowest[chosen], buckets.highest[chosen], True)
     else:
         # Half of the budget is kept, because later passes aim better.
         allowed = min(wanted, max(rows_left // 2, 2))
@@ -192,13 +192,13 @@ def _split(
             for index, count in zip(chosen, pieces, strict=True)
         ]
         ends = np.repeat(buckets.highest[chosen], [len(each) for each in starts])
-        found = summarise(np.concatenate(starts), ends, False)
-    if found.rows.sum() != buckets.rows[chosen].sum():
+        summary = summarise(np.concatenate(starts), ends, False)
+    if summary.rows.sum() != buckets.rows[chosen].sum():
         raise InputError(
             "The data changed between two passes over it", "save it to a table, and fit from that"
         )
     kept = np.delete(buckets.table, chosen, axis=0)
-    return Buckets.of(np.concatenate([kept, found.table])), len(found)
+    return Buckets.of(np.concatenate([kept, summary.table])), len(summary)
 
 
 def _starts(lowest: float, highest: float, pieces: int) -> Floats:

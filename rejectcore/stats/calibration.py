@@ -65,7 +65,7 @@ class Calibrator:
     log_loss: float
 
     def probabilities(self, scores: ArrayLike) -> Floats:
-        """From scores in the user's units."""
+        """The calibrated probabilities of scores in the user's units."""
         values = self.feature.of(self.feature.sign * np.asarray(scores, np.float64))
         probabilities: Floats = expit(self.slope * (values - self.centre) + self.intercept)
         return probabilities
@@ -193,8 +193,8 @@ def _fit(curve: Curve, feature: _Feature) -> Calibrator:
     values = np.concatenate([negatives, positives])
     weights = np.concatenate([negative_shares * (1 - prior), positive_shares * prior])
     # Platt's softened targets keep the slope finite when the classes do not overlap.
-    doubt = [1 / (side.effective_cases + 2) for side in sides]
-    shared = min(doubt[0] * (1 - prior), doubt[1] * prior)
+    softening = [1 / (side.effective_cases + 2) for side in sides]
+    shared = min(softening[0] * (1 - prior), softening[1] * prior)
     targets = np.repeat(
         [shared / (1 - prior), 1 - shared / prior], [len(negatives), len(positives)]
     )

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import asdict, dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -52,6 +52,18 @@ class Comparison(Mapping[str, HeldOut | None]):
         self._picks = dict(zip(tested, np.eye(len(tested)), strict=True))
         self._results = {name: self._result(name) if name in tested else None for name in names}
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle holds the results, and as plain data the sums that differences come from."""
+        return {"results": self._results, "models": self._models, "sums": asdict(self._tally)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "sums" not in state:  # older pickles hold the attributes themselves
+            vars(self).update(state)
+            return
+        self._tally = Tally(**state["sums"] | {"plan": Plan(**state["sums"]["plan"])})
+        self._results, self._models = state["results"], state["models"]
+        self._picks = dict(zip(self._tested, np.eye(len(self._tested)), strict=True))
+
     def __getitem__(self, name: str) -> HeldOut | None:
         return self._results[name]
 
@@ -71,10 +83,10 @@ class Comparison(Mapping[str, HeldOut | None]):
         return self._sum({first: 1.0} | {second: (first == second) - 1.0})
 
     def _sum(self, factors: Mapping[str, float]) -> Interval:
-        """Of the rules' costs, each times its factor."""
+        """The interval of a sum of the rules' costs, each times its factor."""
         contrast = np.sum([factor * self._picks[name] for name, factor in factors.items()], axis=0)
-        found = self._tally.estimate(contrast, max(math.comb(self._models, 2), 1))
-        value, margin = float(found.value[0]), float(found.margin[0])
+        estimates = self._tally.estimate(contrast, max(math.comb(self._models, 2), 1))
+        value, margin = float(estimates.value[0]), float(estimates.margin[0])
         return Interval(value, value - margin, value + margin, LEVEL, "paired held-out losses")
 
     @property
@@ -82,11 +94,11 @@ class Comparison(Mapping[str, HeldOut | None]):
         return {name: result for name, result in self._results.items() if result is not None}
 
     def _result(self, name: str) -> HeldOut:
-        found = self._tally.estimate(self._picks[name], self._models)
-        cost, margin = float(found.value[0]), float(found.margin[0])
+        estimates = self._tally.estimate(self._picks[name], self._models)
+        cost, margin = float(estimates.value[0]), float(estimates.margin[0])
         rule = self._picks[name].argmax()
         reject_rate, counts = float(self._tally.reject_rates[0, rule]), self._tally.counts[0, rule]
-        variance = float(found.variance[0])
+        variance = float(estimates.variance[0])
         low = min(max(cost - margin, float(self._tally.floors[0])), cost)
         return HeldOut(cost, low, cost + margin, reject_rate, variance, counts)
 
@@ -119,14 +131,14 @@ def hold_out(
 
     tables = np.zeros((1, 2, 3)) if costs is None else CostBatch.of(costs).table
     plan, folds = kept or (plan_for(source, seed), None)
-    lucky = np.flatnonzero(searches).tolist()
+    searched = np.flatnonzero(searches).tolist()
     sums = tally(
         source,
         plan,
         fit,
         tables,
         prior,
-        searched=lucky,
+        searched=searched,
         models=owners,
         folds=folds,
         progress=progress,

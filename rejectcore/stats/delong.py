@@ -188,9 +188,9 @@ def _placements(
     for label, order in enumerate(orders):
         side, other = sides[label], sides[1 - label]
         beaten = _twice_beaten(side, other)
-        found = np.empty(len(side))
-        found[order] = (beaten if label else 2 * other.mass - beaten) / (2 * other.mass)
-        placements.append(found)
+        shares = np.empty(len(side))
+        shares[order] = (beaten if label else 2 * other.mass - beaten) / (2 * other.mass)
+        placements.append(shares)
     return placements
 
 

@@ -74,16 +74,16 @@ def find_drift(
     """
     floor = None if floor is None else inputs.share(floor, "The floor", closed=True)
     weighted = new if prior is None else new.at_prior(prior)
-    found = [*_positives_in_zones(baseline, weighted, floor)]
+    findings = [*_positives_in_zones(baseline, weighted, floor)]
     if is_whole:
         shares = [*_missing_scores(baseline, new, floor), *_zone_shares(baseline, weighted, floor)]
-        found = shares + found
+        findings = shares + findings
     if is_whole and weighted.is_labelled:
-        found += [*_promises(baseline, weighted, floor), *_cost(baseline, weighted, cost)]
-    tests = checks * sum(finding.p_value is not None for finding in found)
+        findings += [*_promises(baseline, weighted, floor), *_cost(baseline, weighted, cost)]
+    tests = checks * sum(finding.p_value is not None for finding in findings)
     return tuple(
         each if each.p_value is None else replace(each, p_value=min(each.p_value * tests, 1.0))
-        for each in found
+        for each in findings
     )
 
 
@@ -183,7 +183,7 @@ def _promises(baseline: Baseline, new: Sample, floor: float | None) -> Iterator[
 
 
 def _cost(baseline: Baseline, new: Sample, cost: tuple[float, float] | None) -> Iterator[Finding]:
-    """Only a rise is drift."""
+    """The test of the cost per case, where only a rise is drift."""
     if baseline.costs is not None:
         cost = new.cost(baseline.costs)
     if cost is None:

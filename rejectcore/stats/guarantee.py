@@ -49,7 +49,7 @@ class Guarantee:
 
     @property
     def promises(self) -> dict[str, Promise]:
-        """By measure, for the targets that were asked for."""
+        """The promise for each target that was asked for, by its measure."""
         return {name: promise for name in MEASURES if (promise := getattr(self, name))}
 
 
@@ -100,7 +100,7 @@ def guaranteed_rule(
 
 @cache_per_object
 def guarantee_for(cases: Cases, targets: Targets) -> Guarantee:
-    """The same, for cases whose rows may come in groups."""
+    """The guaranteed rule and its promises, for cases whose rows may come in groups."""
     curve, are_independent, stricter = cases.curve, cases.groups is None, targets
     if cases.chosen_among > 1:  # whichever model wins, its promise then holds
         stricter = replace(targets, confidence=targets.confidence_among(cases.chosen_among))

@@ -13,5 +13,5 @@ class Interval:
 
     @property
     def complement(self) -> "Interval":
-        """Of a share: the interval of 1 minus it."""
+        """The interval of 1 minus this share."""
         return Interval(1 - self.estimate, 1 - self.high, 1 - self.low, self.level, self.method)

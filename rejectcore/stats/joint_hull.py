@@ -25,7 +25,7 @@ class JointHull:
 
 
 def joint_hull(curves: Sequence[Curve]) -> JointHull:
-    """Of curves on the same cases, so that their masses are in the same units."""
+    """The convex hull of several curves on the same cases, whose masses share their units."""
     width, height = curves[0].sides.negatives.mass, curves[0].sides.positives.mass
     reached: dict[tuple[int, int], set[int]] = {}
     for model, curve in enumerate(curves):

@@ -25,7 +25,7 @@ class Touches:
 
 
 class LazyResampler:
-    """For a curve of plain or counted cases. Cut `i` lies just below the i-th distinct score."""
+    """Resamples plain or counted cases. Cut `i` lies just below the i-th distinct score."""
 
     def __init__(self, curve: Curve) -> None:
         sides = curve.sides
@@ -88,11 +88,11 @@ class LazyResampler:
             starts = np.concatenate([starts.take(lower, 1), middles.take(upper, 1)], axis=1)
             ends = np.concatenate([middles.take(lower, 1), ends.take(upper, 1)], axis=1)
 
-        found = []
+        optima = []
         for line, rate in enumerate(rates):
             points = np.concatenate(leaders[line], axis=1)
-            found.append(points[:, points[3] - rate * points[2] == best[line].take(points[0])])
-        return found
+            optima.append(points[:, points[3] - rate * points[2] == best[line].take(points[0])])
+        return optima
 
     def _reveal_middles(
         self, starts: Integers, ends: Integers, generator: np.random.Generator

@@ -48,7 +48,7 @@ class Limit:
 
     @property
     def p_value(self) -> float | None:
-        """Of the exact binomial test, doubled as the two-sided tests of drift are."""
+        """The exact binomial test's p-value, doubled as those of the tests of drift are."""
         if self.errors is None or not self.is_passed:
             return None if self.errors is None else 1.0
         seen = self.errors.value * self.errors.cases
@@ -60,7 +60,7 @@ class Limit:
         return self.p_value is not None and self.p_value <= FALSE_ALARMS
 
     def cases_needed(self, *, to_settle: bool) -> float:
-        """To catch a gross excess, or with `to_settle` the one that the file seems to show."""
+        """The cases needed to catch a gross excess, or with `to_settle` the one that was seen."""
         if not 0 < self.allowed < 1:
             return 0.0
         rate = min(_GROSS_EXCESS * self.allowed, self.allowed + GROSS_CHANGE, 1.0)
@@ -109,6 +109,6 @@ def judge_limits(
         if cap is not None and cap < 1:
             yield Limit(CAP, cap, (under_cap or new).share(*REVIEWED) if is_whole else None)
 
-    found = list(each())
-    tested = max(sum(limit.errors is not None for limit in found), 1)
-    return tuple(replace(limit, multiplicity=tested * checks) for limit in found)
+    limits = list(each())
+    tested = max(sum(limit.errors is not None for limit in limits), 1)
+    return tuple(replace(limit, multiplicity=tested * checks) for limit in limits)

@@ -48,5 +48,5 @@ def average_precision(curve: Curve, prior: float) -> float:
 
 def precision_at(fpr: Floats, tpr: Floats, prior: float) -> Floats:
     """The share of positives among the cases flagged, at ROC points other than (0, 0)."""
-    found = prior * tpr
-    return found / (found + (1 - prior) * fpr)
+    true_positives = prior * tpr
+    return true_positives / (true_positives + (1 - prior) * fpr)

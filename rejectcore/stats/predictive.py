@@ -19,7 +19,7 @@ _CUTS = 100
 
 
 def fewest_cases(target: float, risk: float) -> int:
-    """With which a target can be promised, if not one of them is wrong.
+    """The fewest cases with which a target can be promised, if not one of them is wrong.
 
     >>> fewest_cases(0.98, 0.05)
     149
@@ -39,7 +39,7 @@ def starts_among(cases: float, target: float, risk: float) -> Integers:
 
 
 def passing_cuts(cases: Cases, measure: Measure, target: float, risk: float) -> Cuts:
-    """From the smallest zone. The cases must be unweighted, or counts."""
+    """The cuts that pass, from the smallest zone. The cases must be unweighted, or counts."""
     worth = independent_cases(cases)
     starts = np.ceil(starts_among(worth, target, risk) * (cases.count / worth))
     sizes = np.concatenate([starts, np.linspace(0, cases.count, _CUTS + 1)[1:]])

@@ -117,5 +117,5 @@ def design_effect_of_bands(cases: Cases, share: float, confidence: float) -> flo
 
 
 def _usual_size(sizes: Floats) -> float:
-    """That of the group of a random row."""
+    """The mean size of the group that a random row belongs to."""
     return float(sizes @ (sizes / sizes.sum())) if sizes.any() else 1.0

@@ -29,13 +29,13 @@ class Sample:
 
     @staticmethod
     def of(counts: Floats, effective_cases: tuple[float, float]) -> "Sample":
-        """From a 2×3 table, and the effective size of either class."""
+        """A sample from a 2×3 table, and the effective size of either class."""
         weights = np.pad(counts / counts.sum(), ((0, 1), (0, 1)))
         units = weights.sum(axis=1) / [*effective_cases, 1]
         return Sample(weights, weights * units[:, None])
 
     def with_unscored(self, share: float) -> "Sample":
-        """With so many more rows that have neither a score nor a label."""
+        """The sample with so many more rows that have neither a score nor a label."""
         weights, squares = self.weights.copy(), self.squares.copy()
         weights[2, 3] = self.weights.sum() * share / (1 - share)
         squares[2, 3] = self.squares.sum() * share / (1 - share)
@@ -68,9 +68,11 @@ class Sample:
 
     @property
     def lacks_labels(self) -> Flags:
-        """By zone."""
-        lacking: Flags = self.weights[2, :3] > _MOST_UNLABELLED * self.weights[:, :3].sum(axis=0)
-        return lacking
+        """For each zone, whether too many of its cases have no label."""
+        is_unlabelled: Flags = self.weights[2, :3] > _MOST_UNLABELLED * self.weights[:, :3].sum(
+            axis=0
+        )
+        return is_unlabelled
 
     def share(self, part: Any, whole: Any) -> Share | None:
         """The weight of some cells within that of more cells, both given as NumPy indices."""

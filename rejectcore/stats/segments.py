@@ -47,7 +47,7 @@ class Segmented:
     like: Related | None = None  # how the rows are related, if the cases have no groups to tell
 
     def sums(self, values: Floats | None) -> Floats:
-        """Of shape (segments, 3, 4)."""
+        """The summed weights, of shape (segments, 3, 4)."""
         sums = np.bincount(self._places, values, _CELLS * self.size)
         return sums.reshape(-1, 3, 4).astype(np.float64)
 
@@ -200,6 +200,6 @@ def gaps_among(
     def rank(gap: Gap) -> tuple[float, float]:
         return (0 if gap.p_value * tests <= FALSE_ALARMS else gap.p_value), -gap.size
 
-    found = list(each())
-    tests = checks * len(found)
-    return [replace(gap, p_value=min(gap.p_value * tests, 1)) for gap in sorted(found, key=rank)]
+    gaps = list(each())
+    tests = checks * len(gaps)
+    return [replace(gap, p_value=min(gap.p_value * tests, 1)) for gap in sorted(gaps, key=rank)]

@@ -49,7 +49,7 @@ class Tally:
 
     @property
     def reject_rates(self) -> Floats:
-        """At the prior, with shape (settings, rules)."""
+        """The shares reviewed at the prior, with shape (settings, rules)."""
         rates: Floats = self.zones[..., 1].mean(axis=0) / self._class_weights @ self._class_shares
         return rates
 
@@ -94,7 +94,7 @@ class Tally:
 
     @cached_property
     def _searches(self) -> dict[int, Floats]:
-        """By setting, the spread of each rule that searched. A split tests no lucky dip twice."""
+        """By setting, the spread of each rule that searched. A split has no selection variance."""
         picks = np.eye(self.zones.shape[2])
         return {
             rule: self._mean_and_spread(np.broadcast_to(picks[rule], self.zones.shape[1:3]))[1]

@@ -1,7 +1,8 @@
 """The one variance of a held-out cost or saving, whether it comes from counts or from losses.
 
 It has three parts: the spread of the losses that were seen; one more error in each class, for
-errors too rare to have been seen; and the luck of any rule that searched for its thresholds.
+errors too rare to have been seen; and the selection variance of any rule that searched for
+its thresholds.
 """
 
 from collections.abc import Iterable
@@ -14,20 +15,23 @@ from rejectcore.core import Floats
 
 LEVEL = 0.95
 # Set so that the variance matches the squared error in simulations; see docs/validation.md.
-_LUCK = 0.7
+_SELECTION_FACTOR = 0.7
 
 
 def held_out_variance(
     spread: Any, unseen: Any, searches: Iterable[Any], can_err: Any = True
 ) -> Any:
-    """`searches` has the spread of each searching rule's own cost, times its factor cubed.
+    """The variance of a held-out cost or saving, from its three parts.
 
-    The folds share most of their cases, and so a lucky dip in the cost. Like any minimum of a noisy
-    curve, its depth grows as the cube root of the errors seen. Rules that review every case cannot
-    err, seen or unseen.
+    `searches` has the spread of each searching rule's own cost, times its factor cubed. The folds
+    share most of their cases, and so a chance dip in the cost. Like any minimum of a noisy curve,
+    its depth grows as the cube root of the errors seen. Rules that review every case cannot err,
+    seen or unseen.
     """
-    luck = sum(_LUCK * own ** (2 / 3) * unseen ** (1 / 3) for own in searches)
-    return spread + (unseen + luck) * can_err
+    selection_variance = sum(
+        _SELECTION_FACTOR * own ** (2 / 3) * unseen ** (1 / 3) for own in searches
+    )
+    return spread + (unseen + selection_variance) * can_err
 
 
 def heaviness(sizes: Floats) -> float:

@@ -24,7 +24,7 @@ class ZoneStatistics:
 def zone_statistics(
     rule: Rule, cases: Cases, prior: float | None = None, level: float = 0.95
 ) -> list[ZoneStatistics | None]:
-    """For the negative, the reject and the positive zone; None for one without cases.
+    """Statistics of the negative, reject and positive zone; None for one without cases.
 
     The intervals take the thresholds as given. A stated prior, or one set by weights, is taken as
     known. Sampling weights and groups count by their effective number of cases.

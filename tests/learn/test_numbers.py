@@ -168,7 +168,7 @@ def test_every_hull_vertex_can_win_and_nothing_else_can():
     winners = set()
     for miss in hull_lesson.MISS.stops:
         for prior in (0.01, 0.25, 0.5, 0.99):
-            match = contest.Contest(contest.without_review(fp=1, fn=miss), prior)
+            match = contest.ClassifierComparison(contest.without_review(fp=1, fn=miss), prior)
             costs = {
                 name: (1 - prior) * fpr + prior * (1 - tpr) * miss
                 for name, (fpr, tpr) in contest.CLASSIFIERS.items()
@@ -185,7 +185,10 @@ def test_every_hull_vertex_can_win_and_nothing_else_can():
             assert (outcome.cost, outcome.reject_rate) == pytest.approx((min(costs.values()), 0))
     assert winners == set(contest.on_hull())
     assert contest.under_hull() == ["B", "D"]
-    assert contest.Contest(contest.without_review(fp=1, fn=1.75), 0.5).winners == ["C", "E"]
+    assert contest.ClassifierComparison(contest.without_review(fp=1, fn=1.75), 0.5).winners == [
+        "C",
+        "E",
+    ]
 
 
 def test_no_single_rival_beats_the_classifiers_under_the_hull():

@@ -50,7 +50,7 @@ def space_figure(counts: Confusion) -> Figure:
     return parts.square("One point for each classifier", traces, annotations=[luck])
 
 
-def hull_figure(match: contest.Contest) -> Figure:
+def hull_figure(match: contest.ClassifierComparison) -> Figure:
     names = list(contest.CLASSIFIERS)
     fpr, tpr = zip(*contest.CLASSIFIERS.values(), strict=True)
     dots = style.points(
@@ -77,12 +77,12 @@ def hull_figure(match: contest.Contest) -> Figure:
     return parts.stating(figure, parts.costs_in_words(match.costs, match.prior))
 
 
-def contest_costs_figure(match: contest.Contest) -> Figure:
+def contest_costs_figure(match: contest.ClassifierComparison) -> Figure:
     axis = style.axis("Cost per case", range=[0, 1.3 * max(match.cost_of.values())], nticks=5)
     colours = _colours(match, style.faded(style.MUTED, 0.55))
     figure = parts.cost_bars("What each one costs", match.cost_of, colours, axis)
     return parts.stating(figure, parts.costs_in_words(match.costs, match.prior))
 
 
-def _colours(match: contest.Contest, others: str) -> list[str]:
+def _colours(match: contest.ClassifierComparison, others: str) -> list[str]:
     return [parts.ACCENT if name in match.winners else others for name in contest.CLASSIFIERS]

@@ -35,7 +35,7 @@ def square_axes(x_title: str, y_title: str) -> dict[str, Any]:
 
 
 def stating(figure: Figure, terms: str) -> Figure:
-    """With what it assumes under its title, so that it can stand alone on a slide."""
+    """The figure with its assumptions under its title, so that it can stand alone."""
     if not terms:
         return figure
     layout = figure["layout"]
@@ -44,7 +44,7 @@ def stating(figure: Figure, terms: str) -> Figure:
 
 
 def costs_in_words(costs: Costs, prevalence: float | None = None) -> str:
-    """With the prevalence where the lesson has no review, and otherwise with the review's cost."""
+    """The errors' costs, and the review's or, in a lesson without review, the prevalence."""
     mistakes = f"Costs: false alarm {costs.fp:g}, miss {costs.fn:g}"
     if prevalence is None:
         return f"{mistakes}, review {costs.reject:g}"

@@ -54,7 +54,7 @@ def show(stage: Stage) -> None:
     draws = draw_pairs(pairs, count)
     stage.say(
         f"The positive won {decimal(draws.credit.sum())} of {counted(count, 'random pair')}"
-        f"{', with ties as half' * tied}: a share of **{draws.share:.3f}**.",
+        f"{', with ties as half' if tied else ''}: a share of **{draws.share:.3f}**.",
         f"Draw more, and it settles on the area, **{decimal(auc)}**.",
     )
     stage.split()
@@ -65,4 +65,5 @@ def show(stage: Stage) -> None:
     symbols = fraction("pairs won + ½ × pairs tied", "P × N")
     numbers = fraction(f"{pairs.won} + ½ × {pairs.tied}", "{} × {}".format(*pairs.credit.shape))
     stage.html("wide", formulas([formula("AUC", symbols, numbers, value=auc)], "row"))
-    stage.offer(lambda: replace(cases, name="Lesson 5: the lecture's cases" + ", with ties" * tied))
+    name = "Lesson 5: the lecture's cases" + (", with ties" if tied else "")
+    stage.offer(lambda: replace(cases, name=name))

@@ -43,7 +43,7 @@ PRIOR = Knob("prior", "Prevalence", steps(0.01, 0.99, 0.01), 0.25)
 def show(stage: Stage) -> None:
     stage.explain(IDEA)
     costs = contest.without_review(fp=1, fn=stage.slider(MISS))
-    match = contest.Contest(costs, stage.slider(PRIOR))
+    match = contest.ClassifierComparison(costs, stage.slider(PRIOR))
     first, *tied = match.winners
     cost = f"at {decimal(match.cost_of[first])} a case."
     if tied:

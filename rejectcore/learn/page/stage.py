@@ -52,22 +52,22 @@ class Stage:
         return f"lesson-{self.number}-{name}"
 
     def fresh_key(self, name: str) -> str:
-        """For a widget that keeps state of its own, which a reset must discard."""
+        """A key for a widget that keeps state of its own, which a reset must discard."""
         return self.key(f"{name}-{self.values.get('resets', 0)}")
 
     def complain(self, sentence: str) -> None:
-        """From a callback. It is shown once, with the next reading."""
+        """Keeps a callback's complaint, which is shown once, with the next reading."""
         self.values["complaint"] = sentence
 
     def steps(self, names: Sequence[str]) -> str:
-        """For a lesson in several steps. They stand above the idea, which may change with them."""
+        """Offers a lesson's steps. They stand above the idea, which may change with them."""
         return str(self.values.get("step", names[0]))
 
     def explain(self, idea: str) -> None:
         """What the lesson is about, which no slider changes."""
 
     def value(self, knob: Knob) -> float:
-        """Also where its slider belongs to another step."""
+        """A slider's value, also where the slider belongs to another step."""
         value: float = self.values.get(knob.name, knob.start)
         return value
 

@@ -41,7 +41,10 @@ def _heatmap(cells: list[Any]) -> Trace:
         "showscale": False,
         "xgap": 2,
         "ygap": 2,
-        "text": ["≈" * cell["too_close"] + COMPARED[cell["winner"]].short_name for cell in cells],
+        "text": [
+            ("≈" if cell["too_close"] else "") + COMPARED[cell["winner"]].short_name
+            for cell in cells
+        ],
         "texttemplate": "%{text}",
         "textfont": {"color": style.INK, "size": 11},
         "hovertext": [_hover_text(cell) for cell in cells],

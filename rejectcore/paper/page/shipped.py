@@ -6,7 +6,7 @@ from functools import cache
 import streamlit as st
 
 from rejectcore.paper import storage
-from rejectcore.paper.blended_findings import Contest, on_map, on_real, on_synthetic
+from rejectcore.paper.blended_findings import RuleComparison, on_map, on_real, on_synthetic
 from rejectcore.paper.claims import Claim, claims
 from rejectcore.paper.real_result import RealResult
 from rejectcore.paper.synthetic import SyntheticResult
@@ -21,7 +21,7 @@ class Shipped:
     claims: list[Claim]
 
     @property
-    def contests(self) -> tuple[Contest, Contest, Contest]:
+    def contests(self) -> tuple[RuleComparison, RuleComparison, RuleComparison]:
         return on_synthetic(self.synthetic), on_real(self.real), on_map(self.winner_map)
 
 

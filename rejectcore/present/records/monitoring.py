@@ -14,7 +14,7 @@ from rejectcore.stats.limits import Limit
 
 def check_record(check: Check, command: str | None) -> Record:
     saving = check.saving
-    said = [
+    notes = [
         words.headline(check),
         *words.reasons(check),
         words.next_step(check),
@@ -46,7 +46,7 @@ def check_record(check: Check, command: str | None) -> Record:
             "high": saving.per_case.high,
             "worthwhile": saving.is_worthwhile,
         },
-        "notes": said,
+        "notes": notes,
     }
     return cast(
         Record, strict(record | (breakdown.summary(check.breakdown) if check.breakdown else {}))
