@@ -4,11 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal, get_args
 
-from pyspark.sql import Column
-
 from rejectcore.core import Direction, Scale, inputs
 from rejectcore.core.errors import InputError
 from rejectcore.core.setting import COLUMN, NONE, SWITCH, Unit, declared, panel
+from rejectcore.io.column import Column
 
 HOLDING_OUT = "Holding cases out"
 _file, _fold = panel("The file (a COLUMN is a name, or a position from 1)"), panel(HOLDING_OUT)
@@ -142,7 +141,7 @@ class Choices:
 
     @staticmethod
     def of(options: Mapping[str, Any]) -> "Choices":
-        """From the options that were given, by name."""
+        """The choices among the options that were given, by name."""
         fields = {each.field: options[name] for name, each in CHOICES.items() if name in options}
         fields["scores"] = tuple(options.get("score", ()))
         for name in REPEATABLE:
