@@ -32,10 +32,10 @@ def choose_column() -> None:
         example = {"data": PAYMENTS_KEY, "rule": None}
         st.button("Try it on simulated payments", on_click=lambda: state.update(**example))
         return
-    found, key = file.reading().found, f"file-{file.id}-sidebar-amount"
-    taken = {found.label, *found.scores[:1], *(found.counts or ())}
+    proposal, key = file.reading().proposal, f"file-{file.id}-sidebar-amount"
+    taken = {proposal.label, *proposal.scores[:1], *(proposal.counts or ())}
     columns = {at + 1: name for at, name in enumerate(file.table.names) if at not in taken}
-    chosen = found.roles.get("amount")
+    chosen = proposal.roles.get("amount")
 
     def changed() -> None:
         file.choose(amount=st.session_state[key])

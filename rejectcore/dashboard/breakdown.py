@@ -27,7 +27,7 @@ _NO_COLUMN = (
 
 
 def show_section(analysis: Analysis) -> None:
-    """It is worked out only while it is open."""
+    """The breakdown by group or by month, which is worked out only while its section is open."""
     section = st.expander(_TITLE, key="question-by", on_change="rerun")
     if not section.open:
         return
@@ -50,8 +50,12 @@ def show_section(analysis: Analysis) -> None:
 
 
 def _spare(file: OpenFile) -> list[str]:
-    found = file.reading().found
-    taken = {*found.scores, *(found.counts or ()), None if file.choices.defer else found.label}
+    proposal = file.reading().proposal
+    taken = {
+        *proposal.scores,
+        *(proposal.counts or ()),
+        None if file.choices.defer else proposal.label,
+    }
     return [
         name for at, name in enumerate(file.table.names if file.table else ()) if at not in taken
     ]
@@ -94,7 +98,7 @@ def _follow_sliders(analysis: Analysis) -> None:
 
 
 def show_breakdown(breakdown: Breakdown) -> None:
-    """For one that no slider moves."""
+    """Shows a breakdown that no slider moves."""
     show_blocks(words.blocks(breakdown), words.heading(breakdown.by))
     _offer_all(breakdown)
 

@@ -16,7 +16,7 @@ def mount(name: str, **arguments: Any) -> None:
 
 
 def plotly_address() -> str:
-    """Of the installed package's plotly.min.js, so no CDN and no copy is needed."""
+    """The address of the installed package's plotly.min.js, so no CDN and no copy is needed."""
     return f"component/{_register(runtime.get_instance())['plotly'].name}/plotly.min.js"
 
 

@@ -38,9 +38,9 @@ def ask(file: OpenFile, question: Question) -> None:
 
 
 def draw(file: OpenFile, reading: Reading) -> None:
-    table, found = file.table, reading.found
+    table, proposal = file.table, reading.proposal
     if table is not None:
-        st.dataframe(_preview(table, found), hide_index=True, row_height=28)
+        st.dataframe(_preview(table, proposal), hide_index=True, row_height=28)
     with st.container(horizontal=True):
         if len(file.sheets) > 1:
             sheet = table.sheet if table else file.choices.sheet
@@ -51,50 +51,50 @@ def draw(file: OpenFile, reading: Reading) -> None:
         if file.choices.defer:
             _deferring_choices(file, table, reading)
             return
-        _main_choices(file, table, found)
+        _main_choices(file, table, proposal)
     with st.container(horizontal=True):
-        _further_choices(file, table, found)
+        _further_choices(file, table, proposal)
         _codes(file)
         _skip(file)
-    _switches(file, table, found)
+    _switches(file, table, proposal)
 
 
-def _main_choices(file: OpenFile, table: Table, found: Proposal) -> None:
+def _main_choices(file: OpenFile, table: Table, proposal: Proposal) -> None:
     columns = dict(enumerate(table.names, 1))
     _box(
         file,
         "score",
         columns,
-        _position(found.scores[0] if found.scores else None),
+        _position(proposal.scores[0] if proposal.scores else None),
         file.with_score,
     )
-    if found.counts is not None:
-        counts = {name: at + 1 for name, at in zip(COUNTS, found.counts, strict=True)}
+    if proposal.counts is not None:
+        counts = {name: at + 1 for name, at in zip(COUNTS, proposal.counts, strict=True)}
         for name, other in (COUNTS, COUNTS[::-1]):
             _box(
                 file, name, columns, counts[name], _counts(name, counts[name], other, counts[other])
             )
     else:
-        _box(file, "label", columns, _position(found.label))
-        classes = found.classes.names if found.classes else ()
-        positive = None if found.positive is None else classes[found.positive]
+        _box(file, "label", columns, _position(proposal.label))
+        classes = proposal.classes.names if proposal.classes else ()
+        positive = None if proposal.positive is None else classes[proposal.positive]
         _box(file, "positive", {name: name for name in classes}, positive)
     _box(file, "direction", _DIRECTIONS, file.choices.way)
     _box(file, "scale", _SCALES, file.choices.scale or "")
 
 
 def _deferring_choices(file: OpenFile, table: Table, reading: Reading) -> None:
-    found, columns = reading.found, dict(enumerate(table.names, 1))
+    proposal, columns = reading.proposal, dict(enumerate(table.names, 1))
     in_use = reading.cases.score_name if reading.cases else None
-    patterns = [each for each in confidences_in(found) if is_pattern(table, each)]
-    others = (name for at, name in enumerate(table.names) if at != found.label)
+    patterns = [each for each in confidences_in(proposal) if is_pattern(table, each)]
+    others = (name for at, name in enumerate(table.names) if at != proposal.label)
     sources = {name: name for name in (*patterns, *others)}
     _box(file, "score", sources, in_use, lambda new: {"scores": (new,)}, "Confidence")
-    _box(file, "label", columns, _position(found.label))
+    _box(file, "label", columns, _position(proposal.label))
     ways = {"higher": "Higher values", "lower": "Lower values"}
     _box(file, "direction", ways, file.choices.way, label="Surer answers have")
     for role in (role for role in ROLES if role != "amount"):
-        _box(file, role, {_NONE: "None", **columns}, _position(found.roles.get(role)) or _NONE)
+        _box(file, role, {_NONE: "None", **columns}, _position(proposal.roles.get(role)) or _NONE)
     _codes(file)
     _skip(file)
 
@@ -104,18 +104,18 @@ def _counts(name: str, own: int, other_name: str, other: int) -> Callable[[int],
     return lambda new: {name: new, other_name: own if new == other else other}
 
 
-def _further_choices(file: OpenFile, table: Table, found: Proposal) -> None:
-    in_use = (found.label, *found.scores[:1])
+def _further_choices(file: OpenFile, table: Table, proposal: Proposal) -> None:
+    in_use = (proposal.label, *proposal.scores[:1])
     spare = {at + 1: name for at, name in enumerate(table.names) if at not in in_use}
-    if found.counts is not None or not spare:
+    if proposal.counts is not None or not spare:
         return
     for role in ROLES:
-        chosen = _position(found.roles.get(role)) or _NONE
+        chosen = _position(proposal.roles.get(role)) or _NONE
         _box(file, role, {_NONE: "None", **spare}, chosen)
-    if not found.scores:
+    if not proposal.scores:
         return
-    key, main = f"file-{file.id}-more", found.scores[0] + 1
-    st.session_state[key] = [at + 1 for at in found.scores[1:]]
+    key, main = f"file-{file.id}-more", proposal.scores[0] + 1
+    st.session_state[key] = [at + 1 for at in proposal.scores[1:]]
     st.multiselect(
         "More scores",
         spare,
@@ -154,15 +154,15 @@ def _skip(file: OpenFile) -> None:
     )
 
 
-def _switches(file: OpenFile, table: Table, found: Proposal) -> None:
+def _switches(file: OpenFile, table: Table, proposal: Proposal) -> None:
     def switch_counts() -> None:
-        spare = [at + 1 for at in range(len(table.names)) if at not in found.scores[:1]]
-        if found.counts is None:
+        spare = [at + 1 for at in range(len(table.names)) if at not in proposal.scores[:1]]
+        if proposal.counts is None:
             file.choose(positive_counts=spare[-2], negative_counts=spare[-1], scores=main)
         else:
-            file.choose(label=found.counts[0] + 1)
+            file.choose(label=proposal.counts[0] + 1)
 
-    main = tuple(at + 1 for at in found.scores[:1])
+    main = tuple(at + 1 for at in proposal.scores[:1])
     switches = {
         CHOICES["strict"].label: (
             file.choices.strict,
@@ -171,7 +171,7 @@ def _switches(file: OpenFile, table: Table, found: Proposal) -> None:
     }
     if len(table.names) > 2:
         switches["Each row counts the positives and negatives of one score"] = (
-            found.counts is not None,
+            proposal.counts is not None,
             switch_counts,
         )
     with st.container(horizontal=True):
@@ -215,10 +215,10 @@ def _position(column: int | None) -> int | None:
     return None if column is None else column + 1
 
 
-def _preview(table: Table, found: Proposal) -> pd.DataFrame:
+def _preview(table: Table, proposal: Proposal) -> pd.DataFrame:
     """The cells as they are written, with the columns in use first."""
-    roles = dict.fromkeys(found.scores, "score")
-    roles |= {at: role.replace("_counts", "s") for role, at in found.columns.items()}
+    roles = dict.fromkeys(proposal.scores, "score")
+    roles |= {at: role.replace("_counts", "s") for role, at in proposal.columns.items()}
     others = [at for at in range(len(table.names)) if at not in roles]
     return pd.DataFrame(
         {

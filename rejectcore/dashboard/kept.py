@@ -57,8 +57,8 @@ def kept(
                 result = work(_progress_bar(status, name))
             entry = entries[name] = _Entry(weakref.ref(analysis.cases), inputs, result)
             status.empty()
-    found: T = entry.result
-    return found
+    latest: T = entry.result
+    return latest
 
 
 def _progress_bar(status: DeltaGenerator, name: str) -> Progress:

@@ -92,7 +92,7 @@ def read(query: Mapping[str, str]) -> tuple[dict[str, Any], list[str]]:
 
 
 def written(name: str, value: object) -> str | None:
-    """None for what could not be read back, such as a box that holds no number."""
+    """A value as a link holds it, or None if it could not be read back from there."""
     text = exact(value) if isinstance(value, float) else str(value)
     try:
         PARAMETERS[name](text)

@@ -22,14 +22,14 @@ def show_menu(analysis: Analysis) -> None:
             with st.container(
                 horizontal=True, wrap=False, vertical_alignment="center", key=f"menu-row-{number}"
             ):
-                st.html(_row(cells, "rc-chosen" * is_adopted))
+                st.html(_row(cells, "rc-chosen" if is_adopted else ""))
                 if number < len(weights):
                     _button("Use", weights[number], disabled=is_adopted, width=64)
     st.html(paragraphs([tables.menu_note(analysis)], "note"))
 
 
 def show_choices(analysis: Analysis) -> None:
-    """For a page that has the rows' figures already."""
+    """One button for each row of the menu, for a page that shows the rows' figures itself."""
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("Use the rule for a miss that costs", width="content")
         for offer in analysis.menu:
@@ -42,6 +42,6 @@ def _button(label: str, weight: float, **look: Any) -> None:
 
 
 def _row(cells: list[str], style: str) -> str:
-    """Without the thresholds, which the answer shows once the row is chosen."""
+    """A row of the menu as HTML, without the thresholds: the answer shows those once chosen."""
     spans = " ".join(f"<span>{as_html.cell(cell)}</span>" for cell in cells[:-1])
     return f'<div class="rc-menu {style}">{spans}</div>'

@@ -24,7 +24,7 @@ def can_compare(analysis: Analysis) -> bool:
     file = _own_file()
     if analysis.settings.defer:
         return bool(
-            analysis.cases.compared or (file and len(confidences_in(file.reading().found)) > 1)
+            analysis.cases.compared or (file and len(confidences_in(file.reading().proposal)) > 1)
         )
     return bool(analysis.cases.rivals or (file and file.spare_scores))
 
@@ -42,7 +42,7 @@ def choose_rivals() -> None:
     file = _own_file()
     if file is None or file.table is None:
         return
-    main, *rivals = (at + 1 for at in file.reading().found.scores)
+    main, *rivals = (at + 1 for at in file.reading().proposal.scores)
     spare, names, key = file.spare_scores, file.table.names, f"file-{file.id}-rivals"
     st.session_state[key] = rivals
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -78,7 +78,7 @@ def show_actions(
             assert file is not None
             other = other_way(directions[index])
             label = f"Take {other} values of “{names[index]}” as positive"
-            position = file.reading().found.scores[index] + 1
+            position = file.reading().proposal.scores[index] + 1
             st.button(
                 literal(label), type="primary", on_click=file.set_direction, args=(position, other)
             )
@@ -89,14 +89,14 @@ def show_actions(
 
 def show_set_aside(owner: str, score: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        said = f"Today's thresholds are for “{owner}”, so they are no baseline for “{score}”."
-        st.html(paragraphs([said], "caution"), width="content")
+        sentence = f"Today's thresholds are for “{owner}”, so they are no baseline for “{score}”."
+        st.html(paragraphs([sentence], "caution"), width="content")
         st.button(literal(f"Apply them to “{score}”"), on_click=state.claim_todays)
 
 
 def _use(index: int, name: str) -> None:
     if file := _own_file():
-        file.choose(**file.with_score(file.reading().found.scores[index] + 1))
+        file.choose(**file.with_score(file.reading().proposal.scores[index] + 1))
         return
     shown = EXAMPLES[state.get("data")].file
     state.update(
@@ -111,7 +111,7 @@ def choose_confidences(analysis: Analysis, winner: str) -> None:
     models = analysis.cases.compared or (analysis.cases,)
     directions = {cases.score_name: cases.direction for cases in models}
     main, *rivals = directions
-    options = [name for name in confidences_in(file.reading().found) if name != main]
+    options = [name for name in confidences_in(file.reading().proposal) if name != main]
     if not options:
         return
 

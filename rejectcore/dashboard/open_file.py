@@ -27,10 +27,10 @@ _ROLES = ("label", *ROLES, *COUNTS)
 
 @dataclass(frozen=True, eq=False)
 class Reading:
-    """As far as reading got: to a cases, to questions, or to a problem."""
+    """The outcome of reading a file: its cases, or questions, or a problem."""
 
     choices: Choices
-    found: Proposal = field(default_factory=Proposal)
+    proposal: Proposal = field(default_factory=Proposal)
     cases: Cases | None = None
     questions: tuple[Question, ...] = ()
     problem: str = ""  # only the sentence, since an exception would keep its frames' arrays alive
@@ -72,7 +72,7 @@ class OpenFile:
         if "skip" in changes:  # the columns may now be others
             self.table, self.choices = None, Choices(sheet=old.sheet, **lasting, **changes)
             return
-        in_use = [at + 1 for at in self._reading.found.scores[:1]] if self._reading else []
+        in_use = [at + 1 for at in self._reading.proposal.scores[:1]] if self._reading else []
         if in_use and not old.defer and [*changes.get("scores", in_use)[:1]] != in_use:
             changes = {"predicted": None} | changes  # it belonged to the other score
         if len(changes.get("scores", ())) > 1 and "direction" not in changes:
@@ -108,7 +108,7 @@ class OpenFile:
             self.choose(**({"scores": (value,)} if name == "score" else {name: value}))
 
     def read_for(self, *, defer: bool, has_cap: bool = False) -> None:
-        """Answering or deferring gives the columns other meanings, so they are found anew."""
+        """Answering or deferring gives the columns other meanings, so they are detected anew."""
         if defer != (old := self.choices).defer:
             self.choices = Choices(sheet=old.sheet, skip=old.skip, missing=old.missing, defer=defer)
         # Only weights make a cap matter to the reading, so no other file is read again for it.
@@ -117,7 +117,7 @@ class OpenFile:
         self.choices = replace(self.choices, has_cap=has_cap, cap_counts=counts)
 
     def read_answers_as(self, policy: Policy) -> None:
-        """As a policy that answers or defers read its own file, if this one can be."""
+        """Reads this file as a deferring policy read its own, where the columns allow that."""
         earlier, notation = self.choices, policy.notation
         columns: dict[str, Any] = dict(policy.column_names)
         self.choices = replace(
@@ -134,7 +134,7 @@ class OpenFile:
             self.choices = earlier
 
     def set_direction(self, position: int, direction: Direction) -> None:
-        """Of one score in use. The others keep theirs."""
+        """Sets the direction of one score in use. The others keep theirs."""
         self.choose(**_arranged(self._directions() | {position: direction}))
 
     def with_score(self, position: int) -> dict[str, Any]:
@@ -147,7 +147,8 @@ class OpenFile:
         """By position, the score in use first."""
         others = dict(self.choices.other_directions)
         return {
-            at + 1: others.get(at + 1, self.choices.direction) for at in self.reading().found.scores
+            at + 1: others.get(at + 1, self.choices.direction)
+            for at in self.reading().proposal.scores
         }
 
     @property
@@ -166,24 +167,26 @@ class OpenFile:
         )
 
     def _read_with(self, choices: Choices) -> Reading:
-        found = Proposal()
+        proposal = Proposal()
         try:
             if self.table is None:
                 self.table = read_table(self.source, self.choices.sheet, self.choices.skip)
                 self.sheets = self.table.sheets
-            cases = cases_in(self.table, choices, into=found)
+            cases = cases_in(self.table, choices, into=proposal)
             return Reading(
-                self.choices, found, cases, spare_scores=_spare_scores(self.table, found)
+                self.choices, proposal, cases, spare_scores=_spare_scores(self.table, proposal)
             )
         except AmbiguousFile as ambiguity:
             if ambiguity.questions[0].about == "sheet":
                 self.sheets = ambiguity.questions[0].options
-            return Reading(self.choices, found, questions=ambiguity.questions)
+            return Reading(self.choices, proposal, questions=ambiguity.questions)
         except InputError as error:
-            return Reading(self.choices, found, problem=for_page(error))
+            return Reading(self.choices, proposal, problem=for_page(error))
         finally:
-            if found.classes is not None:  # the page needs the classes' names alone
-                found.classes = replace(found.classes, codes=found.classes.codes[:0].copy())
+            if proposal.classes is not None:  # the page needs the classes' names alone
+                proposal.classes = replace(
+                    proposal.classes, codes=proposal.classes.codes[:0].copy()
+                )
 
 
 def missing_for(notation: Notation) -> tuple[str, ...]:
@@ -195,10 +198,10 @@ def remembered_answers(policy: Policy) -> dict[str, Any]:
     return {name: answer for name, answer in policy.answers if name in CHOICES}
 
 
-def _spare_scores(table: Table, found: Proposal) -> dict[int, bool]:
-    if found.counts is not None:
+def _spare_scores(table: Table, proposal: Proposal) -> dict[int, bool]:
+    if proposal.counts is not None:
         return {}
-    in_use = {*found.scores, *found.columns.values()}
+    in_use = {*proposal.scores, *proposal.columns.values()}
     spare = (
         Profile(table, at)
         for at in range(min(len(table.titles), _MOST_COLUMNS))

@@ -23,5 +23,5 @@ def start_run() -> None:
 
 
 def url_query() -> dict[str, str]:
-    """Of the page that has just run."""
+    """The link's parameters for the place within the page that has just run."""
     return dict(st.session_state[_NOW])

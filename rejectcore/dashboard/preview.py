@@ -33,7 +33,7 @@ def start_run() -> None:
 
 
 def answer_with(parts_after: server.PartsAfter) -> None:
-    """For a page whose parts do not come from an analysis. It may use nothing of a session."""
+    """Sets the preview of a page that has no analysis. `parts_after` may not use the session."""
     st.session_state[_OWN] = parts_after
 
 
@@ -46,7 +46,7 @@ def offer(analyse: Callable[[], Analysis] | None) -> None:
 
     def analysed_after(moves: dict[str, float], keys: list[str]) -> dict[str, str]:
         assert analyse is not None
-        with state.trial(settings):
+        with state.temporary(settings):
             for slider, value in moves.items():
                 sliders[slider](value)
             analysis = analyse()

@@ -1,6 +1,6 @@
 """A document in Streamlit. Its parts follow a held slider, which builds the document again."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count, groupby
 from typing import Any
@@ -25,6 +25,7 @@ from rejectcore.present.document import (
     Row,
     Section,
     filled,
+    note,
     sections,
 )
 from rejectcore.present.figures import Figure
@@ -42,6 +43,7 @@ class Extras:
     after: Mapping[str, Draw] = field(default_factory=dict)
     instead: Mapping[str, Draw] = field(default_factory=dict)
     beside_cautions: Draw | None = None
+    captioned: Collection[str] = ()  # the charts whose description is printed under them
     on_pick: Mapping[str, Callable[[dict[str, Any]], None]] = field(default_factory=dict)
 
 
@@ -60,7 +62,7 @@ def show_document(
     last: list[tuple[Analysis, Document]] = []
 
     def rebuilt(moved: Analysis) -> Document:
-        """Once for all the parts of one step of a slider."""
+        """The document after a slider's step, built once for all of its parts."""
         if not last or last[0][0] is not moved:
             last[:] = [(moved, build(moved))]
         return last[0][1]
@@ -154,9 +156,11 @@ class _Page:
             on_pick=on_pick,
         )
         self._follow(chart.key, path, lambda moved: live.figure_text(_figure(moved)))
+        if chart.key in self.extras.captioned:
+            st.html(as_html([note(f"{chart.description}.")]))
 
     def _cautions(self, block: Cautions, path: Path) -> None:
-        """The gravest is in view, and the others fold."""
+        """Shows the gravest caution, and folds the others."""
         first, others = block.cautions[:1], block.cautions[1:]
         with st.container(
             horizontal=True, key="-".join(["actions", *path]), vertical_alignment="center"
@@ -174,7 +178,7 @@ class _Page:
 
 
 def _parts(blocks: Iterable[Block], path: Path) -> Iterator[tuple[str, Any]]:
-    """Each with its key. Blocks that are only HTML and follow each other are one part."""
+    """The parts of a page, each with its key. Adjacent blocks that are plain HTML form one."""
     runs = (
         f"{path[-1] if path else ''}{f'-{number}' if number > 1 else ''}" for number in count(1)
     )
@@ -195,8 +199,8 @@ def _find(blocks: Iterable[Block], path: Path, key: str) -> Any:
         blocks = section.blocks
     for name, part in _parts(blocks, path):
         if isinstance(part, Row):
-            found = (_find(column, (), key) for column in part.columns)
-            if chart := next(filter(None, found), None):
+            matches = (_find(column, (), key) for column in part.columns)
+            if chart := next(filter(None, matches), None):
                 return chart
         elif name == key and not isinstance(part, Section):
             return part
@@ -220,8 +224,8 @@ def _figure(chart: Chart) -> Figure:
     return figure if chart.top_margin is None else with_fixed_margins(figure, top=chart.top_margin)
 
 
-def _remedies(found: Sequence[Caution], place: str) -> None:
-    for purpose, control in (each for caution in found for each in caution.remedies.items()):
+def _remedies(cautions: Sequence[Caution], place: str) -> None:
+    for purpose, control in (each for caution in cautions for each in caution.remedies.items()):
         label, key = literal(capitalised(purpose)), f"remedy-{place}-{purpose}"
         if control.setting not in CHOICES or state.get("data") == state.UPLOADED:
             st.button(label, key=key, on_click=_apply, args=(control,))

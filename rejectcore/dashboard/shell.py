@@ -114,8 +114,8 @@ def run() -> None:
     except InputError as error:
         text.error(error)
         inputs = error
-    except state.Incomplete as lack:
-        st.info(str(lack))
+    except state.Incomplete as incomplete:
+        st.info(str(incomplete))
     except _NoDataYet:
         pass
     finally:
@@ -145,21 +145,21 @@ def awaits_a_policy() -> bool:
 
 
 def analysis_if_any() -> Analysis | None:
-    """For a page that can do without the user's data. It says why there is no rule."""
+    """The analysis, for a page that can do without one. If there is none, this shows why."""
     try:
         analysis = open_page().analysis
         return analysis if analysis.has_rule else ask_for_a_rule(analysis)
     except InputError as error:
         text.error(error)
-    except state.Incomplete as lack:
-        st.info(str(lack))
+    except state.Incomplete as incomplete:
+        st.info(str(incomplete))
     except _NoDataYet:
         pass
     return None
 
 
 def ask_for_a_rule(analysis: Analysis) -> NoReturn:
-    """For a page that can show nothing until a row of the menu is chosen."""
+    """Shows the menu and stops a page that needs one of its rows to be chosen."""
     st.html(
         '<div class="rc-question"><h2>First choose one of the rules for your capacity.</h2></div>'
     )

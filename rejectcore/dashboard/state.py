@@ -47,7 +47,7 @@ _START: dict[str, Any] = {
 _START_BY_AMOUNT = _START | {"fp": 0.0, "fn": 0.0, "fn_per_amount": 1.0, "fp_per_amount": 0.1}
 _HAS_AMOUNTS = "has_amounts"  # of the user's file; kept with the settings, for a preview to see
 _TODAYS, _IS_OTHER = "todays_score", "is_other_score"
-_trial: ContextVar[dict[str, Any]] = ContextVar("trial")
+_temporary: ContextVar[dict[str, Any]] = ContextVar("temporary")
 
 
 class Incomplete(Exception):
@@ -94,7 +94,7 @@ def note_score(cases: Cases) -> str | None:
 
 
 def claim_todays() -> None:
-    """They then belong to the score in use."""
+    """Makes today's thresholds belong to the score in use."""
     for name in (_TODAYS, _IS_OTHER):
         _values().pop(name, None)
 
@@ -151,18 +151,18 @@ def snapshot() -> dict[str, Any]:
 
 
 @contextmanager
-def trial(values: dict[str, Any]) -> Iterator[None]:
+def temporary(values: dict[str, Any]) -> Iterator[None]:
     """Inside, the settings are a copy of these, which needs no session and is then thrown away."""
-    token = _trial.set(dict(values))
+    token = _temporary.set(dict(values))
     try:
         yield
     finally:
-        _trial.reset(token)
+        _temporary.reset(token)
 
 
 def _values() -> dict[str, Any]:
     """What the user has given."""
-    if (tried := _trial.get(None)) is not None:
+    if (tried := _temporary.get(None)) is not None:
         return tried
     values: dict[str, Any] = st.session_state.setdefault("settings", {})
     return values
@@ -278,7 +278,7 @@ def method() -> Method:
 
 
 def adopted() -> str | None:
-    """Its key. With amounts there is none until the user chooses, and the fit then advises one."""
+    """The adopted method's key. With amounts it is None until chosen, and the fit picks one."""
     return None if by_amount() and get("rule") != method().key else method().key
 
 

@@ -21,7 +21,7 @@ _WORD_JOINER = "\u2060"
 
 
 def literal(text: str) -> str:
-    """For any place where Streamlit reads Markdown: alerts, captions, labels, radio options.
+    """Escapes text for where Streamlit reads Markdown: alerts, captions, labels, radio options.
 
     Select boxes, `st.text`, `st.code` and `st.dataframe` are safe as they are.
     """
@@ -45,7 +45,7 @@ as_html = Html(on_page)
 def paragraphs(
     sentences: Iterable[str], style: Literal["plain", "note", "step", "caution"] = "plain"
 ) -> str:
-    """As HTML, one for each sentence."""
+    """One HTML paragraph for each sentence."""
     return as_html(Text([sentence], style) for sentence in sentences)
 
 

@@ -83,5 +83,5 @@ def check(name: str, value: object) -> None:
     assert isinstance(value, int | float)
     if not (0 <= value <= 1 if has_ends else 0 < value < 1):
         limits = "from 0 to 100" if has_ends else "above 0 and below 100"
-        found = exact(as_percent(value)) if math.isfinite(value) else "infinite "
-        raise InputError(f"{label} is {found}%", f"type a percentage {limits}")
+        given = exact(as_percent(value)) if math.isfinite(value) else "infinite "
+        raise InputError(f"{label} is {given}%", f"type a percentage {limits}")

@@ -91,9 +91,11 @@ def _panel(file: OpenFile, reading: Reading) -> None:
         summary = f"{counted(reading.cases.count, 'case')}. {reading.cases.reading}"
     # A new label makes a new widget, which has to be told whether it is open.
     st.session_state[_PANEL] = st.session_state.get(_PANEL, reading.cases is None)
+    label = f"**{text.literal(file.name)}** · {text.literal(summary)}"
+    if reading.cases is not None:
+        label += " :primary[**Change**]"
     panel = st.expander(
-        f"**{text.literal(file.name)}** · {text.literal(summary)}"
-        + " :primary[**Change**]" * (reading.cases is not None),
+        label,
         key=_PANEL,
         type="compact",
         on_change="rerun",

@@ -51,7 +51,7 @@ def _show_rules(analysis: Analysis) -> None:
     is_live = analysis.seed == 0 and analysis.cases.is_test is None
     with st.spinner("Testing on held-out cases"), suppress(TooFewCases):
         analysis.hold_out()
-    extras = Extras(after={"verdict": partial(_choose_rule, analysis)})
+    extras = Extras(after={"verdict": partial(_choose_rule, analysis)}, captioned=["differences"])
     with st.container(key="validate-verdict"):
         show_document(validation_document, analysis, extras, is_live=is_live)
         if not analysis.has_rule:
@@ -118,24 +118,26 @@ def _show_models(analysis: Analysis) -> None:
     view, defers = view_of(analysis), analysis.settings.defer
 
     def work(progress: Progress) -> _Models:
-        found = view.compare_models(analysis, progress)
-        blocks = filled(view.model_blocks(analysis, found))
-        return _Models(blocks, found.names, found.are_backwards, found.ranking)
+        comparison = view.compare_models(analysis, progress)
+        blocks = filled(view.model_blocks(analysis, comparison))
+        return _Models(blocks, comparison.names, comparison.are_backwards, comparison.ranking)
 
     if not defers and models.can_compare(analysis):
         models.choose_rivals()
     try:
-        found = kept("models", analysis, "Comparing the models", work, analysis.settings.kind)
+        comparison = kept("models", analysis, "Comparing the models", work, analysis.settings.kind)
     except TooFewCases as error:
         st.info(literal(str(error)))
         return
-    opening = [*takewhile(lambda block: isinstance(block, Headline | Text), found.blocks)]
+    opening = [*takewhile(lambda block: isinstance(block, Headline | Text), comparison.blocks)]
     with st.container(key="validate-models"):
         show_blocks(opening)
         if defers:
-            models.choose_confidences(analysis, found.names[found.ranking[0]])
-        elif len(found.names) > 1:
-            models.show_actions(analysis, found.names, found.are_backwards, found.ranking)
-        show_blocks(found.blocks[len(opening) :], live.view_of(analysis.cases))
+            models.choose_confidences(analysis, comparison.names[comparison.ranking[0]])
+        elif len(comparison.names) > 1:
+            models.show_actions(
+                analysis, comparison.names, comparison.are_backwards, comparison.ranking
+            )
+        show_blocks(comparison.blocks[len(opening) :], live.view_of(analysis.cases))
     if analysis.settings.task == "two_classes":
         glossary.explain("auc", "precision")

@@ -29,7 +29,8 @@ def _show_way_back() -> None:
         return
     name, page, query = st.session_state[_ORIGIN]
     with st.container(key="visit", horizontal=True, vertical_alignment="center"):
-        st.markdown(f"An example from {name}." + " Your own work is kept as it was." * bool(own))
+        sentence = f"An example from {name}."
+        st.markdown(f"{sentence} Your own work is kept as it was." if own else sentence)
         st.page_link(f"pages/{page}.py", label=f"Back to {name}", query_params=query)
         if own:
             st.button("Back to my work", type="tertiary", on_click=state.put_back)
@@ -41,7 +42,7 @@ def _show_way_back() -> None:
 
 
 def _explain_link() -> None:
-    """For the link that opened this tab. A lesson's cases are in no link."""
+    """Acts on the link that opened this tab. A lesson's cases are in no link."""
     if (lesson := st.query_params.get(_EXAMPLE, "")) in map(str, TITLES):
         st.info(f"A link cannot hold the example from lesson {lesson}, so it is closed.")
         st.page_link(
@@ -56,5 +57,5 @@ def url_query() -> dict[str, str | None]:
     own = state.own_work()
     if own is None or state.get("data") != state.HANDED_OVER:
         return state.url_query() | {_EXAMPLE: None}
-    with state.trial(own):
+    with state.temporary(own):
         return state.url_query() | {_EXAMPLE: st.session_state[_ORIGIN][2]["lesson"]}

@@ -45,7 +45,7 @@ def percent_slider(
     resting: float,
     placeholder: str,
 ) -> None:
-    """For a share. The thumb is at `resting` while the box is empty."""
+    """A slider and a box for a share. The thumb is at `resting` while the box is empty."""
     with st.container(key=f"slider-{name}"):
         _text_box(name, f"box-{name}", value, on_change, placeholder=placeholder)
         live.track(
@@ -75,7 +75,8 @@ def _text_box(
 ) -> None:
     """Streamlit's number box would drop a typed % without a word."""
     words: dict[str, Any] = words_of(name) or {"label": typed.THRESHOLD_LABELS[name]}
-    words["label"] += " (%)" * typed.is_percent(name)
+    if typed.is_percent(name):
+        words["label"] += " (%)"
     widget_sync.show(key, typed.shown(name, value))
     edited = widget_sync.on_edit(key, lambda text: on_change(typed.read(name, text)))
     st.text_input(key=key, on_change=edited, autocomplete="off", **words | options)

@@ -7,7 +7,7 @@ from tests.support import ROOT
 
 
 @pytest.mark.slow
-def test_a_link_adopts_the_pair_and_a_button_leads_back_to_the_table():
+def test_a_link_adopts_the_pair_and_validate_leads_back_to_the_table():
     app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=60)
     app.query_params.update(data="payments", way="costs", rule="roc", fn_per_amount="1")
 
@@ -17,5 +17,7 @@ def test_a_link_adopts_the_pair_and_a_button_leads_back_to_the_table():
 
     app.run()
     assert "Best single pair (in use)" in shown()
-    next(each for each in app.button if each.label == "Use the table by amount").click().run()
+    app.switch_page("pages/validate.py").run()
+    app.segmented_control(key="validate-rule").set_value("blended").run()
+    app.switch_page("pages/explore.py").run()
     assert "Table by amount (in use)" in shown()

@@ -35,7 +35,7 @@ def test_a_problem_keeps_what_was_settled_so_that_it_can_be_changed():
     file.choose(scores=(3,))
     reading = file.reading()
     assert "holds 'x'" in reading.problem
-    assert (reading.found.label, reading.found.classes.names) == (0, ("0", "1"))
+    assert (reading.proposal.label, reading.proposal.classes.names) == (0, ("0", "1"))
 
 
 def test_a_choice_lets_go_of_those_that_it_contradicts():

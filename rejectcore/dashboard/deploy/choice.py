@@ -33,7 +33,7 @@ class Loaded:
 
 @dataclass(frozen=True, eq=False)
 class Choice:
-    """It has an analysis, a loaded policy, or both."""
+    """What Deploy works from: an analysis, a loaded policy, or both."""
 
     analysis: Analysis | None
     refit: Policy | None  # a draft
@@ -81,7 +81,7 @@ class Choice:
         return False
 
     def whole(self) -> Policy:
-        """With its held-out part."""
+        """The policy with its held-out figures, which a draft lacks."""
         if self.saved or self.analysis is None:
             return self.policy
         return self._named(self._held_out)
@@ -167,8 +167,10 @@ def _show_loaded(loaded: Loaded, refit: Policy | None) -> None:
 def load_control() -> None:
     key = f"deploy-load-{st.session_state.get(_LOADS, 0)}"
     with st.popover("Load a policy", icon=":material/upload:", key=key):
-        effect = ". Its costs and limits replace those in the sidebar." * _has_own_data()
-        policy_uploader(f"A saved policy{effect}")
+        label = "A saved policy"
+        if _has_own_data():
+            label += ". Its costs and limits replace those in the sidebar."
+        policy_uploader(label)
 
 
 def policy_uploader(label: str) -> None:

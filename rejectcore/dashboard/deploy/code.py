@@ -54,9 +54,9 @@ def show_python(policy: Policy, names: Names) -> None:
     source = exports.python_function(policy.rule, notation=policy.notation, names=names)
     st.code(source, "python", wrap_lines=True)
     _cautions(policy)
-    arguments = ", ".join(
-        ["scores", *policy.notation.roles, *["amount=amounts"] * len(policy.roles)]
-    )
+    arguments = ", ".join(["scores", *policy.notation.roles])
+    if policy.roles:
+        arguments += ", amount=amounts"
     codes = "1 answer, -1 defer" if names.are_deferring else "0 negative, -1 review, 1 positive"
     _note("It imports nothing. With rejectcore installed, this decides a whole array at once:")
     st.code(

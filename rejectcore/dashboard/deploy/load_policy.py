@@ -15,7 +15,7 @@ def show_policy_loader() -> None:
     if shell.awaits_a_policy():
         st.html('<div class="rc-question"><h2>Put a rule to work.</h2></div>')
     st.html(text.paragraphs([_INVITATION]))
-    with st.container(key="deploy-door", width=560):
+    with st.container(key="deploy-loader", width=560):
         policy_uploader("Load a policy")
     if shell.awaits_a_policy():
         st.html(text.paragraphs(["No policy yet? Upload your scores in the sidebar."], "note"))

@@ -55,7 +55,7 @@ class _NewFile:
 
     @property
     def reading(self) -> dict[str, Any]:
-        """What was said about the file, as flags have it."""
+        """The user's answers about the file, in the form of the command's flags."""
         given = {name: value for name, value in self.options.items() if value and name in CHOICES}
         if "score" in given:
             given["score"] = [given["score"]]
@@ -250,7 +250,9 @@ def _options(file: _NewFile, policy: Policy) -> None:
     for role in ("label", *REMEMBERED):
         if role == "amount" and policy.settings.amount_costs is None:
             continue
-        offered = [*dict.fromkeys([*columns, *[NONE] * (role not in ("weight", "amount"))])]
+        offered = [*columns]
+        if role not in ("weight", "amount") and NONE not in offered:
+            offered.append(NONE)
         row.selectbox(CHOICES[role].label, offered, None, placeholder=usual, **bound(role))
     row.text_input(CHOICES["missing"].label, placeholder="-999; open", **bound("missing", ""))
     if not policy.settings.defer:

@@ -32,27 +32,30 @@ def show_rule(choice: Choice) -> None:
 
     def document(shown: Analysis) -> Document:
         draft = replace(choice, analysis=shown, refit=draft_policy(shown)).policy
-        return [
-            Section("answer", partial(_rule, shown, draft)),
-            Section("cautions", lambda: [Cautions(_cautions(shown))]),
-        ]
+        return [Section("answer", partial(_rule, shown, draft))]
 
     show_document(document, analysis)
+    # The cautions rest on held-out cases, which would slow a held slider, so they wait for it.
+    with st.container(key="deploy-cautions"):
+        show_blocks([Cautions(_cautions(analysis))])
 
 
 def _rule(analysis: Analysis, policy: Policy) -> list[Block]:
     view = view_of(analysis)
     promised = view.explanation(analysis)[: len(policy.promised)]
     gaps = described.policy_view(policy).gaps(policy)
-    sentences = note(described.origin(policy), *promised, *answer.source(analysis), gaps)
+    origin = described.origin(policy)
+    # With amounts both name the costs.
+    source = [each for each in answer.source(analysis) if each[1:-1] not in origin]
+    sentences = note(origin, *promised, *source, gaps)
     return [Headline(described.headline(policy)), *view.zones(analysis, policy.names), sentences]
 
 
 def _cautions(analysis: Analysis) -> list[Caution]:
-    """With the one that is Explore's headline, since this page has another."""
+    """Every caution, even one that Explore has as its headline, since Deploy's differs."""
     is_simulated = analysis.simulation or state.get("data") == PAYMENTS_KEY
-    found = [*view_of(analysis).cautions(analysis), *about_file(analysis)]
-    return [Caution(_SIMULATED), *found] if is_simulated else found
+    cautions = [*view_of(analysis).cautions(analysis), *about_file(analysis)]
+    return [Caution(_SIMULATED), *cautions] if is_simulated else cautions
 
 
 def show_actions(choice: Choice) -> None:

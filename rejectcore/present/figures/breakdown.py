@@ -101,8 +101,8 @@ def _figure(
 def _marks(
     breakdown: Breakdown, measure: str, segments: list[Segment], places: list[Any], along: str
 ) -> Trace:
-    found = [each.interval(measure) for each in segments]
-    values = [each and each.estimate for each in found]
+    intervals = [each.interval(measure) for each in segments]
+    values = [each and each.estimate for each in intervals]
     is_higher = {
         breakdown.segment(gap.segment): gap.own > gap.rest
         for gap in breakdown.gaps
@@ -126,15 +126,15 @@ def _marks(
             "line": {"width": 0},
         },
         f"error_{along}": {
-            "array": [each and each.high - each.estimate for each in found],
-            "arrayminus": [each and each.estimate - each.low for each in found],
+            "array": [each and each.high - each.estimate for each in intervals],
+            "arrayminus": [each and each.estimate - each.low for each in intervals],
             "color": style.MUTED,
             "thickness": 1.5,
             "width": 0,
         },
         "hovertext": [
             style.literal(f"{name_of(breakdown, one)}: {figure_text(breakdown, measure, each)}")
-            for one, each in zip(segments, found, strict=True)
+            for one, each in zip(segments, intervals, strict=True)
         ],
         "hoverinfo": "text",
     }

@@ -12,15 +12,15 @@ _MOST_POINTS = 3000  # for all the curves of a chart together
 _MOST_VERTICES = 400
 
 
-def joint_hull_figure(found: ModelComparison) -> Figure:
+def joint_hull_figure(comparison: ModelComparison) -> Figure:
     """Each model's part of the hull is drawn thick, in its colour."""
-    hull, several = found.hull, len(found.models) > 1
+    hull, several = comparison.hull, len(comparison.models) > 1
     shown = evenly_spread(len(hull.fpr), _MOST_VERTICES)
     name = "Joint hull" if several else "Convex hull"
     x, y = hull.fpr[shown], hull.tpr[shown]
     traces = [style.line(x, y, name, style.INK, width=1, dash="dash", hoverinfo="skip")]
-    for index, model in enumerate(found.models):
-        kept = evenly_spread(len(model.outline.fpr), _MOST_POINTS // len(found.models))
+    for index, model in enumerate(comparison.models):
+        kept = evenly_spread(len(model.outline.fpr), _MOST_POINTS // len(comparison.models))
         traces.append(
             style.line(
                 model.outline.fpr[kept],
@@ -34,18 +34,18 @@ def joint_hull_figure(found: ModelComparison) -> Figure:
             )
         )
         if several:
-            traces.append(_owned(found, index, shown))
+            traces.append(_owned(comparison, index, shown))
     return roc_plane(traces)
 
 
-def _owned(found: ModelComparison, model: int, shown: Integers) -> Trace:
-    hull, x, y = found.hull, list[float | None](), list[float | None]()
+def _owned(comparison: ModelComparison, model: int, shown: Integers) -> Trace:
+    hull, x, y = comparison.hull, list[float | None](), list[float | None]()
     for part in hull.parts(model):
         inner = shown[(shown > part.start) & (shown < part.stop)]
         vertices = np.unique([part.start, *inner, part.stop - 1])
         x += [*hull.fpr[vertices].tolist(), None]
         y += [*hull.tpr[vertices].tolist(), None]
-    name = f"{style.literal(found.models[model].name)} owns this part"
+    name = f"{style.literal(comparison.models[model].name)} owns this part"
     return style.line(
         x,
         y,
@@ -60,11 +60,11 @@ def _owned(found: ModelComparison, model: int, shown: Integers) -> Trace:
     )
 
 
-def precision_recall_figure(found: ModelComparison) -> Figure:
-    level = [found.prior] * 2
+def precision_recall_figure(comparison: ModelComparison) -> Figure:
+    level = [comparison.prior] * 2
     traces = [style.line([0, 1], level, "Guessing", style.MUTED, dash="dot", hoverinfo="skip")]
-    for index, model in enumerate(found.models):
-        kept = evenly_spread(len(model.precision), _MOST_POINTS // len(found.models))
+    for index, model in enumerate(comparison.models):
+        kept = evenly_spread(len(model.precision), _MOST_POINTS // len(comparison.models))
         recall, precision = model.outline.tpr[1:][kept], model.precision[kept]
         trace = style.line(
             np.append(0, recall),

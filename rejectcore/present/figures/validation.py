@@ -43,28 +43,30 @@ def differences_figure(analysis: Analysis) -> Figure:
         traces.append(trace)
     return style.figure(
         traces,
-        xaxis=style.axis(
-            f"Extra cost over {base.phrase}", zeroline=True, zerolinecolor=style.MUTED
-        ),
+        xaxis=style.axis("Extra cost a case", zeroline=True, zerolinecolor=style.MUTED),
         yaxis={"type": "category", "range": [len(traces) - 0.5, -0.5], "showgrid": False},
         showlegend=False,
     )
 
 
-def reliability_figure(cases: Cases, found: Reliability) -> Figure:
+def reliability_figure(cases: Cases, reliability: Reliability) -> Figure:
     """The share of positives at each score. A threshold belongs where it crosses a level line."""
-    chow_colour, shares = CHOW.colour, [each.positives for each in found.bins]
+    chow_colour, shares = CHOW.colour, [each.positives for each in reliability.bins]
     traces: list[Trace] = []
-    if found.stated is not None:
+    if reliability.stated is not None:
         name = "If the scores were right"
-        traces.append(style.line(found.scores, found.stated, name, style.MUTED, dash="dot"))
+        traces.append(
+            style.line(reliability.scores, reliability.stated, name, style.MUTED, dash="dot")
+        )
     colour = CALIBRATED.colour
-    traces.append(style.line(found.scores, found.calibrated, "Fitted calibrator", colour))
+    traces.append(
+        style.line(reliability.scores, reliability.calibrated, "Fitted calibrator", colour)
+    )
     for trace in traces:
         trace["hovertemplate"] = "Score %{x:.4g}: %{y:.1%} positive"
     traces.append(
         style.points(
-            [each.score for each in found.bins],
+            [each.score for each in reliability.bins],
             [share.estimate for share in shares],
             "Observed",
             style.INK,
@@ -73,20 +75,20 @@ def reliability_figure(cases: Cases, found: Reliability) -> Figure:
             text=[
                 f"{percent(each.positives.estimate)} positive ({percent(each.positives.low)} to "
                 f"{percent(each.positives.high)})<br>{percent(each.share)} of all cases"
-                for each in found.bins
+                for each in reliability.bins
             ],
             hovertemplate="Mean score %{x:.4g}<br>%{text}<extra></extra>",
         )
     )
 
     # Probabilities keep their diagonal, so only other scores are ever drawn on a log axis.
-    logarithmic = found.stated is None and histogram(cases.curve).logarithmic
+    logarithmic = reliability.stated is None and histogram(cases.curve).logarithmic
     shapes, labels = [], []
-    for level, name in _named_cuts(found.worth_reviewing):
+    for level, name in _named_cuts(reliability.worth_reviewing):
         shapes.append(style.level(level, chow_colour, width=1.2, dash="dash") | {"layer": "below"})
         place = {"xref": "paper", "xanchor": "left", "yanchor": "middle"}
         labels.append(style.label(1, level, f"{name} = {amount(level)}", **place))
-    cuts = [cut for cut, _ in _named_cuts(found.chow)] if found.chow else []
+    cuts = [cut for cut, _ in _named_cuts(reliability.chow)] if reliability.chow else []
     if cuts:
         x, y, name = np.repeat(cuts, 3), [0, 1, None] * len(cuts), "Chow's thresholds"
         traces.append(style.line(x, y, name, chow_colour, width=1.5, hovertemplate="%{x:.4g}"))

@@ -9,9 +9,9 @@ from rejectcore.present.figures.winners import winner_cells
 from rejectcore.wording import amount, joined
 
 
-def cost_map_figure(found: CostMap) -> Figure:
+def cost_map_figure(cost_map: CostMap) -> Figure:
     """A cell has the cheapest rule's colour and name; it is pale and has ≈ if too close to call."""
-    cells = found.cells
+    cells = cost_map.cells
     heatmap = winner_cells(
         [(cell.verdict.cheapest, cell.verdict.is_clear) for cell in cells],
         x=[cell.column for cell in cells],
@@ -21,15 +21,15 @@ def cost_map_figure(found: CostMap) -> Figure:
     )
     key = [
         style.rule_marks([None], [None], METHODS[kind], symbol="square")
-        for kind in found.present.held_out
+        for kind in cost_map.present.held_out
     ]
-    x, y = found.present.column, found.present.row
+    x, y = cost_map.present.column, cost_map.present.row
     frame = {"type": "rect", "x0": x - 0.5, "x1": x + 0.5, "y0": y - 0.5, "y1": y + 0.5}
     marked = {"line": {"color": style.INK, "width": 2.5}, "name": "Your costs", "showlegend": True}
     return style.figure(
         [heatmap, *key],
-        xaxis=_steps("Cost of a review", found.reject_costs),
-        yaxis=_steps("Cost of a miss ÷ cost of a false alarm", found.ratios),
+        xaxis=_steps("Cost of a review", cost_map.reject_costs),
+        yaxis=_steps("Cost of a miss ÷ cost of a false alarm", cost_map.ratios),
         shapes=[frame | marked],
         legend={"itemclick": False, "itemdoubleclick": False},
     )

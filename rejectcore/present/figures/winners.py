@@ -20,7 +20,9 @@ def winner_cells(winners: Sequence[tuple[str, bool]], **more: Any) -> Trace:
     return {
         "type": "heatmap",
         "z": [2 * kinds.index(kind) + is_clear for kind, is_clear in winners],
-        "text": ["≈" * (not is_clear) + METHODS[kind].short_name for kind, is_clear in winners],
+        "text": [
+            ("" if is_clear else "≈") + METHODS[kind].short_name for kind, is_clear in winners
+        ],
         "texttemplate": "%{text}",
         "textfont": {"color": style.INK},  # without a size, it shrinks to fit a narrow cell
         "hoverongaps": False,

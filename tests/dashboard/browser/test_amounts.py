@@ -22,7 +22,7 @@ def test_a_file_of_payments_leads_to_a_table_and_its_sql(page, server, command, 
     click(page, "<b>eur", "option")
     expect(main).to_contain_text(due["headline"])
     settle(page)
-    table, picture = page.locator("[data-part=bands]"), chart(page, "amounts")
+    table, picture = page.locator(".rc-answer .rc-bands"), chart(page, "amounts")
     expect(table).to_contain_text("<b>eur")
     expect(table.locator("tbody tr")).to_have_count(len(due["rules"]["blended"]["bands"]))
 
@@ -38,7 +38,7 @@ def test_a_file_of_payments_leads_to_a_table_and_its_sql(page, server, command, 
     expect(main).to_contain_text(due["headline"])
 
     page.get_by_role("link", name="Validate").click()
-    expect(main).to_contain_text("Use the table by amount")
+    expect(main).to_contain_text("Keep the table by amount")
 
     page.get_by_role("link", name="Deploy").click()
     with page.expect_download() as download:

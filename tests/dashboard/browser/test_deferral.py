@@ -17,7 +17,7 @@ def test_a_file_of_many_classes_leads_to_a_policy(page, server, command, tmp_pat
     expect(main).to_contain_text(due["headline"])
     expect(main).to_contain_text("<b>dog's</b>")
     settle(page)
-    assert "Its bound" in chart(page, "errors").evaluate("plot => plot.data.map(one => one.name)")
+    assert "Its bound" in chart(page, "error").evaluate("plot => plot.data.map(one => one.name)")
     assert not TWO_CLASS_WORDS.search(page.inner_text("body"))
 
     page.get_by_role("link", name="Validate").click()

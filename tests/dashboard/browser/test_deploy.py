@@ -121,10 +121,10 @@ def test_a_loaded_policy_restores_its_settings_and_can_stand_against_a_refit(pag
     expect(headline(page)).to_contain_text(band)
     assert downloaded(page, "Download the policy") == saved.read_bytes()
     page.get_by_role("button", name="the file now open").click()
-    expect(page.get_by_text("Decided 300 rows")).not_to_contain_text(re.compile(r"\b0 reject"))
+    expect(page.get_by_text("Decided 300 rows")).not_to_contain_text(re.compile(r"\b0 review"))
     page.get_by_text("The refit", exact=True).click()
     expect(headline(page)).to_contain_text("with no review")
-    expect(page.get_by_text("Decided 300 rows")).to_contain_text(re.compile(r"\b0 reject"))
+    expect(page.get_by_text("Decided 300 rows")).to_contain_text(re.compile(r"\b0 review"))
 
 
 def test_a_file_with_other_names_is_asked_about_and_outlives_its_tab(page, server, claims):
@@ -136,7 +136,7 @@ def test_a_file_with_other_names_is_asked_about_and_outlives_its_tab(page, serve
     page.keyboard.press("Enter")
     page.get_by_role("combobox", name="Score column").click()
     page.get_by_role("option", name=SCORE).click()
-    expect(page.get_by_text("Decided 3 rows: 1 negative, 1 reject, 1 positive.")).to_be_visible()
+    expect(page.get_by_text("Decided 3 rows: 1 negative, 1 review, 1 positive.")).to_be_visible()
     for tab, content in (
         ("Python", "def decide(score):"),
         ("Spreadsheet", "=IF(ISNUMBER(A2)"),

@@ -54,8 +54,12 @@ def test_an_upload_is_asked_its_way_in_and_gives_the_worked_thresholds(page, ser
     click(page, "Costs")
     for name, value in zip(SLIDERS, (10, 10, 3), strict=False):
         type_number(page, name, value)
-    expect(answer).to_contain_text("from the blended rule")
+    expect(page.get_by_role("rowheader", name="Blended rule (in use)")).to_be_visible()
     expect(page).to_have_url(link_with(way="costs", fp=10, fn=10, reject=3, rule="blended"))
+    # The worked costs are those on the fitting data, which are shown beside an adopted ROC rule.
+    click(page, "Validate", "link")
+    click(page, "ROC rule", "radio")
+    click(page, "Explore", "link")
     row = page.get_by_role("row", name="ROC rule")
     expect(row).to_contain_text(re.compile("0.2 and 0.535.*2.45"))
     expect(page.get_by_role("row", name="Chow's rule")).to_contain_text("2.90")

@@ -1,5 +1,6 @@
 """Three users, each from an upload to a downloaded policy and report."""
 
+import json
 import re
 
 import pandas as pd
@@ -125,3 +126,23 @@ def test_the_best_of_several_models_is_a_click_from_being_in_use(page, server, s
     expect(answer).not_to_contain_text("Switching from")
     click(page, f"Apply them to “{winner}”")
     expect(answer).to_contain_text("Switching from today's thresholds")
+
+
+def test_costs_and_a_cap_give_the_thresholds_of_the_command(
+    page, server, shared, command, tmp_path
+):
+    path, saved = shared / "scores" / "lending_club.csv", tmp_path / "policy.json"
+    flags = ("--label", "bad", "--fp", 10, "--fn", 100, "--reject", 2, "--max-reject-rate", 0.1)
+    run = command("fit", path, *flags, "--json", "--save", saved)
+    assert run.code == 0, run.err
+    rule = rc.Policy.load(saved).rule
+    assert rule.lower < rule.upper
+
+    answer = visit(page, server + "/?fp=10&fn=100&reject=2&max_reject_rate=0.1")
+    open_file(page, path, "bad")
+    expect(answer).to_contain_text(json.loads(run.out)["headline"])
+    expect(answer).to_contain_text(f"from {rule.lower} to below {rule.upper}")
+    click(page, "Deploy", "link")
+    with page.expect_download() as policy:
+        page.get_by_role("button", name="Download the policy").click()
+    assert rc.Policy.load(policy.value.path()).rule == rule

@@ -114,7 +114,7 @@ def test_reruns_take_over_where_the_preview_cannot_be_reached(page, server):
 
 
 def test_a_name_stays_text_in_a_preview(page, server):
-    answer = visit(page, server + "/?way=costs")
+    answer = visit(page, server + "/deploy?way=costs")
     rows = b"label,<b>risk</b>\n0,0.1\n1,0.3\n0,0.4\n0,0.5\n1,0.6\n1,0.9\n"
     upload(page, {"name": "scores.csv", "mimeType": "text/csv", "buffer": rows})
     expect(answer).to_contain_text("<b>risk</b>")

@@ -26,7 +26,8 @@ def test_an_adopted_rule_follows_to_explore(page, server):
     page.get_by_role("radio", name="Calibrated Chow").click()
     settle(page)
     page.get_by_role("link", name="Explore").click()
-    expect(page.locator(".rc-answer")).to_contain_text("from calibrated Chow")
+    expect(chart(page, "roc")).to_be_visible()
+    expect(page.get_by_role("rowheader", name="Calibrated Chow (in use)")).to_be_visible()
 
 
 def test_every_question_is_answered(page, server):
@@ -60,7 +61,7 @@ def test_the_verdict_follows_a_held_slider_and_the_evidence_fades(page, server):
 def test_on_other_folds_a_held_slider_waits_and_its_release_updates(page, server):
     visit(page, server)
     answer = page.locator(".st-key-validate-verdict .rc-table").first
-    page.get_by_text("Every paired difference, and the seed").click()
+    page.get_by_text("The seed", exact=True).click()
     type_number(page, "Seed of the folds and the refits", 1)
     before = answer.inner_text()
     hold(page, "Review cost", 0.15)
