@@ -44,7 +44,7 @@ class Advice:
 
     @property
     def rule(self) -> AnyRule:
-        """The adopted one. With a capacity alone, `miss_weight` must first choose it.
+        """The adopted rule. With a capacity alone, `miss_weight` must first choose it.
 
         A table by amount has `bands`, and decides from scores and amounts.
         """
@@ -102,7 +102,8 @@ def advise(data: Any, *, costs: Costs | None = None, **options: Any) -> Advice:
         One case a row. A frame may be pandas' or Polars'.
     costs : Costs, optional
         With costs, the blended rule is adopted unless `rule` names another. With `amount` and a
-        cost such as `fn_per_amount`, it is a table by amount, or one pair if that gains nothing.
+        cost such as `fn_per_amount`, it is a table by amount, unless that has one band or one pair
+        clearly costs less.
     **options
         Those of `rejectcore fit`, with _ for -. Among them are the columns `label`, `score`,
         `group`, `amount` and `by`; the targets `sensitivity`, `specificity`, `npv` and `ppv`; the

@@ -13,7 +13,7 @@ from rejectcore.stats.amount_losses import Losses
 
 
 class Band(NamedTuple):
-    """Shares of the fitting data, at the prior."""
+    """A band of amounts, with its shares of the fitting data at the prior."""
 
     cases: float
     reviews: float | None  # of all reviews; None if there are none

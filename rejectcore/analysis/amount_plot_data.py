@@ -14,7 +14,7 @@ _STRAY = 0.002  # the share of the smallest amounts that may not stretch the axi
 
 @dataclass(frozen=True, eq=False)
 class Scatter:
-    """A case beyond the frame lies on its edge."""
+    """Cases by amount and score, to plot. One beyond the frame lies on its edge."""
 
     amounts: tuple[float, float]  # both above 0, for a logarithmic axis
     scores: tuple[float, float]

@@ -55,7 +55,7 @@ class Analysis:
 
     @property
     def has_rule(self) -> bool:
-        """False until a row of the menu is chosen."""
+        """Whether a rule is adopted. With a capacity alone, a row of the menu must be chosen."""
         return self.settings.kind in self.results
 
     @property
@@ -70,7 +70,7 @@ class Analysis:
 
     @cached_property
     def all_results(self) -> dict[str, Result]:
-        """With the slow methods too."""
+        """`results`, with the methods added that are too slow to fit unasked."""
         fresh = self.simulation.fresh if self.simulation else None
         return self.results | {
             method.key: self.task.fit(method, self.cases, self.settings, fresh, None, self.results)
@@ -186,6 +186,12 @@ class Analysis:
         if self.simulation is None or self.settings.costs is None:
             return None
         return self.simulation.scenario.bayes_outcome(self.settings.costs)
+
+    @property
+    def bayes_is_undercut(self) -> bool:
+        """Whether the luck of the fresh cases gives some rule a cost below the Bayes cost."""
+        bayes, costs = self.bayes, (result.cost for result in self.results.values())
+        return bayes is not None and any(cost is not None and cost < bayes.cost for cost in costs)
 
     @property
     def cost_lines(self) -> list[tuple[str, float, float, float]]:

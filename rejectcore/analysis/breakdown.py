@@ -65,12 +65,14 @@ class Breakdown:
     def compared(self) -> tuple[str, ...]:
         """What the rule does, as against what the cases are. A gap is sought in these."""
         errors = ("errors",) if self.settings.defer else ("misses", "false_alarms")
-        return "reviewed", *errors * self.has_labels
+        return ("reviewed", *errors) if self.has_labels else ("reviewed",)
 
     @property
     def measures(self) -> tuple[str, ...]:
-        has_cost = self.has_labels and self._prices is not None
-        return *["prevalence"] * self.has_labels, *self.compared, *["cost"] * has_cost
+        if not self.has_labels:
+            return self.compared
+        measures = ("prevalence", *self.compared)
+        return measures if self._prices is None else (*measures, "cost")
 
     @cached_property
     def has_labels(self) -> bool:
@@ -78,7 +80,7 @@ class Breakdown:
 
     @cached_property
     def segments(self) -> list[Segment]:
-        """One for each value that a case has, in their order."""
+        """One segment for each value that occurs, in the order of the values."""
         return [*map(self.segment, range(len(self._values)))]
 
     def segment(self, at: int) -> Segment:
@@ -96,7 +98,7 @@ class Breakdown:
 
     @cached_property
     def gaps(self) -> list[Gap]:
-        """The largest first; none with a single value."""
+        """The gaps between segments, the largest first. A single segment has none."""
         shares = {at: each.shares for at, each in self.tested.items()}
         return gaps_among(self._each.segmented, shares, self.compared, self.checks)
 
@@ -117,7 +119,8 @@ class Breakdown:
             most -= 1
         kept, folded = order[:most], order[most:]
         is_by_size = not (self.by.period or self.by.are_bands)
-        kept.sort(key=lambda at: (self._values[at] is None, -self._each.sizes[at] * is_by_size, at))
+        sizes = self._each.sizes
+        kept.sort(key=lambda at: (self._values[at] is None, -sizes[at] if is_by_size else 0, at))
         rows, rest = [*map(self.segment, kept)], [self._together(folded)] if folded else []
         return [*rest, *rows] if self.by.period else [*rows, *rest]
 

@@ -14,7 +14,7 @@ from rejectcore.stats.guarantee import Guarantee, Promise
 
 
 class Mistakes(NamedTuple):
-    """Numbers of cases."""
+    """How many cases a rule misses, flags wrongly and sends to review."""
 
     misses: float
     false_alarms: float
@@ -60,17 +60,17 @@ class Result:
 
     @property
     def fitted_rates(self) -> Floats:
-        """2×3 shares of each class."""
+        """The share of each class (row) in each zone (column), on the fitting data."""
         return np.asarray(self.counts / self.counts.sum(axis=1, keepdims=True))
 
     @property
     def exceeds_cap(self) -> bool:
-        """On the fitting data already."""
+        """Whether the rule reviews more than the cap even on the fitting data."""
         return self.capacity is not None and self.capacity.is_exceeded
 
     @property
     def keeps_cap(self) -> bool:
-        """With the cap's confidence, where it has one."""
+        """Whether the rule keeps the cap, with the cap's confidence if one was asked for."""
         return self.capacity is None or self.capacity.holds
 
     @property

@@ -11,7 +11,7 @@ from rejectcore.stats.interval import Interval
 
 @dataclass(frozen=True)
 class Savings:
-    """Per case, on the cases of the evidence."""
+    """The adopted rule's cost and savings, per case, all measured on the same cases."""
 
     cost: Interval
     baseline: str  # today's thresholds, or else the cheapest of the task's own

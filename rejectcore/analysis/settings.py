@@ -129,7 +129,7 @@ class Settings(Problem):
 
     @property
     def options(self) -> dict[str, Any]:
-        """The inverse of `of`."""
+        """These settings by the names of their options, as `Settings.of` takes them."""
         holders: tuple[Any, ...] = (self.costs, self, self.targets, self.volume)
         derived = deferral_options.OF_TWO_CLASSES if self.defer else ()
         on_sample = {} if self.max_reject_rate is None else {"cap_confidence": NONE}
@@ -155,7 +155,7 @@ class Settings(Problem):
 
     @property
     def method(self) -> Method:
-        """The adopted one."""
+        """The method whose rule is adopted."""
         if self.rule:
             return self.methods.named(self.rule)
         if self.targets:

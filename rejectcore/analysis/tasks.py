@@ -118,6 +118,8 @@ class SameCosts(Task):
     ) -> Evidence:
         blind = {key: fixed(rule) for key, rule in _blind_rules(cases, settings).items()}
         methods = [result.method for result in results.values()]
+        if not methods:  # a menu with no row chosen has no rule yet, but still needs its folds
+            blind[REVIEW_ALL] = fixed(from_oriented(*_BLIND[REVIEW_ALL], cases.direction))
         source = cases if seed is None else cases.alone("class")
         comparison, untested = held_out(
             source, settings, methods, also=blind | dict(also), seed=seed, progress=progress

@@ -77,7 +77,7 @@ def cap_allowing(reject_rate: float) -> float:
 
 @dataclass(frozen=True)
 class CapEffect:
-    """Per case, on the fitting data."""
+    """What the cap on reviews costs, per case and on the fitting data."""
 
     allowed: float  # the share of this sample that may be rejected
     binds: bool

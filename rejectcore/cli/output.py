@@ -34,7 +34,7 @@ def as_bytes() -> IO[bytes]:
 
 
 def reading(sentence: str, notices: Iterable[str]) -> None:
-    """How a file was read."""
+    """Tells standard error how a file was read."""
     notice(sentence)
     for each in notices:
         notice(each, "Note")
@@ -47,7 +47,7 @@ def show(document: Document) -> None:
 
 
 def strict_json(record: Mapping[str, Any]) -> None:
-    """A NaN is a fault, and is not printed."""
+    """Prints a record as JSON. A NaN raises, since JSON has none."""
     print(json.dumps(record, indent=2, allow_nan=False))
 
 

@@ -23,7 +23,7 @@ class Registry(dict[str, Method]):
         self.update((method.key, method) for method in methods)
 
     def named(self, key: object) -> Method:
-        """For a key from a user."""
+        """The method with a key that a user gave, or an error that lists the keys."""
         inputs.one_of(key, "The rule", tuple(self))
         return self[str(key)]
 

@@ -19,9 +19,9 @@ def cost_formula(costs: Costs | AmountCosts, name: str) -> str:
     '15 + 0.75 × amount'
     """
     fixed, rate = getattr(costs, name), getattr(costs, f"{name}_per_amount", 0)
-    parts = [exact(fixed + 0.0)] * bool(fixed or not rate) + [f"{exact(rate)} × amount"] * bool(
-        rate
-    )
+    parts = [exact(fixed + 0.0)] if fixed or not rate else []
+    if rate:
+        parts.append(f"{exact(rate)} × amount")
     return re.sub("^-", "−", " + ".join(parts).replace("+ -", "− "))
 
 

@@ -39,13 +39,10 @@ class Deferring(Method):
 
     def aim(self, problem: Problem) -> str:
         costs, cap = problem.required_costs, problem.max_reject_rate
-        capped = f", with at most {percent(cap or 0)} deferred" * (
-            self.keeps_cap and cap is not None
-        )
-        return (
-            f"costs of {exact(costs.fp)} a wrong answer and {exact(costs.reject)} a deferral"
-            + capped
-        )
+        aim = f"costs of {exact(costs.fp)} a wrong answer and {exact(costs.reject)} a deferral"
+        if self.keeps_cap and cap is not None:
+            return f"{aim}, with at most {percent(cap)} deferred"
+        return aim
 
     def origin(self, problem: Problem, data: str) -> str:
         return f"This is {self.phrase} for {self.aim(problem)}, on {data}."

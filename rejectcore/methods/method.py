@@ -38,7 +38,7 @@ class Method(ABC):
 
     @property
     def phrase(self) -> str:
-        """Its name inside a sentence."""
+        """The method's name as it reads inside a sentence."""
         return self.name
 
     @property

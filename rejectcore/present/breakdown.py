@@ -71,19 +71,19 @@ def flags(breakdown: Breakdown) -> list[str]:
 
 
 def doubts(breakdown: Breakdown) -> list[str]:
-    """Where one is not met in these cases, which may be chance."""
-    said = []
+    """Where a target or the cap is not met in these cases, by no more than chance explains."""
+    sentences = []
     for found in _limits(breakdown):
         limit = _limit(breakdown, found[0][1])
         if near := [pair for pair in found if pair[1].is_passed and not pair[1].is_broken]:
-            also = " also" * any(each.is_broken for _, each in found)
+            also = " also" if any(each.is_broken for _, each in found) else ""
             places = _places(breakdown, near)
-            said.append(
+            sentences.append(
                 f"{capitalised(limit)} is{also} not met in {places}, but that may be chance."
             )
         elif not any(each.is_passed for _, each in found):
-            said.append(f"No {noun_of(breakdown)} breaks {limit} in these cases.")
-    return said
+            sentences.append(f"No {noun_of(breakdown)} breaks {limit} in these cases.")
+    return sentences
 
 
 def _limits(breakdown: Breakdown) -> Iterator[list[tuple[Segment, Limit]]]:
@@ -96,7 +96,7 @@ def _limits(breakdown: Breakdown) -> Iterator[list[tuple[Segment, Limit]]]:
 
 
 def _excess(limit: Limit) -> float:
-    """In cases. It orders those that chance explains alike."""
+    """By how many cases a limit is passed. It orders segments with the same p-value."""
     return (limit.errors.value - limit.allowed) * limit.errors.cases if limit.errors else 0
 
 
@@ -122,7 +122,9 @@ def _places(breakdown: Breakdown, found: list[tuple[Segment, Limit]]) -> str:
         f"({units.told_apart(_observed(breakdown, limit) or 0, _bound(breakdown, limit))})"
         for segment, limit in found[:_MOST_NAMED]
     ]
-    return joined([*named, *[f"{len(found) - len(named):,} more"] * (len(found) > len(named))])
+    if len(found) > len(named):
+        named.append(f"{len(found) - len(named):,} more")
+    return joined(named)
 
 
 def table(breakdown: Breakdown, *, folded: bool = True) -> Table:
@@ -131,7 +133,7 @@ def table(breakdown: Breakdown, *, folded: bool = True) -> Table:
     header.append("Cases")
     for measure in breakdown.measures:
         words = words_of(breakdown, measure)
-        header += [words.title] * bool(words.errors) + [words.column]
+        header += [words.title, words.column] if words.errors else [words.column]
     rows = [
         [name_of(breakdown, each) + _marks(breakdown, each), *_cells(breakdown, each)]
         for each in (breakdown.shown if folded else breakdown.segments)

@@ -11,6 +11,7 @@ from rejectcore.core.errors import Remark
 from rejectcore.methods import CAPACITY, CURRENT
 from rejectcore.present import savings, units
 from rejectcore.present.document import Caution
+from rejectcore.present.explanation import about_large_cases
 from rejectcore.present.terms import phrase_of, terms_of
 from rejectcore.stats.delong import runs_backwards
 from rejectcore.wording import brief, counted, joined, percent
@@ -47,8 +48,7 @@ def about_today(analysis: Analysis) -> Iterator[Caution]:
         cuts = joined(map(brief, dict.fromkeys(analysis.settings.current or ())))
         yield Caution(
             f"You decide at {cuts} today, but the scores run from {low} to {high}; give that in "
-            "the "
-            "scores' own unit."
+            "the scores' own unit."
         )
 
 
@@ -81,11 +81,7 @@ def about_worth(analysis: Analysis) -> Iterator[Caution]:
             )
         return
     if count := evidence.dominant_cases:
-        yield Caution(
-            f"The saving is unreliable: {counted(count, 'large case')} "
-            f"{'carries' if count == 1 else 'carry'} most of the cost, so no interval can be "
-            "trusted. Add cases, or check those amounts."
-        )
+        yield Caution(about_large_cases(count))
     advice = None if analysis.simulation else analysis.recommendation
     if advice and advice.saving:
         use, worth = (

@@ -2,7 +2,7 @@
 
 from rejectcore.analysis.analysis import Analysis
 from rejectcore.core import Control
-from rejectcore.core.errors import Notice
+from rejectcore.core.errors import Notice, aside
 from rejectcore.present import units
 from rejectcore.stats.folds import Plan
 from rejectcore.wording import counted, percent
@@ -46,6 +46,25 @@ def about_prior(analysis: Analysis) -> str:
 def about_groups(analysis: Analysis) -> str:
     name = analysis.cases.column_names.get("group")
     return f"Rows with the same “{name}” are taken as related." if name else ""
+
+
+def about_large_cases(count: int) -> str:
+    return (
+        f"The saving is unreliable: {counted(count, 'large case')} "
+        f"{'carries' if count == 1 else 'carry'} most of the cost, so no interval can be "
+        "trusted. Add cases, or check those amounts."
+    )
+
+
+def about_other_rules(analysis: Analysis) -> list[str]:
+    """Notes under the table of rules. They are no cautions, since those rules are not in use."""
+    notes: list[str] = [*analysis.why_not_others]
+    if notes and analysis.may_be_percent:
+        fix = ("If they are probabilities in percent, say so", aside("scale", "percent"), ".")
+        notes.append(Notice.of(*fix))
+    if analysis.prior_is_unanswered and not analysis.chosen.method.trusts_scores:
+        notes.append("Chow's thresholds take the probabilities to assume your prevalence.")
+    return notes
 
 
 def about_choice_of_model(analysis: Analysis) -> str:

@@ -18,14 +18,8 @@ def kept(analysis: Analysis) -> list[str]:
         return []
     holding = [name for name, promise in result.promises.items() if promise.holds]
     sentences = [_kept(analysis, result, name) for name in holding]
-    if len(holding) > 1:
-        sentences.append(
-            f"The targets hold together with {percent(targets.confidence)} confidence."
-            if targets.joint
-            else "The confidence is per target, not for all together."
-        )
-        if result.guarantee.crossed:
-            sentences.append("One threshold meets the targets, so nothing needs review.")
+    if len(holding) > 1 and not targets.joint:
+        sentences.append("The confidence is per target, not for all together.")
     return sentences
 
 

@@ -40,10 +40,11 @@ def report_html(analysis: Analysis, origin: Origin, policy: Policy | None = None
     policy = policy or described_policy(analysis)
     gravest, *further = [*answer.cautions(analysis), Caution(_STANDING)]
     flags = breakdown.flags(analysis.breakdown)[:1] if analysis.breakdown else []
+    origin_of_rule = f"The figures are from {analysis.chosen.method.phrase}."
     recommendation = [
         Text([described.headline(policy), described.policy_view(policy).gaps(policy)]),
         *answer.rule_blocks(analysis, policy.names),
-        Text([_expectation(analysis, policy), savings.about_baseline(analysis)]),
+        Text([origin_of_rule, _expectation(analysis, policy), savings.about_baseline(analysis)]),
     ]
     more = f"{counted(len(further), 'more caution')} on the next page." if further else None
     first_page = [
@@ -53,7 +54,9 @@ def report_html(analysis: Analysis, origin: Origin, policy: Policy | None = None
     ]
     command = command_for(origin, analysis.cases, analysis.settings, analysis.seed, policy.names)
     held_out = _section(
-        "validation", validation_document(analysis), "How the rules do on held-out cases"
+        "validation",
+        validation_document(analysis, names_model=False),
+        "How the rules do on held-out cases",
     )
     evidence = [
         _section("cautions", [Cautions(further)] if further else [], "Further cautions"),
@@ -99,8 +102,7 @@ def policy_report_html(policy: Policy) -> str:
     """The first page alone, for a policy whose cases are not at hand."""
     alone = (
         "This page rests on the policy file alone. The comparison with other rules, and the "
-        "charts, "
-        "need the cases that it was fitted on."
+        "charts, need the cases that it was fitted on."
     )
     first_page = [
         _section("recommendation", described.policy_blocks(policy)),

@@ -48,7 +48,7 @@ def menu_table(analysis: Analysis) -> Table:
 
 
 def in_false_alarms(weight: float) -> str:
-    return f"{exact(weight)} false alarm{'s' * (weight != 1)}"
+    return f"{exact(weight)} false alarm{'' if weight == 1 else 's'}"
 
 
 def menu_note(analysis: Analysis) -> str:

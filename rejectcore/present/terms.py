@@ -16,6 +16,7 @@ from rejectcore.wording import percent
 class Terms:
     review: str  # one case that is sent on
     sends: str  # what a rule does with a `{share}`
+    sent: str  # follows a share of cases that were sent on
     threshold: str  # or several
     baselines: Mapping[str, str]  # for those that are no method
     # The columns that describe a rule, from its 2×3 table of shares.
@@ -41,6 +42,7 @@ MISTAKES = ("Misses", "False alarms", "Reviews")
 _TWO_CLASSES = Terms(
     review="review",
     sends="sends {share} to review",
+    sent="in review",
     threshold="Thresholds",
     baselines={
         REVIEW_ALL: "reviewing everything",
@@ -52,6 +54,7 @@ _TWO_CLASSES = Terms(
 _DEFERRING = Terms(
     review="deferral",
     sends="defers {share}",
+    sent="deferred",
     threshold="Threshold",
     baselines={
         REVIEW_ALL: "deferring everything",

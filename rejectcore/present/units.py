@@ -23,7 +23,7 @@ def in_currency(settings: Settings, value: float, digits: int = 3) -> str:
 
 
 def total(analysis: Analysis, per_case: float) -> str:
-    """Money for what `period` names."""
+    """A cost for a period's cases where there is a volume, and else for one case."""
     return money(analysis, per_case * (analysis.settings.cases_a_period or 1))
 
 
@@ -67,7 +67,7 @@ def how_many(count: float, noun: str, kind: str = "") -> str:
 
 
 def changes(before: Mistakes, after: Mistakes) -> str:
-    """Empty if there is none."""
+    """Such as "3 fewer misses and 10 more reviews". Empty if no count changes."""
     steps = (
         (_rounded(new) - _rounded(old), noun)
         for old, new, noun in zip(before, after, NOUNS, strict=True)
@@ -89,7 +89,7 @@ def span(interval: Interval) -> str:
 
 
 def worth(analysis: Analysis, per_case: float) -> str:
-    """Such as "€1,200 a month"."""
+    """A cost with its period, such as "€1,200 a month"."""
     return f"{total(analysis, per_case)} {period(analysis)}"
 
 

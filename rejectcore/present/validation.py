@@ -15,6 +15,7 @@ from rejectcore.analysis.validation import (
     tested_rules,
 )
 from rejectcore.core import MEASURES
+from rejectcore.core.outcome import within_cap
 from rejectcore.methods import CAPACITY, CURRENT
 from rejectcore.present import rules, units
 from rejectcore.present.document import (
@@ -29,10 +30,10 @@ from rejectcore.present.document import (
     filled,
     note,
 )
-from rejectcore.present.explanation import how_held_out
+from rejectcore.present.explanation import about_large_cases, about_other_rules, how_held_out
 from rejectcore.present.figures.validation import differences_figure
 from rejectcore.present.tables import in_false_alarms
-from rejectcore.present.terms import MISTAKES, phrase_of
+from rejectcore.present.terms import MISTAKES, phrase_of, terms_of
 from rejectcore.present.views import view_of
 from rejectcore.stats.folds import FEWEST_CASES, TooFewCases
 from rejectcore.wording import amount, capitalised, counted, joined, percent
@@ -43,17 +44,21 @@ _READING = (
 )
 
 
-def validation_document(analysis: Analysis) -> list[Block]:
-    """Where no cases can be held out, it says so."""
+def validation_document(analysis: Analysis, *, names_model: bool = True) -> list[Block]:
+    """The verdict and its tables, or a sentence that there are too few cases to hold any out.
+
+    With `names_model`, the verdict says which of several scores it is about.
+    """
     try:
-        analysis.hold_out()
+        evidence = analysis.hold_out()
     except TooFewCases as error:
         return [Section("verdict", partial(list, [Headline(too_few_to_hold_out(analysis, error))]))]
+    opening = headline if names_model else verdict
     verdict_section = Section(
-        "verdict", lambda: [Headline(headline(analysis)), Text(notes(analysis))]
+        "verdict", lambda: [Headline(opening(analysis)), Text(notes(analysis))]
     )
     tables = Section("held-out", partial(_tables, analysis))
-    if not analysis.settings.has_costs:
+    if not analysis.settings.has_costs or evidence.dominant_cases:  # no interval to show
         return [verdict_section, tables]
     height = 70 + 28 * len(analysis.all_results)
     chart = Chart("differences", partial(differences_figure, analysis), _READING, height)
@@ -101,12 +106,15 @@ def _which_rule(analysis: Analysis, advice: Recommendation) -> str:
     if evidence.has_too_few:
         return _too_few(analysis, evidence)
     if evidence.dominant_cases:
-        return (
-            f"Keep {use}: a few large cases carry most of the cost, so no rule can be shown to "
-            "beat it."
-        )
+        return f"Keep {use}: these cases cannot show that another rule does better."
     is_excluded = any(not each.keeps_cap for each in analysis.all_results.values())
     others = "no other rule within the cap" if is_excluded else "no other rule"
+    results = analysis.all_results
+    if advice.allowed[1:] and all(
+        results[key].decides_as(results[advice.use]) for key in advice.allowed
+    ):
+        every = "every other rule within the cap" if is_excluded else "every other rule"
+        return f"Keep {use}: on these cases {every} decides just as it does."
     if any(evidence.is_beyond_chance(evidence.saving(key, advice.use)) for key in advice.allowed):
         return f"Keep {use}: on held-out cases {others} does better by enough to matter."
     return f"Keep {use}: on held-out cases {others} clearly does better."
@@ -132,26 +140,26 @@ def notes(analysis: Analysis) -> list[str]:
     """What belongs right after the verdict."""
     evidence, advice = analysis.hold_out(), analysis.recommendation
     assert evidence.plan is not None
-    sentences = [*_about_rivals(analysis, advice)] if advice else [_switching(analysis)]
+    sentences: list[str | None] = (
+        [*_about_rivals(analysis, advice)] if advice else [_switching(analysis)]
+    )
+    if evidence.dominant_cases:
+        sentences.append(about_large_cases(evidence.dominant_cases))
     if advice and analysis.settings.targets:
         sentences.append(view_of(analysis).verdict(analysis))
     if analysis.has_rule and analysis.chosen.guarantee:
-        found = view_of(analysis).cautions(analysis)
-        sentences += [
-            each.text
-            for each in found
-            if analysis.chosen.unmet_targets or not analysis.targets_fit_cap
-        ][:2]
+        sentences += view_of(analysis).about_promise(analysis)
     if divided := evidence.plan.divided_groups:
         sentences.append(
             f"Your split divides {counted(divided, 'group')}, which flatters the fitted rules; "
             "put each group in one part."
         )
-    return [sentence for sentence in (*sentences, *analysis.why_not_others) if sentence]
+    others = about_other_rules(analysis) if analysis.has_rule else []
+    return [sentence for sentence in (*sentences, *others) if sentence]
 
 
 def _about_rivals(analysis: Analysis, advice: Recommendation) -> Iterator[str]:
-    settings, evidence, results = analysis.settings, analysis.hold_out(), analysis.all_results
+    settings, evidence = analysis.settings, analysis.hold_out()
     if evidence.has_too_few:
         return
     others = (
@@ -170,11 +178,32 @@ def _about_rivals(analysis: Analysis, advice: Recommendation) -> Iterator[str]:
             )
         elif analysis.today.keeps_cap:
             yield f"It shows no clear saving over {today}."
+    yield from _about_cap(analysis, advice)
+
+
+def _about_cap(analysis: Analysis, advice: Recommendation) -> Iterator[str]:
+    """The rules that the cap rules out, and whether the advised one keeps it on held-out cases."""
+    settings, evidence = analysis.settings, analysis.hold_out()
+    cap, confidence = settings.max_reject_rate, settings.cap_confidence
+    if cap is None:
+        return
+    terms, sure = (
+        terms_of(settings),
+        f" with {percent(confidence)} confidence" if confidence else "",
+    )
     if over := [
-        key for key, each in results.items() if not each.keeps_cap and key != settings.kind
+        f"{each.method.phrase} ({percent(each.capacity.share)} {terms.sent})"
+        for key, each in analysis.all_results.items()
+        if each.capacity and not each.keeps_cap and key != settings.kind
     ]:
+        yield f"Left out for not keeping the cap of {percent(cap)}{sure}: {joined(over)}."
+    share = float(evidence.table(advice.use)[:, 1].sum())
+    if not analysis.cases.cap_counts_rows and not within_cap(share, cap):
+        sends = terms.sends.format(share=units.told_apart(share, cap))
+        cure = "raise the cap's" if confidence else "give the cap a"
         yield (
-            f"Left out for not keeping the cap: {joined(phrase_of(settings, key) for key in over)}."
+            f"On held-out cases {phrase_of(settings, advice.use)} {sends}, over the cap of "
+            f"{percent(cap)}; {cure} confidence to make it hold."
         )
 
 

@@ -1,4 +1,5 @@
 import dataclasses
+import re
 
 import numpy as np
 import plotly.graph_objects as go
@@ -12,11 +13,16 @@ from rejectcore.analysis.cost_map import winners
 from rejectcore.analysis.models.two_classes import compare_models
 from rejectcore.analysis.reliability import reliability
 from rejectcore.analysis.settings import Settings, Volume
-from rejectcore.analysis.validation import steadiness, validate
+from rejectcore.analysis.validation import (
+    has_clear_winner,
+    miscalibration,
+    steadiness,
+    target_checks,
+)
 from rejectcore.core.cases import Cases
 from rejectcore.core.targets import Targets
 from rejectcore.methods import ROC
-from rejectcore.present import models_text, validation_text as words
+from rejectcore.present import validation as words
 from rejectcore.present.figures.models import joint_hull_figure, precision_recall_figure
 from rejectcore.present.figures.validation import (
     differences_figure,
@@ -24,9 +30,11 @@ from rejectcore.present.figures.validation import (
     steadiness_figure,
 )
 from rejectcore.present.figures.validation_map import cost_map_figure
+from rejectcore.present.models.two_classes import models_sentences
+from rejectcore.present.records.compare import compare_record
 from rejectcore.stats.joint_hull import joint_hull
 from rejectcore.stats.scenario import distort
-from tests.support import as_cases, case_weights, problem_of
+from tests.support import RULE_KINDS, as_cases, case_weights, problem_of
 
 COSTS = rc.Costs(fp=5, fn=10, reject=1)
 
@@ -41,18 +49,27 @@ def analysis_of(labels, scores, *, others=None, rows=None, direction="higher", *
 
 
 def said(analysis):
-    found = validate(analysis)
-    return found, " ".join([words.verdict_sentence(analysis, found), *words.notes(analysis, found)])
+    """The held-out evidence, and the verdict with its notes."""
+    return analysis.hold_out(), " ".join([words.verdict(analysis), *words.notes(analysis)])
+
+
+def cheapest_of(analysis):
+    return min(RULE_KINDS, key=lambda kind: analysis.hold_out().cost(kind).estimate)
+
+
+def over_the_cap(analysis):
+    return {kind for kind, result in analysis.all_results.items() if not result.keeps_cap}
 
 
 def test_a_lead_that_is_too_close_to_call_is_not_given_as_the_reason():
     generator = np.random.default_rng(258)  # where the cheapest is not the one that beats the blend
     scores = generator.random(400)
-    found, text = said(analysis_of(generator.random(400) < scores, scores))
-    leads = {kind: found.comparison.difference("blended", kind).low for kind in found.rules}
-    assert leads[found.verdict.use] < 0 < max(leads.values())
-    assert "it costs least, and another rule clearly beats the blended rule." in text
-    assert "saves" not in text
+    analysis = analysis_of(generator.random(400) < scores, scores)
+    found, text = said(analysis)
+    leads = {kind: found.saving(kind, "blended") for kind in RULE_KINDS}
+    use = analysis.recommendation.use
+    assert leads[cheapest_of(analysis)].low < 0 < leads[use].low
+    assert f"that saves {leads[use].estimate:#.3g} (" in text
 
 
 def test_a_rule_that_clearly_beats_the_blend_is_named_with_its_lead():
@@ -60,57 +77,60 @@ def test_a_rule_that_clearly_beats_the_blend_is_named_with_its_lead():
     # The probabilities are exact on the test part, and worthless on the part that fits the others.
     is_test = np.arange(3000) % 2 == 0
     scores = np.where(is_test, scores, np.random.default_rng(0).permutation(scores))
-    found, text = said(analysis_of(labels, scores, rows={"split": is_test}))
-    assert (found.verdict.use, found.verdict.is_clear) == ("chow", True)
-    lead = found.comparison.difference(found.verdict.beaten[0], "chow")
-    assert text.startswith(
-        f"Use Chow's rule: on held-out cases it saves {lead.estimate:#.3g} a case"
-    )
+    analysis = analysis_of(labels, scores, rows={"split": is_test})
+    found, text = said(analysis)
+    assert (analysis.recommendation.use, has_clear_winner(analysis)) == ("chow", True)
+    lead = found.cost("blended").estimate - found.cost("chow").estimate
+    assert text.startswith(f"Use Chow's rule: on held-out cases that saves {lead:#.3g} (")
+    assert "a case over the blended rule." in text
 
 
 def test_with_exact_probabilities_the_blend_stays_and_review_pays():
-    volume = Volume(1000, currency="$")
-    found, text = said(analysis_of(*sample(), volume=volume, current=(0.5, 0.5)))
-    assert text.startswith("Use the blended rule: on held-out cases no other rule clearly beats it")
+    analysis = analysis_of(*sample(), volume=Volume(1000, currency="$"), current=(0.5, 0.5))
+    found, text = said(analysis)
+    assert text.startswith("Keep the blended rule: on held-out cases no other rule clearly does")
     assert "It clearly beats the best single threshold" in text
-    saving = found.held_out["current"].cost - found.held_out["blended"].cost
-    assert f"or ${1000 * saving:.0f} a month" in text
-    assert found.miscalibration_cost.low < 0 < found.miscalibration_cost.high
+    saving = found.cost("current").estimate - found.cost("blended").estimate
+    assert re.search(rf"It saves \${1000 * saving:.0f} \(.*?\) a month over today's", text)
+    _, price = miscalibration(analysis)
+    assert price.low < 0 < price.high
 
 
 @pytest.mark.slow
 def test_the_blend_is_recommended_even_where_another_came_out_cheapest():
     cheapest = set()
     for seed in range(4):
-        found = validate(analysis_of(*rc.GaussianScenario(size=300, seed=seed).sample()))
-        leads = [found.comparison.difference("blended", kind).low for kind in found.rules]
-        assert (found.verdict.use == "blended") == (max(leads) <= 0)
-        cheapest.add(found.verdict.cheapest if found.verdict.use == "blended" else "blended")
+        analysis = analysis_of(*rc.GaussianScenario(size=300, seed=seed).sample())
+        leads = [analysis.hold_out().saving(kind, "blended").low for kind in RULE_KINDS]
+        is_kept = analysis.recommendation.use == "blended"
+        assert is_kept == (max(leads) <= 0)
+        cheapest.add(cheapest_of(analysis) if is_kept else "blended")
     assert cheapest - {"blended"}
 
 
 def test_rules_that_decide_alike_are_no_rivals():
     labels = np.arange(200) < 100
-    found, text = said(analysis_of(labels, np.where(labels, 0.95, 0.05)))
-    assert (found.verdict.use, found.verdict.cheapest) == ("blended", "no_reject")
-    assert "every other rule decides just as it does" in text
+    analysis = analysis_of(labels, np.where(labels, 0.95, 0.05))
+    assert analysis.recommendation.use == "blended"
+    assert "every other rule decides just as it does" in said(analysis)[1]
 
 
 def test_over_confidence_has_a_cost():
     labels, scores = sample(3000)
-    found = validate(analysis_of(labels, distort(scores, confidence=4)))
-    assert "chow" in found.verdict.beaten
-    assert found.miscalibration_cost.low > 0
+    analysis = analysis_of(labels, distort(scores, confidence=4))
+    assert re.search(r"It clearly beats [^.]*Chow's rule", said(analysis)[1])
+    assert miscalibration(analysis)[1].low > 0
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("confidence", [None, 0.95])
 def test_a_rule_over_the_cap_is_never_recommended(confidence):
-    found, text = said(analysis_of(*sample(), max_reject_rate=0.1, cap_confidence=confidence))
-    assert found.held_out["chow"].cost < found.held_out["roc"].cost
-    assert found.verdict.use == "blended"
-    assert set(found.verdict.excluded) == {"chow", "calibrated"}
-    assert "Left out of the verdict" in text
+    analysis = analysis_of(*sample(), max_reject_rate=0.1, cap_confidence=confidence)
+    found, text = said(analysis)
+    assert found.cost("chow").estimate < found.cost("roc").estimate
+    assert analysis.recommendation.use == "blended"
+    assert over_the_cap(analysis) == {"chow", "calibrated"}
+    assert "Left out for not keeping the cap of 10%" in text
     assert ("95% confidence" in text) == bool(confidence)
 
 
@@ -118,18 +138,18 @@ def test_a_rule_that_only_just_keeps_the_cap_does_not_keep_it_with_confidence():
     labels, scores = sample()
     cap = np.mean(rc.chow_rule(COSTS).decide(scores) == -1) + 0.005
     loose, sure = (
-        validate(analysis_of(labels, scores, max_reject_rate=cap, cap_confidence=confidence))
+        analysis_of(labels, scores, max_reject_rate=cap, cap_confidence=confidence)
         for confidence in (None, 0.95)
     )
-    assert "chow" not in loose.over_cap
-    assert "chow" in sure.over_cap
+    assert "chow" in loose.recommendation.allowed
+    assert "chow" not in sure.recommendation.allowed
 
 
 def test_with_too_few_cases_it_does_not_guess():
-    found, text = said(analysis_of(*sample(1000, prior=0.012)))
-    assert found.verdict.use is None
+    analysis = analysis_of(*sample(1000, prior=0.012))
+    assert compare_record(analysis, None)["verdict"]["use"] is None
     assert (
-        text
+        said(analysis)[1]
         == "There are too few cases to choose a rule: that needs 20 positives, and you have 12."
     )
     labels, scores = sample(40)
@@ -151,13 +171,12 @@ def test_a_split_that_divides_groups_is_pointed_out():
 @pytest.mark.parametrize("costs", [None, COSTS])
 def test_targets_are_checked_on_held_out_cases(costs):
     targets = Targets(sensitivity=0.95, specificity=0.9)
-    found, text = said(analysis_of(*sample(3000), costs=costs, targets=targets))
-    assert [check.measure for check in found.targets] == ["sensitivity", "specificity"]
-    assert all(
-        check.target < check.held_out.estimate < check.target + 0.03 for check in found.targets
-    )
-    assert "(target 95%)" in text
-    assert (found.verdict is None) == (costs is None)
+    analysis = analysis_of(*sample(3000), costs=costs, targets=targets)
+    checks = target_checks(analysis, analysis.promising)
+    assert [check.measure for check in checks] == ["sensitivity", "specificity"]
+    assert all(check.target < check.held_out.estimate < check.target + 0.03 for check in checks)
+    assert said(analysis)[1].startswith("On held-out cases the guaranteed rule meets its targets")
+    assert "(target 95%)" in said(analysis)[1]
 
 
 @pytest.mark.parametrize(
@@ -168,9 +187,8 @@ def test_a_target_that_cannot_be_tested_is_not_reported_as_met(positives, expect
     analysis = analysis_of(
         *sample(2 * positives, 0.5), costs=None, targets=Targets(sensitivity=0.98)
     )
-    found, text = said(analysis)
-    assert found.targets == []
-    assert expected in text
+    assert target_checks(analysis, analysis.promising) == []
+    assert expected in said(analysis)[1]
 
 
 @pytest.mark.parametrize(
@@ -190,12 +208,17 @@ def test_cells_of_the_map_agree_with_validating_at_their_costs(rows, settings):
     assert found.ratios[found.present.row] == 2
     assert found.reject_costs[found.present.column] == 1
     for cell in (found.present, found.cells[3], found.cells[-2]):
-        alone = validate(analysis_of(**data, **settings, costs=cell.costs))
+        alone = analysis_of(**data, **settings, costs=cell.costs)
         for kind, cost in cell.held_out.items():
             rounded = kind in ("calibrated", "blended") and cell is not found.present
-            assert cost == pytest.approx(alone.held_out[kind].cost, rel=0.02 if rounded else 1e-9)
-        assert cell.verdict.excluded == alone.verdict.excluded
-    assert found.present.verdict == validate(analysis_of(**data, **settings)).verdict
+            expected = alone.hold_out().cost(kind).estimate
+            assert cost == pytest.approx(expected, rel=0.02 if rounded else 1e-9)
+        assert set(cell.verdict.excluded) == over_the_cap(alone)
+    present, verdict = analysis_of(**data, **settings), found.present.verdict
+    cheapest, *others = present.recommendation.allowed
+    beaten = {kind for kind in others if present.hold_out().saving(cheapest, kind).low > 0}
+    assert cheapest in (verdict.cheapest, *verdict.alike)
+    assert (set(verdict.beaten), verdict.is_clear) == (beaten, has_clear_winner(present))
 
 
 @pytest.mark.parametrize(
@@ -277,7 +300,7 @@ def test_the_best_auc_need_not_be_cheapest_and_only_shared_rows_count():
     costs = rc.Costs(fp=50, fn=5, reject=4)
     analysis = analysis_of(labels, broad, others={"sharp": sharp}, costs=costs)
     found = compare_models(analysis)
-    text = " ".join(models_text.models_sentences(analysis, found))
+    text = " ".join(models_sentences(analysis, found))
     assert "“score” has the best AUC, but is not the cheapest at these costs: “sharp” saves" in text
     assert "the 2,900 rows that all of them scored; that leaves out 100" in text
     assert found.tests[0, 1] == rc.compare_auc(labels[100:], broad[100:], sharp[100:])
@@ -293,7 +316,7 @@ def test_the_best_auc_need_not_be_cheapest_and_only_shared_rows_count():
 def all_figures(analysis):
     dataset, found = analysis.cases, compare_models(analysis)
     return [
-        differences_figure(validate(analysis)),
+        differences_figure(analysis),
         reliability_figure(dataset, reliability(dataset, analysis.settings)),
         steadiness_figure(dataset, ROC, steadiness(analysis, ROC)),
         cost_map_figure(winners(analysis)),

@@ -82,7 +82,7 @@ def test_several_models(compare, table):
     expected = rc.compare_auc(table.label, table.margin, table.score).p_value
     assert found["models"]["tests"][0]["p_value"] == pytest.approx(expected)
     text = compare(*arguments).out
-    assert "For “margin”, u" + found["verdict"]["sentence"][1:] in text
+    assert "For “margin”, k" + found["verdict"]["sentence"][1:] in text
     assert "the 400 rows that all of them scored" in text
 
 

@@ -42,7 +42,7 @@ def test_the_text_gives_the_answer_first_and_the_reading_apart(command):
     done = command("fit", LECTURE, *COSTS, "--rule", "roc", "--cost-ranges")
     assert "Saving over" in done.out.split("Caution")[0]
     assert "from 0.2 to below 0.535" in done.out
-    assert "Within 1% of a refit" in done.out
+    assert "all the others stay put, these thresholds cost within 1% of a refit" in done.out
     assert "label" in done.err
 
 

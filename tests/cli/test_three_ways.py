@@ -112,8 +112,9 @@ def test_without_costs_models_are_ranked_by_their_grey_zone(answer, command):
     ]
     grey = {}
     for name in ("logistic", *names):
+        # The three models share the 5% risk, so that the promise holds for the one chosen.
         rule = rc.guaranteed_rule(
-            rc.roc(LABELS, FRAME[name]), sensitivity=0.9, specificity=0.9
+            rc.roc(LABELS, FRAME[name]), sensitivity=0.9, specificity=0.9, confidence=1 - 0.05 / 3
         ).rule
         grey[name] = np.mean(rule.decide(FRAME[name]) == -1)
     assert {

@@ -46,7 +46,9 @@ def test_compare_and_the_report_hold_cases_out_for_it(command, tmp_path):
     assert held["cost"] == pytest.approx(3.1)
     costs = rc.Costs(fp=10, fn=10, reject=3)
     assert rc.compare_rules(LECTURE_LABELS, LECTURE_SCORES, costs)["thirds"].cost == held["cost"]
-    assert "from Middle third" in command("report", FILE, *COSTS, "--rule", "thirds", "-o", "-").out
+    page = command("report", FILE, *COSTS, "--rule", "thirds", "-o", "-").out
+    assert "from Middle third" in page
+    assert "Middle third (in use)" in page
 
 
 def test_the_estimator_takes_it():

@@ -80,10 +80,11 @@ def test_an_amount_given_as_a_weight_points_here(command, tmp_path):
 def test_where_the_table_gains_nothing_the_pair_is_advised(command, tmp_path):
     path = written(CASES.assign(amount=55), tmp_path)
     found = fitted(command, path)
-    assert (found["rule"], "gain nothing" in found["headline"]) == ("roc", True)
+    assert (found["rule"], "Use one pair at any amount" in found["headline"]) == ("roc", True)
     plain = rc.blended_rule(rc.roc(CASES.fraud, CASES.score), rc.Costs(fp=7.5, fn=55, reject=3))
     assert advised(path).rule == plain
-    assert "--rule roc" in " ".join(fitted(command, path, rule="blended")["notes"])
+    for each in (found, fitted(command, path, rule="blended")):
+        assert "every amount gets the same thresholds" in " ".join(each["notes"])
 
 
 def test_where_review_is_cheapest_at_any_amount_all_is_reviewed_at_a_sure_cost(command, tmp_path):

@@ -13,12 +13,18 @@ from rejectcore.analysis.analysis import analyse
 from rejectcore.analysis.settings import Settings, Volume
 from rejectcore.analysis.simulation import simulate
 from rejectcore.core.targets import Targets
+from rejectcore.deploy.names import DEFAULT_NAMES
 from rejectcore.io.meaning.examples import EXAMPLES, example_cases
 from rejectcore.present import answer, tables
-from rejectcore.present.breakdown import summary
+from rejectcore.present.document import Detail, Table
 from rejectcore.present.figures.roc import roc_figure
 from rejectcore.present.figures.scores import scores_figure
 from rejectcore.present.figures.what_if import reject_cost_figure, trade_off_figure
+from rejectcore.present.flags import as_flag
+from rejectcore.present.records.fit import fit_record
+from rejectcore.present.render.spreadsheet import as_csv
+from rejectcore.present.render.text import as_text
+from rejectcore.present.views import view_of
 from tests.support import LECTURE_LABELS, LECTURE_SCORES, as_cases, from_lists
 
 LECTURE = example_cases("lecture")
@@ -28,8 +34,17 @@ COSTS = rc.Costs(fp=10, fn=10, reject=3)
 def words(dataset=LECTURE, **settings):
     taught = {} if "targets" in settings else {"rule": "roc"}
     analysis = analyse(dataset, Settings(**{"costs": COSTS, **taught, **settings}))
-    figures = [f"{each.label} {each.value}" for each in answer.figures(analysis)]
-    return " ".join([answer.headline(analysis), *figures, *summary(analysis)["notes"]])
+    figures = [f"{each.label} {each.value}" for each in view_of(analysis).metrics(analysis)]
+    return " ".join([answer.headline(analysis), *figures, *fit_record(analysis)["notes"]])
+
+
+def zones_of(analysis):
+    (block,) = view_of(analysis).zones(analysis, DEFAULT_NAMES)
+    return block.zones
+
+
+def whole_text(analysis):
+    return as_text(answer.answer_document(analysis), as_flag, up_to=Detail.WHAT_IF)
 
 
 def test_the_lectures_answer_does_not_flatter_its_twenty_cases():
@@ -40,13 +55,13 @@ def test_the_lectures_answer_does_not_flatter_its_twenty_cases():
         "At these costs the scores earn nothing: reviewing everything costs no more. "
         f"Cost a case {held_out:.2f}"
     )
-    zones = answer.zones(analyse(LECTURE, Settings(costs=COSTS, rule="roc")))
+    zones = zones_of(analyse(LECTURE, Settings(costs=COSTS, rule="roc")))
     assert [zone.scores for zone in zones] == ["below 0.2", "from 0.2 to below 0.535", "from 0.535"]
 
 
 def test_low_scores_as_positive_read_the_other_way():
     curve = rc.roc(LECTURE_LABELS, -np.array(LECTURE_SCORES), direction="lower")
-    zones = answer.zones(analyse(as_cases(curve), Settings(costs=COSTS, rule="roc")))
+    zones = zones_of(analyse(as_cases(curve), Settings(costs=COSTS, rule="roc")))
     assert [zone.scores for zone in zones] == [
         "above -0.2",
         "above -0.535, up to -0.2",
@@ -64,7 +79,8 @@ def test_low_scores_as_positive_read_the_other_way():
         ({"max_reject_rate": 0.7, "rule": "chow"}, "80% of cases to review, which is over the cap"),
         ({"prior": 0.1, "rule": "chow"}, "give --score-prior 0.5"),
         ({"prior": 0.1}, "Chow's thresholds take the probabilities to assume your prevalence"),
-        ({"current": (0.3, 0.7)}, "Switching from today's thresholds would cost an extra"),
+        ({"current": (0.3, 0.7)}, "Switching from today's thresholds makes no clear difference"),
+        ({"current": (0.2, 0.535)}, "Switching from today's thresholds changes nothing"),
         ({"current": (30, 70)}, "the scores run from 0.1 to 0.9"),
         ({"volume": Volume(200_000, "month", "€")}, "Reviews a month 130,000"),
         ({"volume": Volume(currency="€")}, "Cost a case €"),
@@ -85,7 +101,7 @@ def test_the_answer_gives_its_reason(settings, expected):
 
 def test_true_classes_are_named_by_word_or_else_by_role():
     coded = from_lists("", [0, 1], [0, 1], negative_name="0", positive_name="fraud")
-    assert answer.true_classes(coded) == ("Truly negative", "Truly fraud")
+    assert tables.true_classes(coded) == ("Truly negative", "Truly fraud")
 
 
 def test_the_examples_are_what_their_titles_say():
@@ -112,8 +128,8 @@ def test_a_cost_below_the_bayes_cost_is_put_down_to_luck(reject, is_below):
     analysis = analyse(
         dataset, Settings(costs=rc.Costs(fp=25, fn=40, reject=reject), prior=0.5), simulation
     )
-    *costs, bayes = (float(row[3]) for row in tables.rules_table(analysis).rows)
-    assert (min(costs) < bayes) == ("luck" in answer.basis(analysis)) == is_below
+    least = min(result.cost for result in analysis.results.values())
+    assert (least < analysis.bayes.cost) == ("luck" in whole_text(analysis)) == is_below
 
 
 AWKWARD = [
@@ -147,13 +163,7 @@ def test_awkward_data_gives_valid_figures_and_no_nan(dataset):
         ]
         for figure in figures:
             go.Figure(figure)
-        makers = (
-            tables.rules_table,
-            tables.outcomes_table,
-            tables.zones_table,
-            tables.cost_ranges_table,
-        )
-        shown = [figures, summary(analysis), [make(analysis) for make in makers]]
+        shown = [figures, fit_record(analysis), whole_text(analysis)]
         text = json.dumps(
             shown, default=lambda each: each.tolist() if hasattr(each, "tolist") else vars(each)
         )
@@ -170,5 +180,5 @@ def test_a_guarantee_that_is_dear_for_want_of_cases_says_so():
 
 
 def test_a_downloaded_table_runs_no_formula():
-    content = tables.as_csv(tables.Table(["=group", "Cases"], [["@sum(1)", "1,200"]]))
+    content = as_csv(Table(["=group", "Cases"], [["@sum(1)", "1,200"]]))
     assert content.decode("utf-8-sig") == "'=group,Cases\r\n'@sum(1),\"1,200\"\r\n"

@@ -82,13 +82,20 @@ class Truth:
             assert float(target) / 100 == pytest.approx(given[name.lower()])
             assert self.measure(name) >= given[name.lower()]
         if given.keys() & TARGETS and given["rule"] != "guaranteed":
-            reached = re.search(r"not guaranteed by .*? reaches (\w+) ([\d.]+)%", text)
+            reached = re.search(
+                r"not guaranteed by [^.]*\. On the fitting data, that gives (\w+) ([\d.]+)%", text
+            )
             assert reached or not is_whole
             assert not reached or float(reached[2]) == pytest.approx(
                 100 * self.measure(reached[1]), abs=0.051
             )
+        by_row = r"If each row is one case, the rule sends ([\d.]+)% of cases"
+        for share in re.findall(by_row, text):
+            rows = case_weights(self.labels, prior=given.get("prior"))
+            assert float(share) == pytest.approx(100 * rows[self.zones == 1].sum(), abs=0.051)
         for verb, share, noun in re.findall(
-            r"(Send|rule sends|targets leave) ([\d.]+)% of (cases|the weight)", text
+            r"(Send|rule sends|targets leave) ([\d.]+)% of (cases|the weight)",
+            re.sub(by_row, "", text),
         ):
             assert (float(share), noun) == (pytest.approx(100 * reviewed, abs=0.051), self.noun)
             assert verb != "Send" or reviewed <= cap + 1e-12
@@ -217,8 +224,8 @@ def headline(link):
         ("data=overconfident", "over reviewing everything", "3.84"),
         ("distance=2.5&level=0.02&fp=45&reject=20", "This rule does not pay", "Send 4"),
         ("seed=2&max_reject_rate=0.046&cap_confidence=none", "over the cap of 4.6%", "Send "),
-        ("data=calibrated", "from the blended rule", "from the ROC rule"),
-        ("data=lecture", "from the ROC rule", "from the blended rule"),
+        ("data=calibrated", "Blended rule (in use)", "ROC rule (in use)"),
+        ("data=lecture", "ROC rule (in use)", "Blended rule (in use)"),
         ("data=calibrated&sensitivity=0.9", "Grey zone", "ost"),
         (
             "data=calibrated&sensitivity=0.9&rule=current&current_lower=0&current_upper=1",

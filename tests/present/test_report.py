@@ -79,13 +79,14 @@ def test_it_leads_with_the_rule_and_its_held_out_cost(frame, report):
     rule = rc.blended_rule(rc.roc(frame.label, frame.score), costs)
     held_out = rc.compare_rules(frame.label, frame.score, costs)
     assert f"from {rule.lower} to below {rule.upper}" in page.text["recommendation"]
-    assert f"Cost a case{held_out['blended'].cost:#.3g}held out" in page.text["recommendation"]
+    assert f"Cost a case {held_out['blended'].cost:#.3g} held out" in page.text["recommendation"]
     assert all(f"{each.cost:#.3g}" in page.text["held-out"] for each in held_out.values())
     assert "False negative cost10" in page.text["assumptions"]
-    assert "not the cheapest" not in page.text["recommendation"]
-    assert (
-        "not the cheapest" in report("cases.csv", *COSTS, "--rule", "chow").text["recommendation"]
-    )
+    assert "from the blended rule" in page.text["recommendation"]
+    assert "would save" not in page.text["caution"]
+    lead = held_out["chow"].cost - held_out["blended"].cost
+    chows = report("cases.csv", *COSTS, "--rule", "chow")
+    assert f"the blended rule would save {lead:#.3g} a case" in chows.text["caution"]
 
 
 @pytest.mark.slow
@@ -176,7 +177,7 @@ def test_the_first_page_names_the_baseline_and_the_policy_that_fit_saves(frame, 
 
 def test_targets_without_costs(frame, report):
     page = report("cases.csv", "--sensitivity", "0.9", "--specificity", "0.999")
-    assert "Sensitivity is at least 90%" in page.text["recommendation"]
+    assert "Sensitivity at least 90% 95% confidence" in page.text["recommendation"]
     assert "cannot be promised" in page.text["h1"]
     assert "cost" not in " ".join(page.text.values()).lower()
 
@@ -184,9 +185,10 @@ def test_targets_without_costs(frame, report):
 def test_too_few_cases_to_hold_out_is_said(frame, report):
     Path("few.csv").write_text("label,score\n0,1\n1,2\n0,\n0,3\n1,inf\n")
     page = report("few.csv", *COSTS)
-    assert "Too few cases" in page.text["held-out"]
+    assert "Too few cases" in page.text["validation"]
     assert "too few cases to hold any out" in page.text["cautions"]
-    assert "Left out 1 row" in page.text["caution"]
+    assert "20% of the rows lack a score or a label" in page.text["caution"]
+    assert "Left out 1 row" in page.text["details"]
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from rejectcore.analysis.analysis import Analysis
+from rejectcore.analysis.evidence import point
 from rejectcore.core import Progress
 from rejectcore.methods import TABLE
 from rejectcore.stats.amount_losses import held_out_losses
@@ -64,7 +65,7 @@ def compare_tables(analysis: Analysis, progress: Progress | None = None) -> Amou
             losses.cases.curve.auc,
             runs_backwards(model.curve),
             losses.cost(key),
-            best.saving(key, key, of=losses),
+            point(0.0) if losses is best else best.saving(key, key, of=losses),
         )
         for model, losses in zip(scored.models, held_out, strict=True)
     ]

@@ -6,7 +6,7 @@ from typing import Protocol
 class Ranked(Protocol):
     @property
     def names(self) -> list[str]:
-        """In the order in which the scores were given."""
+        """The models' names, in the order in which the scores were given."""
 
     @property
     def are_backwards(self) -> list[bool]: ...

@@ -63,7 +63,7 @@ class ModelComparison:
 
     @property
     def by_cost(self) -> list[int]:
-        """From the cheapest."""
+        """The models' places, from the lowest held-out cost."""
         costs = {
             index: (held.cost, -model.auc.estimate)
             for index, model in enumerate(self.models)
@@ -90,7 +90,7 @@ class ModelComparison:
         return self.comparison is None or has_too_few(self.comparison._tally)
 
     def saving(self, model: int, over: int) -> Interval | None:
-        """In costs, or for a capacity in false alarms."""
+        """What one model saves over another: in costs, or for a capacity in false alarms."""
         found, method = (self.weighed, CAPACITY) if self.weighed else (self.comparison, self.method)
         return (
             found.difference(*(key_of(method.key, at) for at in (over, model))) if found else None

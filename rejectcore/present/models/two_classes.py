@@ -29,7 +29,7 @@ def models_sentences(analysis: Analysis, found: ModelComparison) -> list[str]:
             f"{model.average_precision:.3f}."
         ]
     left_out = f"; that leaves out {found.rows_left_out:,}" if found.rows_left_out else ""
-    part = " of the test part" * (analysis.cases.is_test is not None)
+    part = "" if analysis.cases.is_test is None else " of the test part"
     backwards = [_name(found, at) for at, model in enumerate(found.models) if model.is_backwards]
     unfair: list[str] = []
     if backwards:
@@ -59,7 +59,7 @@ def direction_flags(analysis: Analysis, found: ModelComparison) -> list[str]:
 
 
 def _best(analysis: Analysis, found: ModelComparison) -> list[str]:
-    """By the user's own question."""
+    """Which model is best: by its cost, by its grey zone, or by its errors at a capacity."""
     if found.models[0].table is None:
         return _cheapest(analysis, found)
     first, second = (found.models[index] for index in found.ranking[:2])
@@ -85,7 +85,7 @@ def _against_today(analysis: Analysis, found: ModelComparison) -> list[str]:
     if model.table is None:
         return [] if today.cost is None else [f"With {todays} a case costs {amount(today.cost)}."]
     steps = changes(analysis.mistakes(today.table), analysis.mistakes(model.table))
-    return [f"Against {todays}, “{model.name}” gives {steps} {among(analysis)}."] * bool(steps)
+    return [f"Against {todays}, “{model.name}” gives {steps} {among(analysis)}."] if steps else []
 
 
 def _cheapest(analysis: Analysis, found: ModelComparison) -> list[str]:
@@ -94,7 +94,7 @@ def _cheapest(analysis: Analysis, found: ModelComparison) -> list[str]:
         reason = ", but there are too few cases to tell the cheapest model"
         choose = "Choose a row of the menu to rank the models by their errors."
         verdict = f"{best_auc} has the best AUC{reason if analysis.settings.costs else ''}."
-        return [verdict, *[choose] * (not analysis.has_rule)]
+        return [verdict] if analysis.has_rule else [verdict, choose]
     cheapest, second, *_ = found.by_cost
     rival = second if cheapest == found.best_auc else found.best_auc
     saving = found.saving(cheapest, rival)
@@ -137,7 +137,7 @@ def hull_sentence(found: ModelComparison) -> str:
 
 
 def models_table(analysis: Analysis, found: ModelComparison) -> Table:
-    """From the best."""
+    """One row a model, the best first."""
     by_auc = sorted(found.models, key=lambda model: -model.auc.estimate)
     rows, more = [], {}
     for model in [found.models[index] for index in found.ranking] or by_auc:
@@ -162,7 +162,7 @@ def rules_by_model_table(analysis: Analysis, found: ModelComparison) -> Table | 
         if held is None:
             return "does not apply"
         over = not capped and cap is not None and not within_cap(held.reject_rate, cap)
-        return amount(held.cost) + " (over the cap)" * over
+        return amount(held.cost) + (" (over the cap)" if over else "")
 
     rows = [
         [model.name, *(cell(model.held_out[each.key], each.keeps_cap) for each in methods)]

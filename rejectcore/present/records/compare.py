@@ -28,6 +28,7 @@ from rejectcore.present.records.fit import (
     about_answers,
     about_classes,
     answering_record,
+    capacity_record,
     gain_of_table,
     held_out_record,
     rule_record,
@@ -55,9 +56,7 @@ def _about_rules(analysis: Analysis) -> Record:
             "sentence": validation.verdict(analysis),
             "use": None if evidence.has_too_few and not (advice and advice.instead_of) else use,
             "clear": has_clear_winner(analysis),
-            "over_the_cap": [
-                key for key, each in analysis.all_results.items() if not each.keeps_cap
-            ],
+            "over_the_cap": _over_the_cap(analysis),
         },
         "rules": {
             kind: thresholds_of(rule) | held_out_record(analysis, evidence, kind)
@@ -69,6 +68,14 @@ def _about_rules(analysis: Analysis) -> Record:
         ],
         "notes": validation.notes(analysis),
     }
+
+
+def _over_the_cap(analysis: Analysis) -> list[str]:
+    """The rules that follow from the costs come first, from the cheapest."""
+    over = {key: each.method for key, each in analysis.all_results.items() if not each.keeps_cap}
+    priced = [key for key, method in over.items() if method.follows_costs]
+    priced.sort(key=lambda key: analysis.hold_out().cost(key).estimate)
+    return [*priced, *(key for key in over if key not in priced)]
 
 
 def _of_two_classes(analysis: Analysis, models: ModelComparison | None) -> Record:
@@ -165,6 +172,8 @@ def _by_amount(analysis: Analysis, found: AmountComparison | None) -> Record:
             "auc": cases.curve.auc,
             "label": cases.label_name,
             "direction": cases.direction,
+            "group": cases.column_names.get("group"),
+            "capacity": capacity_record(analysis),
             "verdict": record["verdict"]
             | {"use": record["verdict"]["use"] or analysis.settings.kind},
             "models": {"cheapest": ranking[0], "ranking": ranking, "scores": scores}
@@ -176,7 +185,7 @@ def _by_amount(analysis: Analysis, found: AmountComparison | None) -> Record:
 
 
 def _of_answers(analysis: Analysis, models: DeferringComparison) -> Record:
-    """It has a record even where no cases can be held out."""
+    """Answer or defer has a record even where no cases can be held out."""
     plan, is_single = analysis.held_out and analysis.held_out.plan, len(models.analyses) == 1
     (verdict, *_) = validation.validation_document(analysis)
     assert isinstance(verdict, Section)

@@ -16,14 +16,14 @@ from rejectcore.core.deferral import error_among_answers, threshold_of
 from rejectcore.core.rule import ZONES
 from rejectcore.methods import METHODS, PAIR, TABLE
 from rejectcore.present import answer, breakdown
+from rejectcore.present.explanation import about_other_rules
 from rejectcore.present.records import Record, interval_as, strict, thresholds_of
 from rejectcore.present.tables import adopting_offer
-from rejectcore.present.views.two_classes import about_other_rules
 
 
 def fit_record(analysis: Analysis, *, with_ranges: bool = False) -> Record:
     """`rules` are on the fitting data, and each has its own figures `held_out` too."""
-    cases, settings, use = analysis.cases, analysis.settings, analysis.capacity
+    cases, settings = analysis.cases, analysis.settings
     notes: list[str] = [
         each.with_remedies for each in answer.cautions(analysis, with_notices=False)
     ]
@@ -41,7 +41,7 @@ def fit_record(analysis: Analysis, *, with_ranges: bool = False) -> Record:
         "rules": {kind: rule_record(analysis, result) for kind, result in analysis.results.items()},
         "headline": answer.headline(analysis),
         "held_out": _held_out(analysis),
-        "capacity": use and asdict(use) | {"used": use.of_capacity},
+        "capacity": capacity_record(analysis),
         "notes": notes,
     }
     _ADDITIONS[settings.task](analysis, record)
@@ -50,6 +50,11 @@ def fit_record(analysis: Analysis, *, with_ranges: bool = False) -> Record:
     if cases.segments:
         record |= breakdown.summary(analysis.breakdown)
     return cast(Record, strict(record))
+
+
+def capacity_record(analysis: Analysis) -> Record | None:
+    use = analysis.capacity
+    return None if use is None else asdict(use) | {"used": use.of_capacity}
 
 
 def rule_record(analysis: Analysis, result: Result) -> Record:

@@ -86,11 +86,11 @@ class Html:
                 content, colour = label + self(block.blocks), f"--zone:{block.colour}"
                 return self._tag("div", content, "rc-zone rc-verdict", colour, ' role="status"')
             case Cautions():
-                said = (
+                texts = (
                     each.with_remedies if self.has_remedies else each.text
                     for each in block.cautions
                 )
-                return self(Text([each], "caution") for each in said)
+                return self(Text([each], "caution") for each in texts)
             case Zones():
                 return self._zones(block.zones)
             case Metrics():

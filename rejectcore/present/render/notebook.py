@@ -13,7 +13,7 @@ _HTML = Html(as_keyword, Detail.EVIDENCE, is_inline=True, has_remedies=True)
 
 
 def as_notebook_text(document: Document) -> str:
-    """No line is longer than `WIDTH`."""
+    """The document as text whose lines are no longer than `WIDTH`."""
     lines = []
     for line in as_text(document, as_keyword, width=WIDTH).splitlines():
         indent = "    " if line.startswith(" ") else ""

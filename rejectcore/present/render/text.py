@@ -38,35 +38,40 @@ def as_text(
 def _paragraphs(
     blocks: Iterable[Block], naming: Naming, up_to: Detail, width: float
 ) -> Iterator[list[str]]:
-    def said(sentence: str) -> str:
+    def readable(sentence: str) -> str:
         return harmless(worded(sentence, naming))
 
     for block in filled(blocks):
         match block:
             case Section() if block.detail <= up_to:
-                yield from _paragraphs(block.blocks, naming, up_to, width)
+                paragraphs = [*_paragraphs(block.blocks, naming, up_to, width)]
+                if paragraphs and block.title:
+                    paragraphs[0].insert(0, readable(block.title))
+                yield from paragraphs
             case Row():
                 yield from _paragraphs(chain(*block.columns), naming, up_to, width)
             case Callout():
                 yield [*chain(*_paragraphs(block.blocks, naming, up_to, width))]
             case Headline():
-                yield [said(block.text)]
+                yield [readable(block.text)]
             case Text():
-                yield [*map(said, block.written)]
+                yield [*map(readable, block.written)]
             case Code():
                 yield [f"  {line}" for line in harmless(block.text).splitlines()]
             case Cautions() if block.cautions:
-                yield [f"Caution: {said(each.with_remedies)}" for each in block.cautions]
+                yield [f"Caution: {readable(each.with_remedies)}" for each in block.cautions]
             case Metrics():
-                yield [said(_metric(each)) for each in block.metrics]
+                yield [readable(_metric(each)) for each in block.metrics]
             case Facts():
-                yield [said(f"  {name}: {value}") for name, value in block.pairs]
+                yield [readable(f"  {name}: {value}") for name, value in block.pairs]
             case Zones():
                 rows = [[zone.title, zone.scores, zone.share] for zone in block.zones]
                 lines = [[block.rule_name, block.score_name, ""], *rows]
-                yield _table([[*map(said, line)] for line in lines], width)
+                yield _table([[*map(readable, line)] for line in lines], width)
             case Table():
-                yield _table([[*map(said, line)] for line in (block.header, *block.rows)], width)
+                yield _table(
+                    [[*map(readable, line)] for line in (block.header, *block.rows)], width
+                )
 
 
 def _metric(metric: Metric) -> str:

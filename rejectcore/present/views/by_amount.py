@@ -118,8 +118,7 @@ def cautions(analysis: Analysis) -> Iterator[Caution]:
     if missing and not analysis.results[TABLE.key].keeps_cap:
         yield Caution(
             f"A table by amount cannot keep the cap, since {units.share_of(analysis, missing)} "
-            "have "
-            "no amount and would go to review; fill in their amounts, or raise the cap."
+            "have no amount and would go to review; fill in their amounts, or raise the cap."
         )
     yield from shared.about_cap(analysis)
     yield from shared.about_worth(analysis)
@@ -191,6 +190,7 @@ VIEW = View(
     body=body,
     charts=charts,
     verdict=two_classes.verdict,
+    about_promise=two_classes.about_promise,
     compare_models=compare_tables,
     model_blocks=models.model_blocks,
 )

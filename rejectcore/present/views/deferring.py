@@ -168,7 +168,7 @@ def shortfall(analysis: Analysis) -> str:
     needed = promises.cases_needed(analysis, reach, surest)
     limit = percent(analysis.settings.max_error or 0)
     return (
-        f"With {sure} confidence, these cases can promise {possible}. For {limit}: "
+        f"With {sure} confidence, these cases can promise {possible}. For {limit}, "
         f"{needed[0].lower()}{needed[1:]}"
     )
 
@@ -225,6 +225,11 @@ def verdict(analysis: Analysis) -> str:
     )
 
 
+def about_promise(analysis: Analysis) -> list[str]:
+    sentences = [shortfall(analysis)] if analysis.chosen.unmet_targets else []
+    return [*sentences, *(each.text for each in shared.about_cap(analysis))]
+
+
 VIEW = View(
     headline=headline,
     zones=zones,
@@ -235,6 +240,7 @@ VIEW = View(
     body=body,
     charts=charts,
     verdict=verdict,
+    about_promise=about_promise,
     compare_models=compare_confidences,
     model_blocks=models.model_blocks,
 )

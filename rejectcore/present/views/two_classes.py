@@ -12,7 +12,6 @@ from rejectcore.analysis.validation import target_checks
 from rejectcore.analysis.what_if import EXTRA_CAPACITY
 from rejectcore.core import MEASURES, Control
 from rejectcore.core.amount_rule import pairs_of
-from rejectcore.core.errors import Notice, aside
 from rejectcore.core.types import other_way
 from rejectcore.deploy.names import Names
 from rejectcore.methods import CURRENT, GUARANTEED, ROC
@@ -153,12 +152,13 @@ def counts(analysis: Analysis) -> list[Metric]:
 
 def source(analysis: Analysis) -> list[str | None]:
     chosen, targets = analysis.chosen, analysis.settings.targets
-    is_one = chosen.guarantee and chosen.guarantee.crossed and len(chosen.promises) > 1
+    holding = len(chosen.promises) - len(chosen.unmet_targets)
+    is_one = chosen.guarantee and chosen.guarantee.crossed and holding > 1
     return [
         empty_band(analysis),
         "One threshold meets the targets, so nothing needs review." if is_one else None,
-        "The confidence is for all targets together."
-        if chosen.guarantee and targets and targets.joint
+        f"The targets hold together with {percent(targets.confidence)} confidence."
+        if holding > 1 and targets and targets.joint
         else None,
     ]
 
@@ -205,8 +205,7 @@ def _cost_of_cap(analysis: Analysis) -> str | None:
         return f"The cap of {cap} costs nothing: the rule stays within it."
     return (
         f"On the fitting data the cap of {cap} costs {units.money(analysis, effect.cost)} a case, "
-        "and "
-        f"{percent(EXTRA_CAPACITY)} more of the cases in review would save "
+        f"and {percent(EXTRA_CAPACITY)} more of the cases in review would save "
         f"{units.money(analysis, effect.extra_capacity_saves)} a case."
     )
 
@@ -362,29 +361,21 @@ def _rule_costs(analysis: Analysis) -> Iterator[Block]:
         row = ["Bayes cost", "", percent(bayes.reject_rate), units.total(analysis, bayes.cost)]
         table = replace(table, rows=[*table.rows, row])
     yield table
-    yield note(_about_simulation(analysis), *about_other_rules(analysis))
+    yield note(_about_simulation(analysis), *explanation.about_other_rules(analysis))
 
 
 def _about_simulation(analysis: Analysis) -> str:
     if analysis.simulation is None:
         return ""
     fresh = analysis.simulation.fresh
-    return (
+    sentence = (
         f"Fitted on {counted(analysis.cases.count, 'case')} and measured on "
-        f"{fresh.positives + fresh.negatives:,} others, all simulated. The Bayes cost is the least "
-        "that any rule can have, but for the luck of those cases."
+        f"{fresh.positives + fresh.negatives:,} others, all simulated."
     )
-
-
-def about_other_rules(analysis: Analysis) -> list[str]:
-    """Notes under the table of rules. They are no cautions, since those rules are not in use."""
-    notes: list[str] = [*analysis.why_not_others]
-    if notes and analysis.may_be_percent:
-        fix = ("If they are probabilities in percent, say so", aside("scale", "percent"), ".")
-        notes.append(Notice.of(*fix))
-    if analysis.prior_is_unanswered and not analysis.chosen.method.trusts_scores:
-        notes.append("Chow's thresholds take the probabilities to assume your prevalence.")
-    return notes
+    if analysis.bayes is None:
+        return sentence
+    luck = "; one is below it only by luck" if analysis.bayes_is_undercut else ""
+    return f"{sentence} The Bayes cost is the least that any rule can have{luck}."
 
 
 def _what_if(analysis: Analysis) -> Iterator[Section]:
@@ -455,6 +446,12 @@ def verdict(analysis: Analysis) -> str:
     return f"On held-out cases the guaranteed rule {outcome}: {found}."
 
 
+def about_promise(analysis: Analysis) -> list[str | None]:
+    chosen = analysis.chosen
+    shortfalls = (promises.shortfall(analysis, chosen, name) for name in chosen.unmet_targets)
+    return [*shortfalls, promises.with_cap(analysis)]
+
+
 VIEW = View(
     headline=headline,
     zones=zones,
@@ -465,6 +462,7 @@ VIEW = View(
     body=lambda analysis: [*body(analysis)],
     charts=charts,
     verdict=verdict,
+    about_promise=about_promise,
     compare_models=compare_models,
     model_blocks=models.model_blocks,
     questions=two_class_questions.questions,

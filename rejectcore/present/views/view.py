@@ -27,6 +27,7 @@ class View:
     charts: Callable[[Analysis], Sequence[Chart]]  # those of the rule itself
     # On held-out cases, for a rule that does not follow from costs.
     verdict: Callable[[Analysis], str]
+    about_promise: Sentences  # what a guaranteed rule cannot promise, and how it meets the cap
     compare_models: Callable[[Analysis, Progress | None], Any]  # gives a `Ranked`
     model_blocks: Callable[[Analysis, Any], Sequence[Block | None]]
     # Slow questions about the rules, by their title.
