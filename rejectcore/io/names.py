@@ -196,7 +196,7 @@ def ordered_words(cells: Iterable[str]) -> list[str]:
     for cell in distinct:
         if grades := [_GRADES.index(word) for word in words(cell) if word in _GRADES]:
             outwards = 1 if grades[0] > _GRADES.index("medium") else -1
-            places[cell] = grades[0] + outwards / 2 * ("very" in words(cell))
+            places[cell] = grades[0] + (outwards / 2 if "very" in words(cell) else 0)
     if len(places) < 2 or 2 * len(places) <= len(distinct):
         return []
     return sorted(places, key=places.__getitem__)

@@ -14,12 +14,12 @@ from rejectcore.io.formats import limits
 from rejectcore.io.formats.arrays import Cells, from_texts
 from rejectcore.io.formats.delimited import parsed_by_arrow
 from rejectcore.io.formats.dialect import SPACES, WIDE_SPACES, Dialect, no_rows
-from rejectcore.io.formats.encoding import END_OF_FILE, exact_codec, mark_of, with_line_feeds
+from rejectcore.io.formats.lines import BYTE_ORDER_MARK, END_OF_FILE, with_line_feeds
 from rejectcore.io.formats.numbers import is_number
 from rejectcore.io.formats.records import records
 from rejectcore.io.formats.table import Columns, counted_from_1
 from rejectcore.io.formats.totals import start_of_totals
-from rejectcore.io.formats.writing import Decisions
+from rejectcore.io.formats.writing import Decisions, exact_codec
 
 _BLOCK_LETTERS = 1 << 20
 _BATCH_LINES = 1 << 15
@@ -46,7 +46,7 @@ def copy_delimited(
     cells = [layout.cell(word) for word in _as_text(decider, codec, dialect)]
     blocks = _blocks(io.TextIOWrapper(stream, *codec, newline=""))
     first = next(blocks)
-    mark = mark_of(first[0])
+    mark = BYTE_ORDER_MARK if first[0].startswith(BYTE_ORDER_MARK) else ""
     first[0] = first[0].removeprefix(mark)
     while len(first) < dialect.skipped_lines and (more := next(blocks, None)):
         first += more
@@ -55,7 +55,7 @@ def copy_delimited(
         start -= 1  # the first scores are missing
     above, body = first[:start], first[start:]
     unwritten = mark + layout.headed(above, cells)  # until the first block has been judged
-    layout.note_doubts(above)
+    layout.note_undecided_lines(above)
     endings = [layout.separator + cell for cell in cells]
     rows = 0
     totals: list[str] = []
@@ -187,7 +187,7 @@ class _Layout:
                 below[at] = body + self.separator + word + ending
         return "".join([*above[:start], before, self.separator, title, after, *below])
 
-    def note_doubts(self, above: list[str]) -> None:
+    def note_undecided_lines(self, above: list[str]) -> None:
         """Says so wherever one of these lines gets no decision and might have been a case."""
         header, notices = self.dialect.header_line, self.decider.notices
         if header and not self.dialect.names[self.columns[0]]:
@@ -265,13 +265,14 @@ class _Layout:
                 is_plain = line.isascii() and "\r" not in line and line[-1:] == "\n"
                 yield line if is_plain else _for_reading(line).decode()
 
-        def asides(first: int, texts: list[str]) -> Iterator[_Line]:
+        def other_lines(first: int, texts: list[str]) -> Iterator[_Line]:
             for number, line in enumerate(texts, first):
                 body = line.rstrip(_LINE_END)
                 if self._width == 1 and not body.strip(' \t"') and (body or not is_end):
                     yield number, line, [""]  # with no other cell, a gap looks like a blank line
                 elif body.strip(f' \t"{self.dialect.separator}'):
-                    self.decider.comments += [number] * self._is_wide_comment(line)
+                    if self._is_wide_comment(line):
+                        self.decider.comments.append(number)
                     yield number, line, None
                 elif 0 < body.count(self.separator) == self._width - 1 and self.separator[0] != " ":
                     yield number, body + self.separator + line[len(body) :], None
@@ -283,9 +284,9 @@ class _Layout:
             for_reading(), replace(self.dialect, skipped_lines=done)
         ):
             if number > start:
-                yield from asides(start, taken[: number - start])
+                yield from other_lines(start, taken[: number - start])
             yield number, "".join(taken[number - start : last + 1 - start]), cells
             del taken[: last + 1 - start]
             start = last + 1
         is_end = True
-        yield from asides(start, taken)
+        yield from other_lines(start, taken)

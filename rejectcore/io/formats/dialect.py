@@ -1,4 +1,8 @@
-"""How a delimited text file is written."""
+"""How a delimited text file is written: its separator, quotes, header and decimal marks.
+
+The libraries' sniffers lose rows in silence: `csv.Sniffer` drops the first row of a file without
+a header, and DuckDB's can take most of a short file for a preamble.
+"""
 
 import csv
 import io
@@ -12,8 +16,8 @@ from typing import Any
 from rejectcore.core import InputError, inputs, shown
 from rejectcore.io import names
 from rejectcore.io.formats import limits
-from rejectcore.io.formats.encoding import check_line_lengths, to_utf8
 from rejectcore.io.formats.layout import Layout, find_layout, is_filler
+from rejectcore.io.formats.lines import check_line_lengths, to_utf8
 from rejectcore.io.formats.measures import holds_measures, marks_of
 from rejectcore.io.formats.numbers import Mark, bare, is_number
 from rejectcore.io.formats.quotes import doubled

@@ -14,18 +14,22 @@ import pyarrow.json as arrow_json
 from rejectcore.core import InputError, shown
 from rejectcore.io.formats import limits
 from rejectcore.io.formats.arrays import Cells, from_texts, values_of
-from rejectcore.io.formats.encoding import END_OF_FILE, detect_encoding, exact_codec, mark_of
+from rejectcore.io.formats.encoding import detect_encoding
+from rejectcore.io.formats.lines import BYTE_ORDER_MARK, END_OF_FILE
 from rejectcore.io.formats.measures import marks_of
 from rejectcore.io.formats.numbers import Mark
 from rejectcore.io.formats.table import Columns, Table, counted_from_1, pick
-from rejectcore.io.formats.writing import Decisions
+from rejectcore.io.formats.writing import Decisions, exact_codec
 
 _HEAD_RECORDS = 300
 _LONGEST_LIST = 20  # a longer one is no set of class probabilities, and is passed over
 _ARROW_BYTES = 2**31 - 100
-# `json` parses each record. Only between them may there be comments and Markdown's fences.
-_SPACE = re.compile(r"(?:[ \t\r\n]+|(?:#|//|```)[^\r\n]*)*+")
-_OPENING = re.compile(r'\{\s*(["}]|$)|\[\s*([\[{\]]|//|$)')
+_COMMENT_SIGNS = ("#", "//", "/*", "```")
+# Text that opens like JSON below a comment is refused as JSON, and never read as a CSV file.
+_OPENING = re.compile(
+    r'\ufeff?(?:\s|(?:#|//|/\*|```)[^\r\n]*)*+(\{\s*(["}]|$)|\[\s*([\[{\]]|//|$))'
+)
+_SPACE = re.compile(r"[ \t\r\n]*")
 
 
 class _Number(str):
@@ -38,11 +42,10 @@ _DECODER = json.JSONDecoder(parse_float=_Number, parse_int=_Number, parse_consta
 
 
 def is_json(data: bytes, encoding: str = "utf-8") -> bool:
-    start = data[:4000].decode(encoding, "ignore")
-    return bool(_OPENING.match(start, _skip(start, len(mark_of(start)))))
+    return bool(_OPENING.match(data[:4000].decode(encoding, "ignore")))
 
 
-def _skip(text: str, at: int) -> int:
+def _after_space(text: str, at: int) -> int:
     found = _SPACE.match(text, at)
     return found.end() if found else at
 
@@ -80,7 +83,9 @@ def copy_json(data: bytes, table: Table, output: IO[bytes], decider: Decisions) 
     text = data.decode(*codec)
     key, places = f"{json.dumps(decider.title)}: ", []
     for start, end, record in _records(text.removesuffix(END_OF_FILE)):
-        lead = ", " * bool(record) + key * isinstance(record, dict)
+        lead = ", " if record else ""
+        if isinstance(record, dict):
+            lead += key
         places.append((start + len(text[start : end - 1].rstrip()), lead))
     if len(places) != table.rows:
         raise InputError(
@@ -98,24 +103,29 @@ def copy_json(data: bytes, table: Table, output: IO[bytes], decider: Decisions) 
 
 def _records(text: str) -> Iterator[tuple[int, int, Any]]:
     """The items of one list, or values one after another, each after its start and its end."""
-    at = _skip(text, len(mark_of(text)))
+    at = _after_space(text, 1 if text.startswith(BYTE_ORDER_MARK) else 0)
     in_list = text.startswith("[", at)
     try:
-        at = _skip(text, at + in_list)
+        at = _after_space(text, at + in_list)
         while not text.startswith("]", at) if in_list else at < len(text):
             record, end = _DECODER.raw_decode(text, at)
             yield at, end, record
-            at = _skip(text, end)
+            at = _after_space(text, end)
             if text.startswith(",", at):
-                at = _skip(text, at + 1)
-        if in_list and _skip(text, at + 1) < len(text):
-            raise json.JSONDecodeError("", text, _skip(text, at + 1))
+                at = _after_space(text, at + 1)
+        if in_list and _after_space(text, at + 1) < len(text):
+            raise json.JSONDecodeError("", text, _after_space(text, at + 1))
     except RecursionError:
         raise _too_deep() from None
     except json.JSONDecodeError as error:
         at = min(error.pos, len(text.rstrip()))
         near = text[max(text.rfind("\n", 0, at) + 1, at - 30) : at + 20].split("\n")[0]
         line = text.count("\n", 0, at) + 1
+        if text.startswith(_COMMENT_SIGNS, error.pos):
+            raise InputError(
+                f"Line {line:,} holds a comment or a code fence, which JSON does not allow",
+                "remove it",
+            ) from None
         raise InputError(
             f"The JSON is cut off or broken on line {line:,}, at {shown(near)}",
             "correct it, or write the file again",

@@ -1,4 +1,8 @@
-"""Where the table starts among the first rows of a text file or a sheet, and what heads it."""
+"""Where the table starts among the first rows of a text file or a sheet, and what heads it.
+
+Libraries take the first row for the header, or guess it from the cells' types. Either way they
+drop the first case of a file without a header, or name the columns after a title.
+"""
 
 import re
 from collections import Counter

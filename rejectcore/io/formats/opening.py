@@ -2,10 +2,11 @@
 
 from rejectcore.core import InputError, inputs, shown
 from rejectcore.io.formats.delimited import read_delimited
+from rejectcore.io.formats.delimited_stream import read_if_large
 from rejectcore.io.formats.dialect import HEAD_BYTES
-from rejectcore.io.formats.encoding import detect_encoding, to_utf8
+from rejectcore.io.formats.encoding import detect_encoding
 from rejectcore.io.formats.json_records import is_json, read_json
-from rejectcore.io.formats.large_text import read_if_large
+from rejectcore.io.formats.lines import to_utf8
 from rejectcore.io.formats.source import Source, load
 from rejectcore.io.formats.table import Table
 

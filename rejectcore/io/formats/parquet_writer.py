@@ -19,7 +19,7 @@ import pyarrow.parquet as pq
 from rejectcore.core import Progress
 from rejectcore.io.formats import thrift
 from rejectcore.io.formats.arrays import from_numpy, from_texts
-from rejectcore.io.formats.parquet_parts import Part, damaged, parts_of, repeated, unlike
+from rejectcore.io.formats.parquet import Part, damaged, different_columns, parts_of, repeated
 from rejectcore.io.formats.table import Table
 from rejectcore.io.formats.thrift import I32, I64, Field, Struct, items
 from rejectcore.io.formats.writing import Decisions, Zones
@@ -45,7 +45,9 @@ def copy_parquet(
     data: bytes | Path, table: Table, output: IO[bytes], decider: Decisions, progress: Progress
 ) -> None:
     """A folder becomes one file, with a column for each level of its partitions."""
-    columns, parts = decider.columns_in(table), parts_of(data)
+    columns = decider.columns_in(table)
+    parts, notices = parts_of(data)
+    decider.notices.extend(notices)
     words = from_texts(decider.names).cast(pa.string())
     writer, footer, done = _Writer(output), Struct(), 0
     groups: list[Struct] = []
@@ -56,7 +58,7 @@ def copy_parquet(
             own = _footer(file)
             footer = footer or own
             if items(own, _SCHEMA)[1:] != items(footer, _SCHEMA)[1:]:
-                raise unlike(parts[0], part)
+                raise different_columns(parts[0], part)
             for at in part.groups:
                 group = items(own, _GROUPS)[at]
                 zones = np.concatenate([*_decided(part, at, table, columns, decider, done)])

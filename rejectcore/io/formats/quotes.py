@@ -6,12 +6,12 @@ from functools import cache
 
 from rejectcore.io.formats.numbers import is_gap, is_number
 
-BACKSLASH_QUOTE = '\\"'
+_BACKSLASH_QUOTE = '\\"'
 
 
 def doubled(line: str, delimiter: str) -> str:
     r"""The line with `""` for each `\"`, unless it is good CSV as it stands, as `"C:\"` is."""
-    if BACKSLASH_QUOTE not in line:
+    if _BACKSLASH_QUOTE not in line:
         return line
     standard, escaped, inside_a_cell = _patterns(delimiter)
     body = line.rstrip("\r\n")

@@ -1,4 +1,4 @@
-"""The rows of a delimited text file, with their line numbers. This is the slow and careful way."""
+"""The rows of a delimited text file, with their line numbers. It is slower than Arrow."""
 
 import csv
 import itertools
@@ -45,7 +45,7 @@ def records(lines: Iterable[str], dialect: Dialect) -> Iterator[Record]:
             elif len(cells) == width:
                 if any(map(str.strip, cells)) and not comment.match(cells[0]):
                     yield line, last, cells
-            elif not is_aside(cells):
+            elif not is_no_case(cells):
                 if len(cells) < named or any(map(str.strip, cells[width:])):
                     raise _wrong_width(line, cells, named, dialect, is_last=not any(body))
                 yield line, last, (cells + [""] * width)[:width]
@@ -55,7 +55,7 @@ def records(lines: Iterable[str], dialect: Dialect) -> Iterator[Record]:
         raise _unclosed(line, "") from None
 
 
-def is_aside(cells: list[str]) -> bool:
+def is_no_case(cells: list[str]) -> bool:
     """Whether a row of the wrong width is no case at all."""
     return is_filler(cells) or (cells[0].startswith(("#", "%")) and not is_gap(cells[0]))
 

@@ -86,8 +86,10 @@ class SheetPart:
         book = self.archive.read("xl/workbook.xml")
         placeholders = (b"", b"0") if re.search(rb"fullCalcOnLoad=.(1|true)", book) else (b"",)
         # Cell by cell is slow, so first look for the end of a formula that has no true value.
-        lacking = rb"f>\s*<(?!(?:\w+:)?v>(?:[^<%b]|0[^<]))" % placeholders[-1]
-        if not re.search(lacking, sheet) and not any(kind in sheet for kind in (b'"e"', b"'e'")):
+        formula_without_value = rb"f>\s*<(?!(?:\w+:)?v>(?:[^<%b]|0[^<]))" % placeholders[-1]
+        if not re.search(formula_without_value, sheet) and not any(
+            kind in sheet for kind in (b'"e"', b"'e'")
+        ):
             return {}
         uncalculated, calculated = defaultdict[int, list[int]](list), set()
         for number, row in numbered_rows(sheet):

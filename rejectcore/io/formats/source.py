@@ -96,7 +96,8 @@ def size_on_disk(source: Source) -> int:
     if isinstance(source, NamedBytes) or str(source) == "-":
         return 0
     with suppress(OSError, ValueError):  # `load` says what is wrong
-        return Path(source).stat().st_size * Path(source).is_file()
+        if Path(source).is_file():
+            return Path(source).stat().st_size
     return 0
 
 

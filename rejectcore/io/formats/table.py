@@ -86,7 +86,9 @@ class Table:
     def place(self, column: int, row: int) -> str:
         """Starts a sentence about a cell."""
         where = f"{'On' if self.unit == 'line' else 'In'} {self.unit} {self.locate([row])[0]:,}"
-        return f"{where}, {'the column ' * bool(self.titles[column])}{self.describe(column)}"
+        if self.titles[column]:
+            return f"{where}, the column {self.describe(column)}"
+        return f"{where}, {self.describe(column)}"
 
     def placed_batches(self, column: int) -> Iterator[tuple[Cells, Place]]:
         start = 0
@@ -135,7 +137,6 @@ class Columns:
     """Columns in memory."""
 
     arrays: Sequence[Cells]  # each a pyarrow.ChunkedArray
-    head: "Columns | None" = None  # the first rows as written, where some columns are parsed
 
     @staticmethod
     def of_rows(rows: Iterable[Sequence[str]], width: int) -> "Columns":
@@ -161,8 +162,6 @@ class Columns:
         return (chunk for chunk in self.arrays[column].chunks if len(chunk))
 
     def take(self, column: int, rows: np.ndarray) -> list[str]:
-        if self.head and rows.max(initial=0) < len(self.head):
-            return self.head.take(column, rows)
         return take_texts(self.batches(column), rows)
 
     def table(

@@ -63,9 +63,10 @@ def _write(data: bytearray, kind: int, value: Any) -> None:
     elif kind == STRUCT:
         last = 0
         for number, (inner, content) in sorted(value.items()):
-            is_near = 0 < number - last < 16
-            data.append((number - last) * is_near << 4 | inner)
-            if not is_near:
+            if 0 < number - last < 16:
+                data.append((number - last) << 4 | inner)
+            else:
+                data.append(inner)
                 _write(data, I16, number)
             if inner > FALSE:
                 _write(data, inner, content)

@@ -87,7 +87,8 @@ def _only_table(book: CalamineWorkbook, titles: list[str]) -> str:
             row for _, row in islice(filled_rows(book.get_sheet_by_name(title), {}), _HEAD_ROWS)
         ]
         layout = find_layout(head)
-        filled += [title] * bool(head)
+        if head:
+            filled.append(title)
         if layout and len(layout.names) > 1 and len(head) - layout.start > 1:
             tables.append(title)
     options = tables or filled
@@ -106,7 +107,7 @@ def _read_sheet(
 
     head = list(islice(rows(), _HEAD_ROWS))
     if not head or sheet.start is None:
-        below = f" below row {skip:,}" * bool(skip)
+        below = f" below row {skip:,}" if skip else ""
         raise InputError(f"The sheet {shown(sheet.name)} is empty{below}", "choose one with scores")
     layout, first_column = find_layout([row for _, row in head]), sheet.start[1] + 1
     if sheet.width == 1 and layout is None:
@@ -170,7 +171,7 @@ def _read_sheet(
 def _read_lines(name: str, lines: dict[int, str]) -> Table:
     """A CSV file that was opened with the wrong separator has its lines in one column."""
     text = "\n".join(lines.get(number, "") for number in range(1, max(lines) + 1))
-    table = read_delimited(name, text.encode(), "utf-8", as_written=True)
+    table = read_delimited(name, text.encode(), "utf-8")
     cases = table.locate(range(table.rows))
     comments = sorted(number for number in lines.keys() - set(cases) if number > cases[0])
     return replace(table, comments=tuple(comments))

@@ -1,5 +1,6 @@
 """What each format's writer needs to copy a file and add a column of decisions."""
 
+import codecs
 from collections.abc import Sequence
 from typing import Protocol
 
@@ -27,3 +28,15 @@ class Decisions(Protocol):
 
     def decide(self, table: Table) -> Zones:
         """For that table, or for a part of it."""
+
+
+def exact_codec(encoding: str, head: bytes) -> tuple[str, str]:
+    """The encoding and error handler with which a copy keeps every byte of a file.
+
+    A file that starts in ASCII is copied as UTF-8, in which any decision's name can be written.
+    """
+    if encoding in ("ascii", "utf-8-sig"):
+        encoding = "utf-8"
+    elif encoding in ("utf-16", "utf-32"):
+        encoding += "-le" if head.startswith(codecs.BOM_UTF16_LE) else "-be"
+    return encoding, "surrogateescape" if encoding in ("utf-8", "cp1252") else "strict"

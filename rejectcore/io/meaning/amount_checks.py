@@ -100,7 +100,7 @@ def another_unit(inspection: Inspection) -> None:
 
 
 def as_weights(inspection: Inspection) -> list[str]:
-    """A reviewer takes one row at a time, whatever money is in it."""
+    """Asks what a cap counts where the weights are amounts, since a reviewer takes rows."""
     table, choices, column = (
         inspection.table,
         inspection.choices,

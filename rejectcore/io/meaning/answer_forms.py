@@ -98,7 +98,7 @@ def form_of(table: Table, choices: Choices, into: Proposal | None = None) -> For
         _refuse_positive(choices)
     else:
         found.classes = read_classes(table, found.label, choices.codes)
-        found.positive = _right_answer(found, label, found.classes, choices)
+        found.positive = _right_answer_code(found, label, found.classes, choices)
     _settle_confidence(found, found.free)
     if "predicted" in found.roles and len(found.classes.keys) == 2:
         _refuse_one_sided(found.profiles[found.scores[0]], found.profiles[found.roles["predicted"]])
@@ -175,13 +175,13 @@ def verdict_among(free: list[Profile]) -> Profile | None:
 
 
 def _is_verdict(column: Profile) -> bool:
-    """Such as `is_correct`, but not `correct_answer` with A to D."""
+    """Whether a column marks right answers: `is_correct`, but not `correct_answer` with A to D."""
     is_named = (_RIGHT | _WRONG - {"not"}).intersection(names.words(column.title))
-    return bool(is_named) and _meaning_yes(column.distinct) is not None
+    return bool(is_named) and _value_meaning_yes(column.distinct) is not None
 
 
-def _meaning_yes(keys: list[str] | tuple[str, ...]) -> str | None:
-    """Of one or two values such as 0 and 1. It is empty where the only value means no."""
+def _value_meaning_yes(keys: list[str] | tuple[str, ...]) -> str | None:
+    """Which of one or two values such as 0 and 1 means yes. Empty if the only one means no."""
     yes = [key for key in keys if key in _RIGHT or names.is_yes(key)]
     no = [key for key in keys if key in _WRONG or names.is_no(key)]
     is_plain = keys and len(yes) <= 1 >= len(no) and len(yes + no) == len(keys)
@@ -197,7 +197,7 @@ def _of_classes(free: list[Profile]) -> list[Profile]:
 
 
 def _predictions(label: Profile, free: list[Profile]) -> list[Profile]:
-    """By their name, or else by having the label's classes."""
+    """The columns of predicted classes, found by name or by having the label's classes."""
     columns, own = _of_classes(free), set(label.distinct)
     alike = [each for each in columns if 2 * len(own & {*each.distinct}) > len(each.distinct)]
     named = [each for each in alike if names.is_prediction(each.title)]
@@ -264,8 +264,8 @@ def _pattern(found: Proposal, classes: Classes) -> str | None:
     return next(iter(patterns), None)
 
 
-def _right_answer(found: Proposal, label: Profile, classes: Classes, choices: Choices) -> int:
-    """Its code, which lies past the last class where every answer is wrong."""
+def _right_answer_code(found: Proposal, label: Profile, classes: Classes, choices: Choices) -> int:
+    """The class code of a right answer. If every answer is wrong, it is past the last class."""
     if len(classes.keys) > 2:
         if verdict := verdict_among(found.free):
             raise InputError(
@@ -279,7 +279,7 @@ def _right_answer(found: Proposal, label: Profile, classes: Classes, choices: Ch
         )
     if choices.positive is not None:
         return classes.find(choices.positive)
-    yes = _meaning_yes(classes.keys)
+    yes = _value_meaning_yes(classes.keys)
     is_meant = _is_verdict(label) or (choices.label and not names.label_rank(label.title))
     if yes is None or not is_meant:
         text = (

@@ -43,24 +43,24 @@ def answers_of(
     inspections = [
         Inspection(table, form.found, each) for form, each in zip(forms, models, strict=True)
     ]
-    said, *_ = [inspect_columns(each) for each in inspections]
+    remarks, *_ = [inspect_columns(each) for each in inspections]
     read = [
-        with_gaps(table, form, each, _stage(progress, at, len(models)))
+        with_gaps(table, form, each, _progress_between(progress, at, len(models)))
         for at, (form, each) in enumerate(zip(forms, models, strict=True))
     ]
-    cases = _finished(table, forms[0].found, choices, read[0], read[0].scores)
+    cases = _without_gaps(table, forms[0].found, choices, read[0], read[0].scores)
     if len(read) > 1:
         lacks = np.any([np.isnan(each.scores) | ~each.is_labelled for each in read], axis=0)
         compared = [
-            _finished(table, form.found, choices, each, np.where(lacks, np.nan, 0))
+            _without_gaps(table, form.found, choices, each, np.where(lacks, np.nan, 0))
             for form, each in zip(forms, read, strict=True)
         ]
         compared = [replace(each, chosen_among=len(read)) for each in compared]
         cases = replace(cases, compared=tuple(compared), chosen_among=len(read))
-    return inspect_values(inspections[0], replace(cases, notices=(*cases.notices, *said)))
+    return inspect_values(inspections[0], replace(cases, notices=(*cases.notices, *remarks)))
 
 
-def _stage(progress: Progress | None, at: int, models: int) -> Progress:
+def _progress_between(progress: Progress | None, at: int, models: int) -> Progress:
     return lambda done: progress((at + done) / models) if progress else None
 
 
@@ -73,8 +73,8 @@ def with_gaps(
 ) -> Cases:
     """Every row. `known` is a policy's notation; its cases may lack labels, or have new classes."""
     found, family, truth = form.found, form.family, form.found.classes
-    said: list[str] = []
-    notation = known or notation_of(found, found.scores[0], choices, said)
+    remarks: list[str] = []
+    notation = known or notation_of(found, found.scores[0], choices, remarks)
     chosen = None
     if family and form.takes_surest:
         pairs = tuple((name, table.names[at]) for at, name in family.classes.items())
@@ -94,14 +94,16 @@ def with_gaps(
     class_names: tuple[str, ...] = ()
     if truth is not None and found.label is not None:
         is_labelled, label = truth.codes != MISSING, table.describe(found.label)
-        complain = _refuse if known is None else lambda error: said.append(_as_wrong(error))
+        complain = _refuse if known is None else lambda error: remarks.append(_as_wrong(error))
         if found.positive is not None:
             is_right = truth.codes == found.positive
         elif family and chosen is not None:
             answers = _codes_of_columns(list(family.classes.values()), truth, label, complain)
             is_right = np.append(answers, _NO_CLASS)[chosen] == truth.codes
         else:
-            is_right = _agrees(table, found.roles["predicted"], truth, label, choices, said)
+            is_right = _is_prediction_right(
+                table, found.roles["predicted"], truth, label, choices, remarks
+            )
         if found.positive is None:
             columns, class_names = {"class": truth.codes}, truth.names
     right = truth.names[found.positive :][:1] if truth and found.positive is not None else ()
@@ -121,7 +123,7 @@ def with_gaps(
         negative_name=WRONG,
         column_names=column_names,
         reading=_reading(table, form, choices, right),
-        notices=(*table.notices, *said),
+        notices=(*table.notices, *remarks),
         class_names=class_names,
         answers=choices.remembered,
     )
@@ -142,24 +144,24 @@ def _codes_of_columns(
     """Each column's class, as a code of the true ones."""
     known = {spelled(name): code for code, name in enumerate(truth.names)}
     answers = [known.get(spelled(name), _NO_CLASS) for name in classes]
-    if lacking := [name for code, name in enumerate(truth.names) if code not in answers]:
-        (complain if len(lacking) < len(truth.names) else _refuse)(
+    if absent := [name for code, name in enumerate(truth.names) if code not in answers]:
+        (complain if len(absent) < len(truth.names) else _refuse)(
             InputError(
-                f"The true class {listed(lacking, 'or')} in {label} has no column of its own",
+                f"The true class {listed(absent, 'or')} in {label} has no column of its own",
                 (
                     "add that column, spell the class as the header does, or leave its rows out "
                     "with ",
-                    Control("missing", "None" if lacking[0] == NONE else lacking[0]),
+                    Control("missing", "None" if absent[0] == NONE else absent[0]),
                 ),
             )
         )
     return np.array(answers)
 
 
-def _agrees(
-    table: Table, column: int, truth: Classes, label: str, choices: Choices, said: list[str]
+def _is_prediction_right(
+    table: Table, column: int, truth: Classes, label: str, choices: Choices, remarks: list[str]
 ) -> Flags:
-    """A prediction that is missing is no right one."""
+    """Where the predicted class is the true one. A missing prediction is wrong."""
     predicted, described = true_classes(table, column, choices.codes), table.describe(column)
     matches = [truth.match(name) for name in predicted.names]
     strange = [code for code, match in enumerate(matches) if match is None]
@@ -182,7 +184,7 @@ def _agrees(
                 fix,
             )
     if strange:
-        said.append(
+        remarks.append(
             f"No true class is {listed([predicted.names[code] for code in strange], 'or')}, so "
             f"those answers in {described} count as wrong. If that is a spelling, correct it."
         )
@@ -192,7 +194,7 @@ def _agrees(
 
 
 def _look_alike(first: str, second: str) -> bool:
-    """`class_11` and `class_12` do not."""
+    """Whether two classes may be one, misspelled. `class_11` and `class_12` are two."""
     one, other = (names.words(name) for name in (first, second))
     if [*filter(str.isdecimal, one)] != [*filter(str.isdecimal, other)]:
         return False
@@ -200,9 +202,11 @@ def _look_alike(first: str, second: str) -> bool:
 
 
 def with_roles(table: Table, found: Proposal, cases: Cases, used: Flags) -> tuple[Cases, Flags]:
-    """With their weights, counts, groups and parts, and the rows that these leave in use."""
-    read, used, said = read_further(table, found.roles, used)
-    return replace(cases, columns={**cases.columns, **read}, notices=(*cases.notices, *said)), used
+    """The cases with their weights, counts, groups and split, and the rows still in use."""
+    read, used, remarks = read_further(table, found.roles, used)
+    return replace(
+        cases, columns={**cases.columns, **read}, notices=(*cases.notices, *remarks)
+    ), used
 
 
 def spelled_out(cases: Cases) -> Cases:
@@ -211,12 +215,12 @@ def spelled_out(cases: Cases) -> Cases:
     return cases if counts is None else counted(replace(cases, columns=columns), counts)
 
 
-def _finished(
+def _without_gaps(
     table: Table, found: Proposal, choices: Choices, cases: Cases, scores: np.ndarray
 ) -> Cases:
     gaps = Gaps(table, choices.strict)
-    lacking = "confidence or prediction" if cases.notation.needs_prediction else "confidence"
-    used = ~gaps.add(0, **{lacking: np.isnan(scores)}, label=~cases.is_labelled)
+    absent = "confidence or prediction" if cases.notation.needs_prediction else "confidence"
+    used = ~gaps.add(0, **{absent: np.isnan(scores)}, label=~cases.is_labelled)
     cases, used = with_roles(table, found, cases, used)
     counts = cases.columns.get("count")
     every = cases if counts is None else replace(cases, columns={**cases.columns, "weight": counts})
@@ -246,7 +250,9 @@ def _reading(table: Table, form: Form, choices: Choices, right: Sequence[str]) -
             f"the {'smallest' if is_lower else 'largest'} of the {len(found.scores):,} "
             f"columns {source} to {table.describe(found.scores[-1])}"
         )
-    parts = [f"Confidence from {source}" + " (lower is surer)" * is_lower]
+    parts = [f"Confidence from {source}"]
+    if is_lower:
+        parts[0] += " (lower is surer)"
     if form.family and not form.takes_surest:
         parts.append(f"answers from the largest of {shown(form.family.pattern)}")
     parts += [f"{ROLES[role].noun} from {table.describe(at)}" for role, at in found.roles.items()]

@@ -67,7 +67,7 @@ def label_among(table: Table, free: list[Profile], scores: list[Profile]) -> Pro
         raise InputError(
             f"No column holds classes such as 0 and 1, among {listed(table.names)}",
             "add each case's true label, or name the column that has it"
-            + each_a_class * is_all_scores,
+            + (each_a_class if is_all_scores else ""),
             None if is_all_scores else "label",
         )
     options.sort(key=lambda each: (not each.could_be_truth, each.classes != 2, -rank(each)))
@@ -116,7 +116,7 @@ def score_among(table: Table, free: list[Profile], label: Profile | None) -> Pro
         return unread  # reading it gives the error, with its line
     if unread:
         text = (
-            f"{unread.described} may be the score, but {_why_unread(unread)}. Or does another "
+            f"{unread.described} may be the score, but {_why_unreadable(unread)}. Or does another "
             "column hold the scores?"
         )
         return Question("score", text, tuple(each.option for each in options))
@@ -183,7 +183,7 @@ def _strength(column: Profile, label: Profile | None) -> Association:
     return association(is_first[rows], values[rows])
 
 
-def _why_unread(column: Profile) -> str:
+def _why_unreadable(column: Profile) -> str:
     if UNCALCULATED in column.cells:
         return "its formulas have no stored values; open and save it in a spreadsheet program"
     if any(cell.startswith("[") for cell in column.cells):

@@ -28,14 +28,14 @@ def spelled(name: str) -> str:
 
 
 def has_fractions(column: Profile) -> bool:
-    """Its first cells mostly tell, which spares a wide table the study of every column."""
+    """Whether a column holds fractions. Its first cells mostly tell, which saves time."""
     first = [number_of(cell) for cell in column.table.head(column.column, _GLANCE)]
     fractions = sum(number is not None and not number.is_integer() for number in first)
     return fractions > _GLANCE / 2 or column.is_fractional
 
 
 def patterns_for(classes: Sequence[str], free: Iterable[Profile]) -> list[str]:
-    """Those that have a column for the most of these classes, if that is half of them or more."""
+    """The patterns with a column for the most classes, if that is half of them or more."""
     wanted = set(map(spelled, classes))
     found: dict[str, list[Profile]] = defaultdict(list)
     for each in free:

@@ -42,7 +42,7 @@ class Classes:
         return None
 
     def without(self, labels: Sequence[str], *, with_rows: bool = True) -> "Classes":
-        """The rows with these labels have none."""
+        """The same classes, with these labels counted as missing."""
         kept = [code for code, name in enumerate(self.names) if name not in labels]
         places = np.full(len(self.keys) + 1, MISSING, self.codes.dtype)
         places[kept] = range(len(kept))

@@ -28,7 +28,7 @@ def looks_like_code(number: float) -> bool:
 
 
 def may_be_code(number: float) -> bool:
-    """Any other large whole number is one only if it comes several times."""
+    """Whether a value may be a code. An unusual large integer must come several times."""
     return looks_like_code(number) or (abs(number) > 50 and float(number).is_integer())
 
 
@@ -111,4 +111,6 @@ def label_codes(classes: Classes) -> list[str]:
     real = [key for key in classes.keys if not is_code(key)]
     if len(real) == 1 and "-1" in classes.keys and names.usual_positive([*real, "-1"]):
         real.append("-1")
-    return [name for name in classes.names if class_key(name) not in real] * (len(real) == 2)
+    if len(real) != 2:
+        return []
+    return [name for name in classes.names if class_key(name) not in real]

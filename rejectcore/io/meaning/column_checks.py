@@ -72,13 +72,13 @@ def about_predictions(inspection: Inspection) -> list[str]:
             *predictions.about_confidence(truth, score, columns, is_label_chosen=is_chosen)
         )
     predicted = [found.profiles[at] for role, at in found.roles.items() if role == "predicted"]
-    said: list[str] = [
+    remarks: list[str] = [
         predictions.about_rival(rival, columns[0])
         for rival in rivals
         if (columns := predictions.predicting(truth, rival, [*predicted, *free]))
     ]
     if cases.count < predictions.FEWEST_TO_DOUBT:
-        return said
+        return remarks
     if cases.curve.auc in (0, 1):
         others = predictions.other_truths(truth, free)
         if others and choices.label is None:
@@ -88,10 +88,15 @@ def about_predictions(inspection: Inspection) -> list[str]:
             )
             options = tuple(each.option for each in (*others, truth.label))
             raise AmbiguousFile(Question("label", text, options))
-        said.append(predictions.about_cut(truth.label, others))
-    elif is_open and score.certainty == 1 and cases.curve.auc < _USELESS_AUC:
-        said += [predictions.about_lone_confidence(truth.label, score)] * (len(score.distinct) > 2)
-    return said
+        remarks.append(predictions.about_cut(truth.label, others))
+    elif (
+        is_open
+        and score.certainty == 1
+        and cases.curve.auc < _USELESS_AUC
+        and len(score.distinct) > 2
+    ):
+        remarks.append(predictions.about_lone_confidence(truth.label, score))
+    return remarks
 
 
 def about_counts(inspection: Inspection) -> list[str]:

@@ -55,7 +55,7 @@ def read_cases_a_row(table: Table, column: int, used: Flags) -> Read:
 
 
 def read_amounts(table: Table, column: int, used: Flags, codes: Sequence[str] = ()) -> Read:
-    """A case without one stays, since it takes up a review."""
+    """Each case's amount. A case without one stays, since it takes up a review."""
     reader = Amounts([code.lower() for code in codes], codes_of_amounts(codes))
     amounts = reader.read(table, column)
     choices = (
@@ -70,14 +70,14 @@ def read_amounts(table: Table, column: int, used: Flags, codes: Sequence[str] = 
         ~((amounts > LARGEST_AMOUNT) & used),
         "give a finite amount, in a larger unit if need be",
     )
-    said = []
+    remarks = []
     if (gaps := np.flatnonzero(np.isnan(amounts) & used)).size:
         where = places(table.unit, table.locate(gaps[:5].tolist()), gaps.size)
-        said.append(
+        remarks.append(
             f"The amount is missing in {counted(gaps.size, 'row')}: {where}. A table by amount "
             "sends such cases to review, and they are costed at the mean amount."
         )
-    return Read(amounts, notice=" ".join(said).strip())
+    return Read(amounts, notice=" ".join(remarks).strip())
 
 
 def read_groups(table: Table, column: int, used: Flags) -> Read:
@@ -137,13 +137,13 @@ def read_further(
     table: Table, roles: Mapping[str, int], used: Flags, codes: Sequence[str] = ()
 ) -> tuple[dict[str, Any], Flags, list[str]]:
     """The columns of the further roles, the rows that are still used, and what was left out."""
-    read, said = {}, []
+    read, remarks = {}, []
     for content, reader in (READERS | {"amounts": partial(read_amounts, codes=codes)}).items():
         for role in (role for role in roles if ROLES[role].holds == content):
             read[role], is_kept, notice = reader(table, roles[role], used)
             used = used & is_kept
-            said += [notice] if notice else []
-    return read, used, said
+            remarks += [notice] if notice else []
+    return read, used, remarks
 
 
 def _require(table: Table, column: int, values: Floats, is_valid: Flags, fix: str) -> None:

@@ -38,7 +38,7 @@ def without_times(texts: Cells) -> Cells:
 
 
 def are_dates(texts: Sequence[str], title: str) -> bool:
-    """Whether most of these are, in some order."""
+    """Whether most of these texts are dates, in some order of day and month."""
     probed = texts[:: max(len(texts) // _PROBED, 1)]
     found = sum(any(_day(text, title, order) for order in _ORDERS) for text in probed)
     return 2 * found > len(probed)

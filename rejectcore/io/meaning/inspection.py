@@ -62,7 +62,7 @@ class Inspection:
 
     @cached_property
     def curve(self) -> Curve | None:
-        """Of the cases with a label and a score, where they hold both classes."""
+        """The ROC curve of the cases with a label and a score, if they hold both classes."""
         if self.purpose == "fit":
             return self.cases.curve
         cases = self.cases.usable(True if self.cases.weights is None else self.cases.weights > 0)

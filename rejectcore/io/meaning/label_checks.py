@@ -37,7 +37,7 @@ def unknown_labels(inspection: Inspection) -> list[str]:
     found, fitted = inspection.found, inspection.fitted
     if found.classes is None or found.label is None or NONE in inspection.choices.missing:
         return []
-    gaps, strange = _doubtful(inspection, found.classes)
+    gaps, strange = _ambiguous_labels(inspection, found.classes)
     label = inspection.table.describe(found.label)
     if gaps and fitted is None:
         real = "it is a real class" if inspection.choices.defer else "such cases are negative"
@@ -59,16 +59,16 @@ def unknown_labels(inspection: Inspection) -> list[str]:
     positive = None if found.positive is None else found.classes.names[found.positive]
     found.classes = found.classes.without(gaps)
     found.positive = None if positive is None else found.classes.match(positive)
-    said = f"Cases labelled {listed(gaps, 'or')} count as having no label"
+    sentence = f"Cases labelled {listed(gaps, 'or')} count as having no label"
     real = "that is a real class" if inspection.choices.defer else "they are all negative"
-    return [Notice.of(said, f"; if {real}, give ", Control("missing", NONE), ".")]
+    return [Notice.of(sentence, f"; if {real}, give ", Control("missing", NONE), ".")]
 
 
 def with_real_labels(inspection: Inspection) -> Cases:
     """Where the user says that no label is a code, a policy remembers the doubtful ones."""
     classes = inspection.found.classes
     if classes is not None and NONE in inspection.choices.missing:
-        gaps, strange = _doubtful(inspection, classes)
+        gaps, strange = _ambiguous_labels(inspection, classes)
         inspection.note(real_codes=(*inspection.cases.notation.real_codes, *gaps, *strange))
     return inspection.cases
 
@@ -77,7 +77,7 @@ def _as_codes(labels: list[str]) -> tuple[str, ...]:
     return tuple("None" if label == NONE else label for label in labels)
 
 
-def _doubtful(inspection: Inspection, classes: Classes) -> tuple[list[str], list[str]]:
+def _ambiguous_labels(inspection: Inspection, classes: Classes) -> tuple[list[str], list[str]]:
     """The labels that seem to be gaps, and those that could be of either class."""
     found, choices, fitted = inspection.found, inspection.choices, inspection.fitted
     own = [*(fitted.classes or ()), *fitted.notation.real_codes] if fitted else []
@@ -97,7 +97,7 @@ def _doubtful(inspection: Inspection, classes: Classes) -> tuple[list[str], list
         gaps = [name for name in others if means_unlabelled(name) and not is_signed]
     real = classes.without(gaps, with_rows=False)
     if fitted and fitted.classes and fitted.classes[0] != f"not {fitted.classes[1]}":
-        return gaps, _not_the_policys(real, fitted.classes, choices.positive, own)
+        return gaps, _unknown_to_policy(real, fitted.classes, choices.positive, own)
     pair = [key for key in real.keys if any(key in words for words in SYNONYMS)]
     is_coded = names.usual_positive(pair) is not None
     words = (name for name in real.names if class_key(name) not in pair and number_of(name) is None)
@@ -105,7 +105,7 @@ def _doubtful(inspection: Inspection, classes: Classes) -> tuple[list[str], list
 
 
 def _is_gap_among_many(name: str, classes: Classes) -> bool:
-    """Among many numbered classes, 9 is one of them."""
+    """Whether a label is a code for a gap. Among many numbered classes, 9 is a class."""
     number = number_of(name)
     if number is None:
         return means_unlabelled(name) and class_key(name) not in DOUBTFUL_GAPS
@@ -113,7 +113,7 @@ def _is_gap_among_many(name: str, classes: Classes) -> bool:
 
 
 def _never_predicted(inspection: Inspection, labels: list[str]) -> list[str]:
-    """A model that answers "unknown" has that class."""
+    """The gap-like labels that are never predicted. A model may have a class "unknown"."""
     found, classes = inspection.found, inspection.found.classes
     assert classes is not None
     gaps = [name for name in labels if _is_gap_among_many(name, classes)]
@@ -126,7 +126,7 @@ def _never_predicted(inspection: Inspection, labels: list[str]) -> list[str]:
     ]
 
 
-def _not_the_policys(
+def _unknown_to_policy(
     real: Classes, classes: tuple[str, str], given: str | None, own: list[str]
 ) -> list[str]:
     if given is not None and class_key(given) == class_key(classes[1]):

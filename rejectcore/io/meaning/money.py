@@ -59,7 +59,7 @@ class Amounts:
         return self._without_codes(joined(batches, table.rows).astype(np.float64, copy=False))
 
     def of(self, values: ArrayLike) -> Floats:
-        """The same for values in memory."""
+        """Values in memory as amounts, with NaN for a gap."""
         cells = inputs.column(values, "amounts")
         if cells.dtype.kind not in "OUS":
             return self._without_codes(inputs.numbers(cells, "amounts").astype(np.float64))
@@ -121,7 +121,7 @@ class Amounts:
         return -number if is_negative or found["sign"] not in (None, "+") else number
 
     def _mark(self, found: re.Match[str], usual: Mark) -> str:
-        """For 1,200 or 1.200. Money has no three decimals, unless other cells say so."""
+        """The decimal mark of 1,200 or 1.200. Money has no three decimals unless others do."""
         currency = _currency(found)
         if currency in self.marks:
             return self.marks[currency]
@@ -135,7 +135,7 @@ class Amounts:
 
 
 def currencies_in(table: Table, column: int) -> list[str]:
-    """As they are written, in the order in which they first come."""
+    """The currencies as they are written, in the order in which they first come."""
     if not any(map(is_money, table.sample(column))):
         return []
     reader = Amounts()

@@ -14,20 +14,20 @@ from rejectcore.io.meaning.proposal import Proposal
 from rejectcore.io.meaning.scores import ScoreColumn
 
 
-def score_columns(found: Proposal, choices: Choices, said: list[str]) -> list[ScoreColumn]:
-    """One for each chosen score. What the user should know of them is added to `said`."""
+def score_columns(found: Proposal, choices: Choices, remarks: list[str]) -> list[ScoreColumn]:
+    """One for each chosen score. What the user should know of them is added to `remarks`."""
     main, *rivals = (
-        ScoreColumn(column, notation_of(found, column, choices, said)) for column in found.scores
+        ScoreColumn(column, notation_of(found, column, choices, remarks)) for column in found.scores
     )
     if (predicted := found.roles.get("predicted")) is not None:
         score, classes = found.profiles[main.column], found.profiles[predicted]
         confidence, notices = predictions.confidence_of(found.truth, score, classes, choices)
-        said += notices
+        remarks += notices
         main = ScoreColumn(main.column, replace(main.notation, confidence=confidence), predicted)
     return [main, *rivals]
 
 
-def notation_of(found: Proposal, column: int, choices: Choices, said: list[str]) -> Notation:
+def notation_of(found: Proposal, column: int, choices: Choices, remarks: list[str]) -> Notation:
     score = found.profiles[column]
     table, cells = score.table, score.cells
     unlabelled = found.classes.codes_met if found.classes else ()
@@ -36,22 +36,22 @@ def notation_of(found: Proposal, column: int, choices: Choices, said: list[str])
     unit, element = None if is_plain else measures.unit_in(cells), 1
     if kept := [code for code in choices.codes if code not in missing]:
         written = {number_of(cell) for cell in table.sample(column)}
-        said += [
+        remarks += [
             f"{shown(code)} is a gap only among the labels, since it lies among the scores in "
             f"{score.described}."
             for code in kept
             if number_of(code) in written
         ]
     if not is_plain and (beyond := list(dict.fromkeys(measures.beyond_a_limit(cells)))):
-        said.append(
+        remarks.append(
             f"Scores such as {listed(beyond[:2])} in {score.described} count as just beyond their "
             "limit."
         )
     if unit and (plain := next(filter(is_number, cells), None)):
-        said.append(f"Scores without a unit, such as {shown(plain)}, are read as {shown(unit)}.")
+        remarks.append(f"Scores without a unit, such as {shown(plain)}, are read as {shown(unit)}.")
     if not is_plain and measures.has_pairs(cells):
-        element = _element(found.classes, found.positive)
-        said.append(
+        element = _positive_index(found.classes, found.positive)
+        remarks.append(
             f"Each cell of {score.described} holds two probabilities, and the "
             f"{('first', 'second')[element]} is read as the positive class's."
         )
@@ -67,8 +67,8 @@ def notation_of(found: Proposal, column: int, choices: Choices, said: list[str])
     )
 
 
-def _element(classes: Classes | None, positive: int | None) -> int:
-    """Tools put class 0, or the negative class, first."""
+def _positive_index(classes: Classes | None, positive: int | None) -> int:
+    """The positive class's place in a pair of probabilities. Class 0 or the negative is first."""
     if classes is None or positive is None or len(classes.keys) != 2:
         return 1
     own, other = classes.keys[positive], classes.keys[1 - positive]

@@ -23,7 +23,7 @@ class Gaps:
     strict: bool
     count: int = 0
     first: list[int] = field(default_factory=list)
-    lacking: set[str] = field(default_factory=set)
+    missing_roles: set[str] = field(default_factory=set)
     top: float | None = None  # of a policy's scale, off which a score counts as missing
 
     def add(self, start: int, **missing: Flags) -> Flags:
@@ -39,17 +39,19 @@ class Gaps:
             )
         self.count += rows.size
         self.first += (start + rows[: _NAMED_ROWS - len(self.first)]).tolist()
-        self.lacking.update(what for what, flags in missing.items() if flags.any())
+        self.missing_roles.update(what for what, flags in missing.items() if flags.any())
         return either
 
     def notices(self, verb: str = "Left out") -> list[str]:
         if not self.count:
             return []
-        lacking = " or ".join(sorted(self.lacking, reverse=True))
-        lacking += f", or one outside 0 to {self.top:g}" if self.top else ""
+        missing_roles = " or ".join(sorted(self.missing_roles, reverse=True))
+        missing_roles += f", or one outside 0 to {self.top:g}" if self.top else ""
         where = places(self.table.unit, self.table.locate(self.first), self.count)
         return [
-            Remark.of(f"{verb} {counted(self.count, 'row')} with a missing {lacking}: {where}.")
+            Remark.of(
+                f"{verb} {counted(self.count, 'row')} with a missing {missing_roles}: {where}."
+            )
         ]
 
 
@@ -72,7 +74,7 @@ def reading(table: Table, found: Proposal, choices: Choices, notation: Notation)
         parts.append(f"counts of positives from {positives} and of negatives from {negatives}")
     roles = {role: table.describe(at) for role, at in found.roles.items()}
     if notation.confidence:
-        whose = ", the first" * (len(scores) > 1)
+        whose = ", the first" if len(scores) > 1 else ""
         parts[0] += f"{whose} as the confidence in the class in {roles.pop('predicted')}"
     parts += [f"{ROLES[role].noun} from {column}" for role, column in roles.items()]
     if choices.codes:

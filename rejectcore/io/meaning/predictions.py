@@ -70,7 +70,7 @@ def confidence_of(
             "save that probability in a column of its own",
             "predicted",
         )
-    key, said = truth.positive_among(found.keys), []
+    key, remarks = truth.positive_among(found.keys), []
     if key is None and len(predicted.distinct) < 2:
         raise InputError(
             f"The predictions in {described} are {listed(found.names)}, and the labels "
@@ -79,7 +79,7 @@ def confidence_of(
         )
     if key is None:
         key = predicted.keys[int((truth.calls_of(predicted) & predicted.is_given).argmax())]
-        said.append(
+        remarks.append(
             f"The classes in {described} are named unlike the labels. "
             f"{shown(found.names[found.keys.index(key)])} is read as positive, since it goes with "
             f"{shown(truth.classes.names[truth.positive])}."
@@ -90,11 +90,11 @@ def confidence_of(
     is_percent = choices.scale == "percent" or (not choices.scale and score.certainty == 100)
     certain = 100 if is_percent else 1
     if len(score.numbers) and score.numbers.min() < certain / 2:
-        said.append(
+        remarks.append(
             f"Some scores in {score.described} are below one half, which a confidence seldom is. "
             "Check that they are not already the probability of the positive class."
         )
-    return Confidence(negative, positive, certain), said
+    return Confidence(negative, positive, certain), remarks
 
 
 def predicting(truth: Truth, score: Profile, free: Sequence[Profile]) -> list[Profile]:

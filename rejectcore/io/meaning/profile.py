@@ -33,7 +33,7 @@ class Profile:
 
     @property
     def option(self) -> str:
-        """As a flag takes it."""
+        """The column's name or position, as a flag takes it."""
         table, position = self.table, str(self.column + 1)
         by_name = table.is_named(self.column) or position in table.names
         return table.names[self.column] if by_name else position
@@ -102,7 +102,7 @@ class Profile:
 
     @cached_property
     def is_numeric(self) -> bool:
-        """Mostly so. A stray word is then reported, and does not hide the column."""
+        """Whether most cells are numbers. A stray word is reported, and does not hide them."""
         return len(self.numbers) > 0 and 2 * len(self.numbers) >= self._given
 
     @cached_property
@@ -139,7 +139,7 @@ class Profile:
 
     @property
     def is_identifier(self) -> bool:
-        """By name, or as whole numbers that count up or that never repeat."""
+        """Whether the column is an id: by name, or as integers that count up or never repeat."""
         if self.is_fractional or names.is_only_score(self.title):
             return False
         if names.is_identifier(self.title):
@@ -178,7 +178,7 @@ def association(is_positive: Flags, values: Floats | Flags) -> Association:
 
 
 def rough_numbers(digits: list[str]) -> Floats:
-    """For numbers whose decimal mark is in doubt."""
+    """A rough reading of numbers whose decimal mark is in doubt."""
 
     def roughly(text: str) -> float:
         try:

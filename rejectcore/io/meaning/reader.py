@@ -59,7 +59,9 @@ def cases_in(
     if choices.defer:
         return answers_of(table, choices, into=into, progress=progress)
     with pointing_to_defer(table, choices):
-        found = propose(table, choices, on_rows=_stage(progress, table, 0.0, 0.25), into=into)
+        found = propose(
+            table, choices, on_rows=_progress_between(progress, table, 0.0, 0.25), into=into
+        )
         return cases_of(table, found, choices, progress=progress)
 
 
@@ -73,20 +75,20 @@ def cases_of(
             score_columns(replace(found, roles={}), choices, [])[0].read(table)
         raise AmbiguousFile(*found.questions)
     gaps = Gaps(table, choices.strict)
-    on_rows = _stage(progress, table, 0.25, 0.75)
+    on_rows = _progress_between(progress, table, 0.25, 0.75)
     inspection = Inspection(table, found, choices)
-    said = [*table.notices, *inspect_columns(inspection)]
-    scores = score_columns(found, choices, said)
+    remarks = [*table.notices, *inspect_columns(inspection)]
+    scores = score_columns(found, choices, remarks)
     notation = scores[0].notation
     if notation.confidence and notation.confidence.certain == 100:
         choices = replace(choices, scale="percent")
     is_long = table.rows > MOST_ROWS_KEPT and choices.by is None
     if found.counts is not None:
-        cases = _counted(table, found, scores, choices, gaps)
+        cases = _cases_from_counts(table, found, scores, choices, gaps)
     elif is_long and len(scores) == 1 and found.roles.keys() <= {"predicted"}:
-        cases = _streamed(table, found, scores[0], choices, gaps, on_rows)
+        cases = _cases_as_curve(table, found, scores[0], choices, gaps, on_rows)
     else:
-        cases = _rows(table, found, scores, choices, gaps, on_rows, said)
+        cases = _cases_by_row(table, found, scores, choices, gaps, on_rows, remarks)
     curve = cases.curve
     if progress:
         progress(0.95)
@@ -96,7 +98,7 @@ def cases_of(
         positive = others.pop(found.positive)
         negative = others[0] if len(others) == 1 else f"not {positive}"
         cases = replace(cases, positive_name=positive, negative_name=negative)
-    cases = replace(cases, dropped_rows=gaps.count, notices=(*gaps.notices(), *said))
+    cases = replace(cases, dropped_rows=gaps.count, notices=(*gaps.notices(), *remarks))
     cases = inspect_values(inspection, cases)
     if progress:
         progress(1.0)
@@ -141,9 +143,9 @@ def read_scores(
     found = propose(table, choices, needs_label=False, into=inspection.found)
     if found.questions:
         raise AmbiguousFile(*found.questions)
-    said = [*table.notices, *inspect_columns(inspection)]
+    remarks = [*table.notices, *inspect_columns(inspection)]
     column = ScoreColumn(found.scores[0], notation, found.roles.get("predicted")).fitted(table)
-    scores = column.read(table, _stage(progress, table, 0.0, 1.0))
+    scores = column.read(table, _progress_between(progress, table, 0.0, 1.0))
     gaps = Gaps(table, choices.strict, top=notation.top)
     is_scored = ~gaps.add(0, score=np.isnan(scores))
     is_labelled = is_positive = np.zeros(table.rows, np.bool_)
@@ -159,8 +161,8 @@ def read_scores(
     cases = Cases(is_positive, scores, read | {"labelled": is_labelled})
     cases = with_segments(cases, table, found, choices)
     cases = cases if counts is None else counted(cases, counts)
-    said = [*gaps.notices("Found"), *said, *left_out]
-    return replace(named(cases, table, found, choices, column.notation), notices=tuple(said))
+    remarks = [*gaps.notices("Found"), *remarks, *left_out]
+    return replace(named(cases, table, found, choices, column.notation), notices=tuple(remarks))
 
 
 def named_label(table: Table, usual: str | None) -> int | None:
@@ -188,7 +190,7 @@ def _positive_so_far(table: Table, found: Proposal, given: str | None) -> int | 
     return code
 
 
-def _stage(progress: Progress | None, table: Table, start: float, end: float) -> OnRows:
+def _progress_between(progress: Progress | None, table: Table, start: float, end: float) -> OnRows:
     def on_rows(done: int) -> None:
         if progress:
             progress(start + (end - start) * done / table.rows)
@@ -196,7 +198,7 @@ def _stage(progress: Progress | None, table: Table, start: float, end: float) ->
     return on_rows
 
 
-def _counted(
+def _cases_from_counts(
     table: Table, found: Proposal, chosen: list[ScoreColumn], choices: Choices, gaps: Gaps
 ) -> Cases:
     if len(chosen) > 1:
@@ -206,7 +208,7 @@ def _counted(
     cases = replace(counted_rows(table, found, scores, choices), direction=choices.way)
     cases = cases.usable(cases.columns["weight"] > 0)
     positives = int(cases.is_positive.sum())
-    _require_both(table, chosen[0].column, positives, len(cases.scores) - positives, gaps)
+    _require_both_classes(table, chosen[0].column, positives, len(cases.scores) - positives, gaps)
     return cases if cases.segments else cases.on_curve(cases.curve)
 
 
@@ -219,14 +221,14 @@ def counted_rows(table: Table, found: Proposal, scores: Scores, choices: Choices
     return with_segments(cases, table, found, choices)
 
 
-def _rows(
+def _cases_by_row(
     table: Table,
     found: Proposal,
     chosen: list[ScoreColumn],
     choices: Choices,
     gaps: Gaps,
     on_rows: OnRows,
-    said: list[str],
+    remarks: list[str],
 ) -> Cases:
     assert found.classes is not None
     main, *others = chosen
@@ -234,7 +236,7 @@ def _rows(
     rivals = {table.names[each.column]: each.read(table) for each in others}
     used = ~gaps.add(0, score=np.isnan(scores), label=found.classes.codes == MISSING)
     read, used, left_out = columns.read_further(table, found.roles, used, choices.codes)
-    said += left_out
+    remarks += left_out
     counts = read.pop("count", None)
     cases = Cases(found.classes.codes == found.positive, scores, read, rivals, choices.way)
     cases = with_segments(cases, table, found, choices)
@@ -245,14 +247,14 @@ def _rows(
         cases = replace(cases, unscored=unscored)
     cases = cases.take(used)
     positives = int(np.count_nonzero(cases.is_positive))
-    _require_both(table, main.column, positives, len(cases.scores) - positives, gaps)
+    _require_both_classes(table, main.column, positives, len(cases.scores) - positives, gaps)
     if counts is None:
         return cases
     cases = counted(cases, counts[used])
     return cases.on_curve(cases.curve) if cases.is_counted and not cases.segments else cases
 
 
-def _streamed(
+def _cases_as_curve(
     table: Table, found: Proposal, score: ScoreColumn, choices: Choices, gaps: Gaps, on_rows: OnRows
 ) -> Cases:
     """Holds each score once: negatives fill one array from its start, positives from its end."""
@@ -265,15 +267,15 @@ def _streamed(
         codes = found.classes.codes[start : start + len(scores)]
         used = ~gaps.add(start, score=np.isnan(scores), label=codes == MISSING)
         is_positive = codes == found.positive
-        lacking = np.where(codes == MISSING, 2, is_positive)[~used] * 2 + ~np.isnan(scores[~used])
-        kinds += np.bincount(lacking, minlength=6)
+        gap_kinds = np.where(codes == MISSING, 2, is_positive)[~used] * 2 + ~np.isnan(scores[~used])
+        kinds += np.bincount(gap_kinds, minlength=6)
         negatives = take_rows(scores, used & ~is_positive)
         positives = take_rows(scores, used & is_positive)
         values[low : low + len(negatives)] = negatives
         values[high - len(positives) : high] = positives
         start, low, high = start + len(scores), low + len(negatives), high - len(positives)
         on_rows(start)
-    _require_both(table, found.scores[0], table.rows - high, low, gaps)
+    _require_both_classes(table, found.scores[0], table.rows - high, low, gaps)
     sides = [values[:low], values[high:]]
     if sign_of(choices.way) < 0:
         sides = [np.negative(side, out=side) for side in sides]
@@ -282,7 +284,9 @@ def _streamed(
     return Cases.of_curve(curve, unscored=unscored_shares(kinds))
 
 
-def _require_both(table: Table, score: int, positives: int, negatives: int, gaps: Gaps) -> None:
+def _require_both_classes(
+    table: Table, score: int, positives: int, negatives: int, gaps: Gaps
+) -> None:
     if gaps.count == table.rows:
         raise InputError(
             f"No row has both a label and a score in {table.describe(score)}",

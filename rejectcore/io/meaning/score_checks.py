@@ -49,27 +49,27 @@ def codes_for_a_gap(inspection: Inspection) -> None:
 
 
 def _codes(inspection: Inspection) -> Iterator[Floats]:
-    """For each model."""
+    """The codes for a gap that each model's scores seem to hold."""
     cases, fitted = inspection.cases, inspection.fitted
     if fitted is None:
         curve = cases.curve
         is_suspect = _may_end_in_a_code(*score_range(curve))
         sides = (side.values if curve.sign > 0 else -side.values[::-1] for side in curve.sides)
         yield codes.standing_apart([*sides]) if is_suspect else np.empty(0)
-        yield from (_standing_apart(each[~np.isnan(each)]) for each in cases.rivals.values())
+        yield from (_outlying_codes(each[~np.isnan(each)]) for each in cases.rivals.values())
     elif fitted.scale in _TOPS:
         strays = np.unique(_off_scale(inspection.written_scores, _TOPS[fitted.scale]))
         are_codes = len(strays) <= _MOST_CODES and all(map(codes.looks_like_code, strays))
         yield np.array([float(str(each)) for each in strays if are_codes])
     else:
-        yield _standing_apart(inspection.written_scores)
+        yield _outlying_codes(inspection.written_scores)
 
 
 def _may_end_in_a_code(*ends: float) -> bool:
     return any(np.isinf(end) or codes.may_be_code(end) for end in ends)
 
 
-def _standing_apart(scores: Scores) -> Floats:
+def _outlying_codes(scores: Scores) -> Floats:
     is_suspect = scores.size and _may_end_in_a_code(scores.min(), scores.max())
     return codes.standing_apart([np.sort(scores)]) if is_suspect else np.empty(0)
 
@@ -111,7 +111,9 @@ def _other_scales(fitted: FittedFile, scores: Floats) -> list[str] | None:
     if top := _TOPS.get(fitted.scale):
         strays = len(_off_scale(scores, top))
         may_be_percent = top == 1 and low >= 0 and 2 < high <= 100
-        fits_better = may_be_percent and _misfit(fitted, scores / 100) < _misfit(fitted, scores)
+        fits_better = may_be_percent and _zone_share_distance(
+            fitted, scores / 100
+        ) < _zone_share_distance(fitted, scores)
         # A new policy sends strays to review, so it takes more of them to stop it.
         is_guarded = fitted.notation.top is not None
         if strays > max(_MANY_STRAYS * len(scores), is_guarded) or (
@@ -126,15 +128,15 @@ def _other_scales(fitted: FittedFile, scores: Floats) -> list[str] | None:
         for cut in (pair.lower, pair.upper)
         if np.isfinite(cut)
     ]
-    misfit = _misfit(fitted, scores)
-    if (top or max(cuts, default=0) > 1) and _misfit(fitted, 100 * scores) < misfit:
+    misfit = _zone_share_distance(fitted, scores)
+    if (top or max(cuts, default=0) > 1) and _zone_share_distance(fitted, 100 * scores) < misfit:
         return ["probability"]
     # Probabilities for a policy of logits. A model that is stuck has no such spread.
     is_outside = any(not 0 <= cut <= 1 for cut in cuts)
     return [] if not top and is_outside and high - low > 0.5 and misfit > 0.5 else None
 
 
-def _misfit(fitted: FittedFile, scores: Floats) -> float:
+def _zone_share_distance(fitted: FittedFile, scores: Floats) -> float:
     """How far the zones' shares lie from those of the fitting file."""
     decisions = np.array([pair.decide(scores) for pair in pairs_of(fitted.rule)])
     shares = [np.mean(decisions == code) for code in (NEGATIVE, REJECT, POSITIVE)]

@@ -22,7 +22,6 @@ from rejectcore.io.formats.arrays import (
 )
 from rejectcore.io.formats.measures import to_measures, unit_in
 from rejectcore.io.formats.numbers import NotANumber, Place, bare, is_gap, to_numbers
-from rejectcore.io.formats.prefetch import mapped_ahead
 from rejectcore.io.formats.table import Table, joined
 from rejectcore.io.meaning.classes import class_key, encoded
 
@@ -39,7 +38,7 @@ class ScoreColumn:
     direction: Direction = "higher"  # which of those is the surest
 
     def fitted(self, table: Table) -> "ScoreColumn":
-        """With this table's unit, unless earlier scores had one."""
+        """The same column with this table's unit, unless earlier scores had one."""
         if self.notation.unit is not None or not table.rows:
             return self
         unit = unit_in(table.head(self.column, _ROWS_FOR_A_UNIT))
@@ -56,7 +55,7 @@ class ScoreColumn:
         if confidence is None or self.predicted is None:
             yield from self._as_written(table)
             return
-        sides, start = _sides(table, self.predicted, confidence), 0
+        sides, start = _predicted_classes(table, self.predicted, confidence), 0
         for scores in self._as_written(table):
             if (is_odd := (scores < 0) | (scores > confidence.certain)).any():
                 row = int(is_odd.argmax())
@@ -99,18 +98,14 @@ def surest(
 ) -> tuple[Scores, NDArray[np.int16]]:
     """The surest of each row's scores, and which has it: of equals, the first. A gap is NaN.
 
-    It holds only a few columns at a time.
+    It holds one column at a time.
     """
     sign, chosen = sign_of(direction), np.zeros(table.rows, np.int16)
     best = np.full(table.rows, -np.inf)
-
-    def numbers(fetched: tuple[int, list[Cells]]) -> Scores:
-        column, cells = fetched
-        scores = ScoreColumn(column, notation).read(replace(table, batches=lambda _: cells))
-        return scores if sign > 0 else -scores
-
-    fetched = ((column, list(table.batches(column))) for column in columns)
-    for at, scores in enumerate(mapped_ahead(numbers, fetched)):
+    for at, column in enumerate(columns):
+        scores = ScoreColumn(column, notation).read(table)
+        if sign < 0:
+            scores = -scores
         np.putmask(chosen, scores > best, at)
         np.maximum(best, scores, out=best)
         progress((at + 1) / len(columns))
@@ -126,7 +121,7 @@ def without_prediction(table: Table, column: int, notation: Notation) -> Flags:
     return np.concatenate(parts)
 
 
-def _sides(table: Table, column: int, confidence: Confidence) -> NDArray[np.int8]:
+def _predicted_classes(table: Table, column: int, confidence: Confidence) -> NDArray[np.int8]:
     """Each row's predicted class."""
     known = {class_key(word): at for at, words in enumerate(confidence.spellings) for word in words}
     sides, start = np.empty(table.rows, np.int8), 0

@@ -110,7 +110,7 @@ def _in_order(value: str) -> tuple[float, str, str]:
 
 
 def _banded(name: str, numbers: Floats) -> tuple[Segments, Integers]:
-    """About equally full, between round numbers."""
+    """Numbers in bands that are about equally full and end at round numbers."""
     finite = numbers[np.isfinite(numbers)]
     cuts = np.unique(np.quantile(finite, np.arange(1, _BANDS) / _BANDS, method="lower"))
     for digits in range(2, 18):

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pytest
 
 from rejectcore import InputError, roc
-from rejectcore.io.formats import large_text, parquet as parquet_reader
+from rejectcore.io.formats import delimited, delimited_stream, parquet as parquet_reader
 from rejectcore.io.meaning import reader
 from rejectcore.io.meaning.choices import Choices
 from rejectcore.io.meaning.reader import read_cases
@@ -83,21 +83,19 @@ def test_text_read_in_blocks_is_as_read_whole(tmp_path, monkeypatch, encoding, n
     csv.writer(text).writerows([["Größe"], [], ["label", "note", "score"], *rows])
     (path := tmp_path / "cases.csv").write_bytes(text.getvalue().encode(encoding))
     whole, table = read_cases(path), reader.read_table(path)
-    monkeypatch.setattr(large_text, "_LARGE_BYTES", 0)
-    monkeypatch.setattr(large_text, "_SHORT_LINE_BYTES", 0)
-    monkeypatch.setattr(large_text, "_BLOCK_BYTES", 1000)
-    parts = large_text.read_if_large(path, 0)
+    monkeypatch.setattr(delimited_stream, "_LARGE_BYTES", 0)
+    monkeypatch.setattr(delimited, "_BLOCK_BYTES", 1000)
+    parts = delimited_stream.read_if_large(path, 0)
     assert [parts.head(at, 900) for at in range(3)] == [table.head(at, 900) for at in range(3)]
-    monkeypatch.setattr(large_text, "_MOST_SAMPLED_PIECES", 6)
+    monkeypatch.setattr(delimited_stream, "_SAMPLE_BYTES", 5000)
     cases = read_cases(path)
     assert (cases.digest, cases.notices) == (whole.digest, whole.notices)
     assert cases.scores.tolist() == [score for *_, score in rows if score]
 
 
 def test_a_fault_in_a_late_block_is_named_by_its_line(tmp_path, monkeypatch):
-    monkeypatch.setattr(large_text, "_LARGE_BYTES", 0)
-    monkeypatch.setattr(large_text, "_SHORT_LINE_BYTES", 0)
-    monkeypatch.setattr(large_text, "_BLOCK_BYTES", 100)
+    monkeypatch.setattr(delimited_stream, "_LARGE_BYTES", 0)
+    monkeypatch.setattr(delimited, "_BLOCK_BYTES", 100)
     for last, sentence in (("1,x", "On line 1,002"), ("1,2,3", "Line 1,002 has 3 cells")):
         (tmp_path / "a.csv").write_text("label,score\n" + "0,0.1\n1,0.9\n" * 500 + last)
         with pytest.raises(InputError, match=sentence):
@@ -125,7 +123,7 @@ def test_many_classes_read_in_blocks_are_as_read_whole(tmp_path, monkeypatch, la
     whole = outcome()
     if late == "0.25":
         assert whole[0] == [max(map(float, row[1:])) for row in rows]
-    monkeypatch.setattr(large_text, "_LARGE_BYTES", 0)
-    monkeypatch.setattr(large_text, "_BLOCK_BYTES", 20_000)
-    assert pa.float64() in [cells.type for cells in large_text.read_if_large(path, 0).batches(1)]
+    monkeypatch.setattr(delimited_stream, "_LARGE_BYTES", 0)
+    monkeypatch.setattr(delimited, "_BLOCK_BYTES", 20_000)
+    assert delimited_stream.read_if_large(path, 0).rows == 900
     assert outcome() == whole

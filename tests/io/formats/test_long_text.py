@@ -1,13 +1,10 @@
-"""A long text's probabilities are parsed straight to numbers. The result must be the same."""
+"""A large text file is streamed. The result must be that of reading it whole."""
 
 import numpy as np
-import pyarrow as pa
 import pytest
 
 from rejectcore import InputError
-from rejectcore.io.formats import delimited
-from rejectcore.io.formats.opening import read_table
-from rejectcore.io.formats.source import NamedBytes
+from rejectcore.io.formats import delimited, delimited_stream, dialect
 from rejectcore.io.meaning.choices import Choices
 from rejectcore.io.meaning.reader import read_cases
 
@@ -26,7 +23,7 @@ def scores_file(late="0.25", row="{label},{score}", extra=""):
         row.format(label=label, score=score) for label, score in zip(labels, scores, strict=True)
     ]
     lines = [row.format(label="label", score="score"), *lines[:700], *extra, *lines[700:]]
-    return NamedBytes("cases.csv", "\n".join(lines).encode())
+    return "\n".join(lines).encode()
 
 
 def outcome(file, choices=None):
@@ -37,32 +34,66 @@ def outcome(file, choices=None):
     return cases.scores.tobytes(), cases.is_positive.tolist(), cases.notices, cases.digest
 
 
-def count_as_long(monkeypatch):
-    monkeypatch.setattr(delimited, "_BLOCK_BYTES", 5000)
-    monkeypatch.setattr(delimited, "_HEAD_BYTES", 1000)
+@pytest.fixture
+def assert_streamed_as_whole(tmp_path, monkeypatch):
+    """The whole reading is that of the `csv` module, without Arrow."""
+
+    def check(data, ways=(None,)):
+        (path := tmp_path / "cases.csv").write_bytes(data)
+        with monkeypatch.context() as patch:
+            patch.setattr(delimited, "parsed_by_arrow", lambda *_: None)
+            whole = [outcome(path, choices) for choices in ways]
+        monkeypatch.setattr(delimited, "_BLOCK_BYTES", 1000)
+        monkeypatch.setattr(delimited_stream, "_LARGE_BYTES", 0)
+        monkeypatch.setattr(delimited_stream, "HEAD_BYTES", 2000)
+        monkeypatch.setattr(dialect, "HEAD_BYTES", 2000)
+        assert [outcome(path, choices) for choices in ways] == whole
+        return delimited_stream.read_if_large(path, 0)
+
+    return check
 
 
 @pytest.mark.parametrize("row", ["{label},{score}", "{score};{label}"])
 @pytest.mark.parametrize("late", LATE_CELLS)
-def test_a_late_cell_is_read_as_in_a_short_text(monkeypatch, late, row):
-    file, ways = scores_file(late, row), (None, Choices(missing=("-999",)))
-    short = [outcome(file, choices) for choices in ways]
-    count_as_long(monkeypatch)
-    assert [outcome(file, choices) for choices in ways] == short
+def test_a_late_cell_is_read_as_in_a_short_text(assert_streamed_as_whole, late, row):
+    ways = (None, Choices(missing=("-999",)))
+    assert assert_streamed_as_whole(scores_file(late, row), ways).rows == 900
 
 
 @pytest.mark.parametrize("row", ["{label},{score}", "{score},{label}"])
 @pytest.mark.parametrize("line", ["", ",", "# a note", "# cut at,0.5", "1", "label,score"])
-def test_a_late_line_is_read_as_in_a_short_text(monkeypatch, line, row):
-    file = scores_file(row=row, extra=[line])
-    short = outcome(file)
-    count_as_long(monkeypatch)
-    assert outcome(file) == short
+def test_a_late_line_is_read_as_in_a_short_text(assert_streamed_as_whole, line, row):
+    assert_streamed_as_whole(scores_file(row=row, extra=[line]))
 
 
-@pytest.mark.parametrize(("row", "column"), [("{label},{score}", 1), ("{score},{label}", 0)])
-def test_the_first_rows_are_still_shown_as_written(monkeypatch, row, column):
-    count_as_long(monkeypatch)
-    table = read_table(scores_file(row=row))
-    assert {cells.type for cells in table.batches(column)} == {pa.float64()}
-    assert table.head(column, 1) == ["0.500000"]
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ['1,0.5,"Great', "0,0.25,ok", '1,0.75,fits 15"'],
+        ['1,0.5,"5\\""', '0,0.25,"b"'],
+        ['1,0.5,"said \\"hi\\", then left"'],
+        ['1, "0.5", "a"'],
+        ['1,0.5,"never closed'],
+        ["1,0.5,a\0\0\0b"],
+        ["1,0.5,café"],
+        ['1,0.5,"two', 'lines"'],
+    ],
+)
+def test_late_quotes_and_damage_are_read_as_in_a_short_text(assert_streamed_as_whole, lines):
+    assert_streamed_as_whole(scores_file(row="{label},{score},note", extra=lines))
+
+
+@pytest.mark.parametrize("end", [b'1,"0.', b'1,"0.5\n', b"Total,450.1\n", b"\x1a", b"\xe9,0.5"])
+def test_the_end_is_read_as_in_a_short_text(assert_streamed_as_whole, end):
+    assert_streamed_as_whole(scores_file() + b"\n" + end)
+
+
+def test_the_first_rows_are_shown_as_written(assert_streamed_as_whole):
+    assert assert_streamed_as_whole(scores_file()).head(1, 1) == ["0.500000"]
+
+
+def test_a_sample_of_late_rows_holds_no_early_one(assert_streamed_as_whole, monkeypatch):
+    monkeypatch.setattr(delimited_stream, "_SAMPLE_BYTES", 2000)
+    rows = "".join(f"{at},{at % 2},{at / 2000}\n" for at in range(2000))
+    table = assert_streamed_as_whole(f"id,label,score\n{rows}".encode())
+    assert 1000 <= min(map(int, table.take(0, np.arange(1000, 2000)))) < 1100

@@ -360,7 +360,7 @@ def test_scores_with_some_labels(labels, positive, is_positive):
 
 
 def test_the_manuals_query_gives_the_curve_of_the_rows(tmp_path):
-    manual = (Path(__file__).parents[2] / "docs" / "files.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[3] / "docs" / "files.md").read_text(encoding="utf-8")
     query = manual.split("```sql")[1].split("```")[0]
     with duckdb.connect() as database:
         database.register("predictions", pa.table({"label": TRUTH, "score": SCORES.round(1)}))
