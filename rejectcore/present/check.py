@@ -1,13 +1,14 @@
 """A check as a document: its verdict and the next step, then the evidence."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from rejectcore.core import MEASURES, Control
 from rejectcore.core.errors import Notice, aside
 from rejectcore.deploy.check import Check
 from rejectcore.present import breakdown
 from rejectcore.present.check_terms import check_terms, finding_terms, limit_terms
-from rejectcore.present.document import Block, Callout, Code, Headline, Table, Text, filled
+from rejectcore.present.document import Block, Callout, Code, Headline, Section, Table, Text, filled
 from rejectcore.present.units import in_brackets, told_apart
 from rejectcore.stats.drift import COST_FLOOR, FALSE_ALARMS, RELATIVE_FLOOR, SHARE_FLOOR, Finding
 from rejectcore.stats.limits import CAP, GROSS_CHANGE, Limit, cells_of
@@ -330,7 +331,7 @@ def evidence_blocks(check: Check) -> list[Block]:
 
 def check_document(check: Check, command: str | None) -> list[Block]:
     """`command` is the refit's, where that is the next step."""
-    by = breakdown.blocks(check.breakdown) if check.breakdown else []
-    return filled(
-        [*verdict_blocks(check), Code(command) if command else None, *evidence_blocks(check), *by]
-    )
+    blocks = [*verdict_blocks(check), Code(command) if command else None, *evidence_blocks(check)]
+    if by := check.breakdown:
+        blocks.append(Section("by", partial(breakdown.blocks, by), breakdown.heading(by.by)))
+    return filled(blocks)

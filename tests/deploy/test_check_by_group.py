@@ -69,7 +69,7 @@ def test_labels_of_reviewed_cases_alone_give_no_error_rate(check, zones):
     found = json_of(check(some, "--json"))
     for measure in ("misses", "false_alarms", "prevalence", "cost"):
         assert set(estimates(found, measure).values()) == {None}
-    table = check(some).out.split("By “country”")[1].split("\n\n")[1]
+    (table,) = (part for part in check(some).out.split("\n\n") if "All cases" in part)
     assert " 0 " not in table  # no miss is known, which is not to say that there is none
 
 
@@ -145,7 +145,7 @@ def test_answer_or_defer_has_its_own_words(command, tmp_path, form):
         Page((tmp_path / "out.html").read_text(encoding="utf-8")).text["by"],
         advice._repr_html_(),
     ):
-        assert "Wrong answers" in text
+        assert "Wrong answers" in text.partition("largest gap")[2]
         assert not TWO_CLASS_WORDS.search(text)
-        assert "cost" not in text.split("By “country”")[1].lower()
+        assert "cost" not in text.partition("largest gap")[2].lower()
     assert not TWO_CLASS_WORDS.search(str([found["by"], advice.figures["by"].data]))

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 import rejectcore as rc
-from rejectcore.present import policy_text
+from rejectcore.present import policy as policy_text
 from tests.deploy.support import COSTS, LECTURE_POLICY, policy_with
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from tests.release import commands
 from tests.release.record import FROZEN, assert_kept, breaches, frozen, policy_fields
-from tests.release.upgrade import upgraded
+from tests.release.upgrade import revised, upgraded
 
 RESULTS = frozen("commands")
 # Values that were wrong in the release. Their keys must stay, and their own tests hold them now.
@@ -23,6 +23,7 @@ CORRECTED = {
     # The intervals did not allow for picking the cheapest of several models.
     "compare models": r"models\.scores\.\w+\.rules\.\w+\.(low|high)",
 }
+REVISED = {"check": {"zero": ["out.refit"]}, "check counts": {"wider": ["out.refit"]}}
 
 
 @pytest.fixture(autouse=True)
@@ -38,6 +39,9 @@ def test_a_line_gives_the_same(command, name):
     then, now = RESULTS[name], commands.result(command, commands.LINES[name])
     if name.startswith("sql"):
         then, now = _without_gap_tests(then), _without_gap_tests(now)
+    then = revised(then, now, **REVISED.get(name, {}))
+    if name == "compare settings":  # 24.6% is under the cap of 25%, but not with 80% confidence
+        then["out"]["verdict"]["over_the_cap"].append("current")
     paths = [CORRECTED[key] for key in (name.split()[0], name) if key in CORRECTED]
     corrected = re.compile(rf"\$\.out\.({'|'.join(paths) or '$^'}).* (was |or changed)")
     assert [each for each in breaches(then, now) if not corrected.match(each)] == []

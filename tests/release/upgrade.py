@@ -1,7 +1,10 @@
 """The steps of CHANGELOG.md, taken as a user would take them."""
 
+import copy
 import json
 import shlex
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 
 import rejectcore as rc
@@ -30,6 +33,8 @@ def upgraded(line):
             steps += ["--rule", "roc"]
         if has("max-reject-rate") and not has("cap-confidence"):
             steps += ["--cap-confidence", "none"]
+        if has_targets and given.count("--score") == 2 and not has("confidence"):
+            steps += ["--confidence", "0.9"]
         if has("save") and not has("names", "defer"):
             steps += ["--names", "negative,reject,positive"]
         if "confident.csv" in given and "--predicted none" in line:  # read so, it runs backwards
@@ -57,6 +62,26 @@ def upgraded_signature(path, released):
         [name, kind, changes[name][1] if name in changes else default]
         for name, kind, default in released
     ]
+
+
+def revised(then, now, *, zero=(), wider=()):
+    """A released record, with the held-out figures that the changelog says have changed.
+
+    Both options hold dotted paths. A saving at `zero` is over the same thresholds, and so is
+    exactly 0. An interval or a variance at `wider` must have grown, and is then taken from `now`.
+    """
+    then = copy.deepcopy(then)
+    for path in zero:
+        reduce(getitem, path.split("."), then).update(saving=0, low=0, high=0)
+    for path in wider:
+        old, new = (reduce(getitem, path.split("."), record) for record in (then, now))
+        if "variance" in old:
+            assert new["variance"] > old["variance"], path
+            old["variance"] = new["variance"]
+        else:
+            assert new["low"] <= old["low"] < old["high"] < new["high"], path
+            old.update(low=new["low"], high=new["high"])
+    return then
 
 
 def deciding_any_score(policy):

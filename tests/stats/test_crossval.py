@@ -5,7 +5,7 @@ from scipy.special import ndtr
 
 import rejectcore as rc
 from rejectcore.core.cases import Cases
-from rejectcore.stats import folds, tally
+from rejectcore.stats import folds, variance
 from rejectcore.stats.crossval import Contender, hold_out
 from rejectcore.stats.folds import Sorted, TooFewCases
 from rejectcore.stats.scenario import distort
@@ -235,7 +235,7 @@ def test_intervals_cover_the_true_cost(name, monkeypatch):
     assert found.differences.mean() >= 0.9
 
 
-def test_only_searched_rules_are_charged_for_luck():
+def test_only_searched_rules_are_charged_a_selection_variance():
     curve = rc.roc(*sample(3000))
     contenders = {
         searches: Contender(lambda part: rc.roc_rule(part.curve, COSTS), searches)
@@ -243,8 +243,8 @@ def test_only_searched_rules_are_charged_for_luck():
     }
     plain, searched = hold_out(as_cases(curve), contenders, COSTS, None).values()
     unseen = (10**2 + 5**2) / 3000**2
-    luck = tally._LUCK * np.cbrt((plain.variance - unseen) ** 2 * unseen)
-    assert searched.variance - plain.variance == pytest.approx(luck)
+    selection = variance._SELECTION_FACTOR * np.cbrt((plain.variance - unseen) ** 2 * unseen)
+    assert searched.variance - plain.variance == pytest.approx(selection)
 
 
 @pytest.mark.slow

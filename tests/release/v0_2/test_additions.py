@@ -8,14 +8,36 @@ import zipfile
 import pytest
 
 import rejectcore as rc
-from tests.release import library as first
+from tests.release import library as first, links
 from tests.release.record import assert_kept, breaches, frozen, policy_fields
 from tests.release.test_library import signature_breaches
-from tests.release.upgrade import keep_cap_on_sample, upgraded, upgraded_signature
+from tests.release.upgrade import (
+    keep_cap_on_sample,
+    revised,
+    upgraded,
+    upgraded_link,
+    upgraded_signature,
+)
 from tests.release.v0_2 import commands, library
 from tests.release.v0_2.commands import FROZEN
 
 RESULTS, ANSWERS, LINKS = (frozen(name, FROZEN) for name in ("commands", "answers", "links"))
+REFITTED_ALIKE = (
+    *("blended", "roc", "calibrated", "no_reject", "table", "pair"),
+    *("defer_costs", "predicted", "laboratory", "options"),
+)
+BASELINE, OVER_PAIR = "out.held_out.baseline", "out.held_out.table_over_pair"
+REVISED = {
+    **{f"check {name}": {"zero": ["out.refit"]} for name in REFITTED_ALIKE},
+    "check chow": {"wider": ["out.refit"]},
+    "check current": {"wider": ["out.refit"]},
+    "check drift": {"wider": ["out.refit"]},
+    "fit no_reject": {"zero": [BASELINE]},
+    "fit pair": {"zero": [BASELINE], "wider": ["out.held_out", OVER_PAIR]},
+    "fit table": {"wider": ["out.held_out", BASELINE, OVER_PAIR]},
+    "compare amounts": {"wider": ["out.table_over_pair", "out.rules.blended", "out.rules.roc"]},
+}
+(BY_AMOUNT,) = (link for link in LINKS if "data=payments" in link)
 
 
 @pytest.fixture(autouse=True)
@@ -40,14 +62,16 @@ def test_results_have_the_same_parts():
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_advice_has_the_same_parts():
     now = {name: library.advice_answers(each) for name, each in library.advice().items()}
-    assert_kept(frozen("advice", FROZEN), now)
+    wider = ["amounts.policy.expected.held_out_cost"]
+    assert_kept(revised(frozen("advice", FROZEN), now, wider=wider), now)
 
 
 @pytest.mark.parametrize("name", ANSWERS)
 def test_a_pickle_loads_and_answers_the_same(name):
     with zipfile.ZipFile(FROZEN / "pickles.zip") as archive:
         loaded = pickle.loads(archive.read(f"{name}.pickle"))
-    assert_kept(ANSWERS[name], library.answers(name, loaded))
+    for thing in (loaded, pickle.loads(pickle.dumps(loaded))):
+        assert_kept(ANSWERS[name], library.answers(name, thing))
 
 
 @pytest.mark.parametrize("kind", commands.POLICIES)
@@ -63,7 +87,9 @@ def test_a_policy_loads_decides_the_same_and_loses_no_field(command, kind):
 def test_fit_saves_the_same_policy(command, folder, kind):
     assert commands.save(command, kind, "now.json").code == 0
     then, now = FROZEN / f"v2_{kind}.json", folder / "now.json"
-    assert_kept(policy_fields(then.read_bytes()), policy_fields(now.read_bytes()))
+    old, new = (policy_fields(each.read_bytes()) for each in (then, now))
+    wider = ["expected.held_out_cost"] if kind in ("table", "pair") else []
+    assert_kept(revised(old, new, wider=wider), new)
     now.replace(folder / then.name)
     assert commands.decisions(command, kind) == frozen("decisions", FROZEN)[kind]
 
@@ -78,7 +104,8 @@ def test_a_line_gives_the_same(command, name):
     line = commands.LINES[name]
     if name.startswith("check"):
         keep_cap_on_sample(line.split()[1])
-    assert_kept(RESULTS[name], commands.result(command, line))
+    now = commands.result(command, line)
+    assert_kept(revised(RESULTS[name], now, **REVISED.get(name, {})), now)
 
 
 def test_a_refit_differs_only_by_using_more_of_a_cap_on_tied_scores(command):
@@ -95,6 +122,19 @@ def test_a_line_exits_the_same(command, line, code):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("link", LINKS)
+@pytest.mark.parametrize("link", [link for link in LINKS if link != BY_AMOUNT])
 def test_a_link_shows_the_same_thresholds_and_shares(link):
-    assert library.zones(link) == LINKS[link]
+    """A headline may add its saving as a share, in brackets."""
+    added = (
+        links.figures(upgraded_link(link), r"(?<=a case )\(\d+%\)|$") if "way=costs" in link else []
+    )
+    assert library.zones(link) == sorted({*LINKS[link], *added})
+
+
+@pytest.mark.slow
+def test_a_link_by_amount_reviews_the_same_and_gives_its_unclear_saving_as_an_interval():
+    saving, reviewed = LINKS[BY_AMOUNT]
+    assert links.figures(BY_AMOUNT, "<h2.*?</h2>") == [reviewed]
+    page = "".join(links.markup(links.opened(BY_AMOUNT)))
+    below, above = re.search(r"not clear.*?interval −([\d.]+) to ([\d.]+)", page).groups()
+    assert (float(above) - float(below)) / 2 == pytest.approx(float(saving), abs=1e-3)
