@@ -26,7 +26,7 @@ from rejectcore.learn.pairs import MOST_DRAWS, Pairs, draw_pairs, one_decimal
 from rejectcore.learn.skew import Skew, balanced_cases
 from rejectcore.learn.walk import Walk, step_past_tie, with_case, with_tie
 from rejectcore.methods import ROC
-from rejectcore.present import answer
+from rejectcore.present.views.two_classes import empty_band
 
 
 @pytest.mark.parametrize("threshold", [0, 0.25, 0.5, 0.575, 0.8, 1])
@@ -224,9 +224,9 @@ def test_the_groups_overlap_in_the_smallest_sample_and_so_in_all():
 def test_both_reasons_for_an_empty_band_appear_where_the_prose_says():
     reviewed = [review.cases_reviewed(review.analysis_with(cost), ROC) for cost in (3, 4, 5)]
     assert reviewed == [13, 7, 0]
-    assert "costs rule out review" in answer.empty_band(review.analysis_with(reject.RULED_OUT))
+    assert "costs rule out review" in empty_band(review.analysis_with(reject.RULED_OUT))
     same_vertex = review.analysis_with(reject.SAME_VERTEX)
-    assert "same vertex" in answer.empty_band(same_vertex)
+    assert "same vertex" in empty_band(same_vertex)
     assert same_vertex.results["chow"].rule.lower < same_vertex.results["chow"].rule.upper
 
 

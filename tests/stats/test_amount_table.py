@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 
 import rejectcore as rc
+from rejectcore.analysis.analysis import analyse
 from rejectcore.analysis.settings import Settings
 from rejectcore.core import Cases
-from rejectcore.dashboard.state import by_amount
 from rejectcore.methods import PAIR, TABLE
 from tests.samples.amounts import COSTS, advised, decided, fitted, flags, losses, payments, written
 
@@ -144,12 +144,13 @@ def test_a_split_tests_rules_that_never_saw_its_test_part(command, tmp_path):
 def test_the_interval_of_the_saving_covers():
     each, covered = expected(NEW)[[0, 2, 1]], []
     for seed in range(60):
-        found = by_amount(cases_of(payments(1000, seed)), Settings.of(COSTS))
+        analysis = analyse(cases_of(payments(1000, seed)), Settings.of(COSTS))
         table, pair = (
-            each[decided(found.rules[kind], NEW), np.arange(len(NEW))].mean()
+            each[decided(analysis.results[kind].rule, NEW), np.arange(len(NEW))].mean()
             for kind in (TABLE.key, PAIR.key)
         )
-        covered.append(found.gain.low <= pair - table <= found.gain.high)
+        saving = analysis.held_out.saving(TABLE.key, PAIR.key)
+        covered.append(saving.low <= pair - table <= saving.high)
     assert np.mean(covered) >= 0.9
 
 
@@ -158,7 +159,7 @@ def test_copies_of_a_case_add_no_certainty_once_they_are_grouped():
     copies, groups = frame.loc[frame.index.repeat(9)], {"group": np.arange(500).repeat(9)}
     settings = Settings.of(COSTS | {"current": (0.1, 0.6), "rule": "current"})
     once, grouped, ungrouped = (
-        (cost := by_amount(cases, settings).cost).high - cost.estimate
+        (cost := analyse(cases, settings).held_out.cost("current")).high - cost.estimate
         for cases in (cases_of(frame), cases_of(copies, **groups), cases_of(copies))
     )
     assert grouped > 0.8 * once > 2 * ungrouped

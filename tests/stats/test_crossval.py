@@ -83,7 +83,10 @@ def test_a_split_equals_fitting_on_one_part_and_costing_the_other_row_by_row(
         assert (found[kind].cost, found[kind].variance) == pytest.approx((mean, variance + unseen))
         mean, variance = mean_and_variance(losses[kind] - losses["chow"], *test)
         difference = found.difference(kind, "chow")
-        assert difference.high == pytest.approx(mean + critical * np.sqrt(variance + unseen))
+        if kind == "chow":  # no error, seen or unseen, parts a rule from itself
+            assert (difference.low, difference.high) == (0, 0)
+        else:
+            assert difference.high == pytest.approx(mean + critical * np.sqrt(variance + unseen))
 
 
 def test_a_fixed_rule_has_the_variance_of_its_cases_however_often_folds_repeat():
