@@ -70,7 +70,7 @@ def flags(breakdown: Breakdown) -> list[str]:
     ]
 
 
-def doubts(breakdown: Breakdown) -> list[str]:
+def excesses_within_chance(breakdown: Breakdown) -> list[str]:
     """Where a target or the cap is not met in these cases, by no more than chance explains."""
     sentences = []
     for found in _limits(breakdown):
@@ -218,7 +218,7 @@ def blocks(breakdown: Breakdown | None) -> list[Block]:
     return [
         Text([headline(breakdown)], "step"),
         *(Text([flag], "caution") for flag in flags(breakdown)),
-        Text(doubts(breakdown), "note"),
+        Text(excesses_within_chance(breakdown), "note"),
         chart,
         replace(table(breakdown), style="by"),
         Text([table_note(breakdown)], "note"),
@@ -246,7 +246,7 @@ def summary(breakdown: Breakdown | None) -> dict[str, Any]:
         "period": breakdown.by.period,
         "headline": headline(breakdown),
         "gap": next(iter(gaps), None),
-        "notes": [*flags(breakdown), *doubts(breakdown), table_note(breakdown)],
+        "notes": [*flags(breakdown), *excesses_within_chance(breakdown), table_note(breakdown)],
     }
     return {"by": [_data(breakdown, each, keys) for each in breakdown.segments], "breakdown": about}
 
