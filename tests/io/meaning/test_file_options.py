@@ -29,7 +29,7 @@ def test_results_go_to_standard_output_and_the_reading_to_standard_error():
 
 @pytest.mark.slow
 def test_a_question_exits_2_with_the_flags_that_answer_it():
-    data = b"y,**a**,[b]\x1b\ncat,0.1,0.2\ndog,0.9,0.1\n"
+    data = b"y,**a**,[b]\x1b\n" + 20 * b"cat,0.1,0.2\ndog,0.9,0.1\n"
     status, printed, said = fit(data)
     assert (status, printed) == (2, "")
     assert "--score '**a**' or --score '[b]\\x1b'" in said
