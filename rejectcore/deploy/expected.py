@@ -120,11 +120,13 @@ def _group_products(analysis: Analysis) -> tuple[tuple[float, ...], ...] | None:
 
 def with_held_out(expected: Expected, analysis: Analysis, progress: Progress | None) -> Expected:
     """Adds what the adopted method does on cases that had no part in fitting it."""
+    cases, settings, kind = analysis.cases, analysis.settings, analysis.settings.kind
     # A policy's figures rest on every case and on the same folds, whatever the split or the seed.
-    if analysis.seed or analysis.cases.is_test is not None:
-        analysis = replace(analysis, cases=analysis.cases.alone("split"), seed=0)
+    cases = cases if cases.is_test is None else cases.alone("split")
+    # Only the adopted rule is refitted, but a pair by amount is fitted with the table in view.
+    results = analysis.results if settings.amount_costs else {kind: analysis.chosen}
     try:
-        evidence, kind = analysis.hold_out(progress=progress), analysis.settings.kind
+        evidence = analysis.task.hold_out(cases, settings, results, {}, None, progress)
     except TooFewCases:
         return expected
     if kind not in evidence:
@@ -133,7 +135,7 @@ def with_held_out(expected: Expected, analysis: Analysis, progress: Progress | N
     return replace(
         expected,
         held_out=ZoneCounts.of(evidence.counts(kind)),
-        held_out_cost=cost if analysis.settings.has_costs else None,
+        held_out_cost=cost if settings.has_costs else None,
     )
 
 

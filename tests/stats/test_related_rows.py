@@ -1,5 +1,7 @@
 """Guarantees and intervals for rows that come in groups, against the truth of a simulation."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -107,4 +109,6 @@ def test_fit_takes_an_id_that_repeats_as_the_group(command, tmp_path):
     grouped = fit("--group", "who", who=codes)
     assert "Note" not in grouped.err
     assert f"below {lower}" in grouped.out
-    assert f"in {len(set(cases.groups[cases.is_positive]))} groups" in grouped.out
+    assert "Rows with the same “who” are taken as related." in grouped.out
+    promise = json.loads(fit("--group", "who", "--json", who=codes).out)["targets"]["sensitivity"]
+    assert promise["groups"] == len(set(cases.groups[cases.is_positive]))
