@@ -21,6 +21,7 @@ def test_a_file_of_many_classes_leads_to_a_policy(page, server, command, tmp_pat
     assert not TWO_CLASS_WORDS.search(page.inner_text("body"))
 
     page.get_by_role("link", name="Validate").click()
+    page.get_by_role("tab", name="Which model?").click()
     main.get_by_role("combobox", name="Other confidences or models to compare").click()
     page.get_by_role("option", name="doubt").click()
     page.keyboard.press("Escape")

@@ -18,7 +18,7 @@ MONEY = re.compile(r"cost|saving|saves|cheap", re.IGNORECASE)
 def open_file(page, path, *answers):
     upload(page, path)
     for answer in answers:
-        click(page, answer, "radio")
+        click(page, answer)
 
 
 def downloads(page):
@@ -86,7 +86,9 @@ def test_an_operations_lead_with_a_capacity_a_volume_and_todays_thresholds(page,
     reviewed, today = (
         (rule.decide(frame.score) == -1).mean() for rule in (policy.rule, rc.Rule(0.05, 0.3))
     )
-    assert 0.099 < reviewed <= 0.1
+    # The cap holds on new cases, so the sample stays below it by a margin for chance.
+    standard_error = (0.1 * 0.9 / len(frame)) ** 0.5
+    assert 1.645 < (0.1 - reviewed) / standard_error < 2.5
     assert f"{round(20000 * today) - round(20000 * reviewed):,} fewer reviews a month" in headline
     assert policy.settings.costs is None
     assert headline in report

@@ -33,7 +33,7 @@ def test_the_report_draws_offline_keeps_text_as_text_and_prints(page, tmp_path):
     page.goto(path.as_uri())
 
     expect(page.locator(".chart:has(.scatterlayer .trace)")).to_have_count(3)
-    expect(page.locator("#fitted .xtitle").first).to_contain_text(ODD[:12])  # long ones are cut
+    expect(page.locator("#cases .xtitle")).to_contain_text(ODD[:12])  # long ones are cut
     expect(page.locator("header")).to_contain_text(ODD)
     assert (asked, complaints, page.locator("img").count()) == ([path.as_uri()], [], 0)
     for width in (1440, 400):
