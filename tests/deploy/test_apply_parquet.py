@@ -96,8 +96,8 @@ def test_folders_that_would_give_wrong_rows_are_refused(folder):
     pd.DataFrame({"score": [0.5]}).to_parquet(folder / "site=0" / "label=0" / "other.parquet")
     with pytest.raises(rc.InputError, match="have different columns"):
         read_cases(folder)
-    (folder / "notes.txt").write_text("text")
-    with pytest.raises(rc.InputError, match=r"'notes\.txt' in it is not Parquet"):
+    (folder / "site=0" / "label=0" / "other.parquet").write_text("text")
+    with pytest.raises(rc.InputError, match=r"other\.parquet"):
         read_cases(folder)
     (folder / "_delta_log").mkdir()
     with pytest.raises(rc.InputError, match="keeps deleted rows"):

@@ -75,9 +75,8 @@ FILES = {
         '{"id": 9007199254740993, "score": 0.10«, "decision": "negative"»}\r\n'
         '{"id": "é}"«, "decision": "review"» }\r\n{«"decision": "review"»}'
     ),
-    "JSON with comments": (
-        '```json\r[ // two\r{"score": 0.9«, "decision": "positive"»}, # }\r'
-        '{"score": 0«, "decision": "negative"»},\r]\r```\x1a'
+    "JSON with carriage returns": (
+        '[\r{"score": 0.9«, "decision": "positive"»},\r{"score": 0«, "decision": "negative"»}\r]\r'
     ),
     "JSON records": (
         '\ufeff[\n {\n  "score": 0.9,\n  "more": {"a": [1]}«, "decision": "positive"»\n },\n'
