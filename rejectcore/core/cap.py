@@ -4,6 +4,8 @@ A rule's cost is a term for its lower cut plus a term for its upper cut. So each
 only the smallest upper term among the cuts that the cap lets it reach.
 """
 
+from functools import lru_cache
+
 import numpy as np
 
 from rejectcore.core.costs import ROUNDING, CostBatch, Costs
@@ -12,6 +14,8 @@ from rejectcore.core.types import Flags, Floats, Integers
 
 # Shares are differences of numbers up to 1, so this much is rounding.
 SHARE_ROUNDING = 1e-15
+# Up to so many values, the number of NumPy calls matters more than their work or their memory.
+_FEW_VALUES, _FEW_WINDOWS = 1 << 14, 16
 
 
 def cheapest_within_cap(
@@ -29,10 +33,10 @@ def cheapest_within_cap(
         return None
 
     # Of the cheapest bands: the fewest rejects, then the fewest positives.
-    firsts = np.flatnonzero(best_from <= good_enough)
+    firsts = (best_from <= good_enough).nonzero()[0]
     lasts = _first_at_most(terms.upper, firsts, reach[firsts], good_enough - terms.lower[firsts])
     rejected = terms.share_below[lasts] - terms.share_below[firsts]
-    choice = np.flatnonzero(rejected <= rejected.min() + SHARE_ROUNDING)[-1]
+    choice = (rejected <= rejected.min() + SHARE_ROUNDING).nonzero()[0][-1]
     return cuts.threshold(firsts[choice]), cuts.threshold(lasts[choice])
 
 
@@ -56,14 +60,11 @@ class _Terms:
     """What each cut adds to the cost as the lower and as the upper threshold, up to a constant."""
 
     def __init__(self, tnr: Floats, fnr: Floats, costs: Costs, prior: float) -> None:
-        table = CostBatch.of(costs).table[0] * [[1 - prior], [prior]]
-        steps = table[:, :-1] - table[:, 1:]  # class × (lower, upper)
-        self._from_negatives = np.outer(steps[0], tnr)
-        self._from_positives = np.outer(steps[1], fnr)
+        steps, self.tolerance = _steps(CostBatch.of(costs), prior)
+        self._from_negatives = steps[0, :, None] * tnr
+        self._from_positives = steps[1, :, None] * fnr
         self.lower, self.upper = self._from_negatives + self._from_positives
         self.share_below = (1 - prior) * tnr + prior * fnr
-        # The larger of these steps may dwarf every cost that a good rule pays.
-        self.tolerance = ROUNDING * np.abs(steps).sum(axis=1).min() + 1e-15 * np.abs(steps).sum()
 
     def reach(self, cap: float) -> Integers:
         """For each lower cut, the last upper cut within the cap."""
@@ -79,9 +80,21 @@ class _Terms:
         return np.asarray(negatives + positives)
 
 
+@lru_cache(maxsize=32)  # a hundred folds share a few priors
+def _steps(costs: CostBatch, prior: float) -> tuple[Floats, float]:
+    """What crossing the lower and the upper threshold changes, by class, and its rounding error."""
+    table = costs.table[0] * [[1 - prior], [prior]]
+    steps = table[:, :-1] - table[:, 1:]
+    # The larger of these steps may dwarf every cost that a good rule pays.
+    return steps, ROUNDING * np.abs(steps).sum(axis=1).min() + 1e-15 * np.abs(steps).sum()
+
+
 def window_minima(values: Floats, firsts: Integers, lasts: Integers) -> Floats:
     """The minimum of `values[first : last + 1]` for each window, by doubling the span."""
     levels = np.frexp(lasts - firsts + 1)[1] - 1
+    if len(values) <= _FEW_VALUES:
+        table, starts = _span_minima(values, int(levels.max())), levels * len(values)
+        return np.minimum(table[starts + firsts], table[starts + lasts - (1 << levels) + 1])
     minima = np.empty(len(firsts))
     spans = values  # the minimum of 2**level values from each position
     for level in range(int(levels.max()) + 1):
@@ -92,8 +105,26 @@ def window_minima(values: Floats, firsts: Integers, lasts: Integers) -> Floats:
     return minima
 
 
+def _span_minima(values: Floats, last_level: int) -> Floats:
+    """Level after level, the minimum of 2**level values from each position that has so many."""
+    table = np.empty((last_level + 1, len(values)))
+    table[0] = spans = values
+    for level in range(last_level):
+        width = 1 << level
+        spans = np.minimum(
+            spans[:-width], spans[width:], out=table[level + 1, : len(spans) - width]
+        )
+    return table.ravel()
+
+
 def _first_at_most(values: Floats, firsts: Integers, lasts: Integers, limits: Floats) -> Integers:
-    """In each window, the first position whose value is within its limit, by bisection."""
+    """In each window, the first position whose value is within its limit, or else the last."""
+    if len(firsts) <= _FEW_WINDOWS:
+        found = lasts.copy()
+        for window, (first, last) in enumerate(zip(firsts.tolist(), lasts.tolist(), strict=True)):
+            if len(within := (values[first:last] <= limits[window]).nonzero()[0]):
+                found[window] = first + within[0]
+        return found
     low, high = firsts, lasts
     offset = int(firsts.min())
     values = values[offset : int(lasts.max()) + 1]

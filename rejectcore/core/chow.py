@@ -10,10 +10,12 @@ from rejectcore.core.costs import CostBatch, Costs
 from rejectcore.core.curve import Curve, score_range
 from rejectcore.core.decimals import without_rounding_error
 from rejectcore.core.errors import InputError
+from rejectcore.core.memo import cache_per_object
 from rejectcore.core.rule import Rule
 from rejectcore.core.types import Floats, Scale
 
 _TOP_OF_SCALE = {"probability": 1.0, "percent": 100.0, "likelihood_ratio": np.inf}
+_score_range = cache_per_object(score_range)  # a slider asks for it on every fold
 
 
 def chow_rule(
@@ -106,7 +108,7 @@ def scale_of(curve: Curve, stated: Scale | None = None) -> Scale:
     if stated is not None:
         inputs.one_of(stated, "The scale", get_args(Scale))
         return stated
-    lowest, highest = score_range(curve)
+    lowest, highest = _score_range(curve)
     return "probability" if lowest >= 0 and highest <= 1 else "raw"
 
 
@@ -119,7 +121,7 @@ def why_no_chow(curve: Curve, stated: Scale | None = None) -> str | None:
         )
     if stated == "raw":
         return "Chow's rule does not apply: the scores are declared not to be probabilities."
-    lowest, highest = score_range(curve)
+    lowest, highest = _score_range(curve)
     top = _TOP_OF_SCALE[stated or "probability"]
     if lowest >= 0 and highest <= top:
         return None

@@ -19,6 +19,7 @@ from rejectcore.core.sorted_class import Sides, SortedClass, take_rows
 from rejectcore.core.types import Direction, Flags, Floats, Integers, Scores
 from rejectcore.core.unsorted_class import UnsortedClass, parted
 
+_DIRECTIONS = get_args(Direction)
 _CHUNK = 1 << 20  # bounds the scratch memory of the AUC
 
 
@@ -277,7 +278,7 @@ def roc_from_counts(
 
 def sign_of(direction: Direction) -> int:
     """What scores are multiplied by, so that higher means positive."""
-    inputs.one_of(direction, "The direction", get_args(Direction))
+    inputs.one_of(direction, "The direction", _DIRECTIONS)
     return 1 if direction == "higher" else -1
 
 

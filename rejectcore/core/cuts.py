@@ -69,6 +69,16 @@ class Cuts:
 
     def threshold(self, index: int) -> float:
         """The short decimal that makes this cut. Beyond the last score it is infinite."""
+        if index not in self._thresholds:
+            self._thresholds[index] = self._threshold(index)
+        return self._thresholds[index]
+
+    @cached_property
+    def _thresholds(self) -> dict[int, float]:
+        """Those that were asked for. A slider asks the same folds for the same ones again."""
+        return {}
+
+    def _threshold(self, index: int) -> float:
         sides = (
             (self.negatives.values, self.negative_rows[index]),
             (self.positives.values, self.positive_rows[index]),
@@ -80,8 +90,14 @@ class Cuts:
         return threshold_between(max(below), min(above))
 
     def thresholds(self, indices: Integers) -> Floats:
-        distinct = {index: self.threshold(index) for index in set(indices.tolist())}
-        return np.array([distinct[index] for index in indices.tolist()])
+        return np.array([self.threshold(index) for index in indices.tolist()])
+
+    def share_between(self, first: int, last: int, prior: float) -> float:
+        """The share of all cases between two of the cuts, at a prior."""
+        negatives, positives = self.negative_mass, self.positive_mass
+        of_negatives = float(negatives[last] - negatives[first]) / self.negatives.mass
+        of_positives = float(positives[last] - positives[first]) / self.positives.mass
+        return of_negatives * (1 - prior) + of_positives * prior
 
 
 class Grid:

@@ -72,15 +72,17 @@ class Hull:
         return np.divide(rises, runs, out=np.full_like(runs, np.inf), where=runs > 0)
 
     def _touch(self, slopes: Floats, *, highest: bool) -> Floats:
-        """The thresholds where lines of these slopes touch, as if higher meant positive.
+        """The thresholds where lines of these slopes touch, as if higher meant positive."""
+        return self._cuts.thresholds(self._touched(slopes, highest=highest))
+
+    def _touched(self, slopes: Floats | float, *, highest: bool) -> Any:
+        """The index in `cuts` of the vertex that one line touches, or that each of many does.
 
         A line that lies along an edge touches both its ends; `highest` picks between them.
         """
         if highest:
-            vertices = self._edge_slopes.searchsorted(slopes * (1 + ROUNDING), "right")
-        else:
-            vertices = self._edge_slopes.searchsorted(slopes * (1 - ROUNDING), "left")
-        return self._cuts.thresholds(vertices)
+            return self._edge_slopes.searchsorted(slopes * (1 + ROUNDING), "right")
+        return self._edge_slopes.searchsorted(slopes * (1 - ROUNDING), "left")
 
 
 def corners(negatives: SortedClass, positives: SortedClass) -> Cuts:

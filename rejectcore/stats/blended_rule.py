@@ -62,14 +62,14 @@ def blended_rule(
     prior = prior_of(curve, prior)
     if scale is not None:
         scale_of(curve, scale)
-    table, blend = CostBatch.of(costs).table[0], fit_blend(curve, scale)
+    batch, blend = CostBatch.of(costs), fit_blend(curve, scale)
     shift = math.log((1 - prior) / prior)
-    first, second = (threshold_at(blend, level + shift) for level in _levels(costs))
+    first, second = (threshold_at(blend, level + shift) for level in _levels(batch))
     cuts = first, max(first, second)
     if max_reject_rate is None:
         return from_oriented(*cuts, curve.direction)
     cap = inputs.share(max_reject_rate, "The cap on the reject rate", closed=True)
-    capped = _within_cap(blend, cuts, table, np.array([1 - prior, prior]), cap)
+    capped = _within_cap(blend, cuts, batch.table[0], np.array([1 - prior, prior]), cap)
     if capped != cuts and blend.is_steps:
         # Steps that only rise would hide a dip, which a narrow band should keep out of.
         return roc_rule(curve, costs, prior=prior, max_reject_rate=cap)
@@ -94,8 +94,8 @@ def blended_thresholds(curve: Curve, costs: CostBatch, prior: float, scale: Scal
 
 
 @lru_cache(maxsize=256)
-def _levels(costs: Costs) -> tuple[float, ...]:
-    return tuple(log_odds(CostBatch.of(costs))[:, 0].tolist())
+def _levels(costs: CostBatch) -> tuple[float, ...]:
+    return tuple(log_odds(costs)[:, 0].tolist())
 
 
 def log_odds(costs: CostBatch) -> Floats:
@@ -138,19 +138,20 @@ def _within_cap(
     On a rising curve this is what raising the price of a review leads to, with no room left idle.
     """
     pools, room = blend.pools, cap + SHARE_ROUNDING / 2 if cap else -1
-    below = np.append(0, (weights @ pools.shares).cumsum())
+    below = running_sums(weights @ pools.shares)
     # A pool that a threshold divides counts as reviewed.
     start = int(pools.highest.searchsorted(band[0]))
     end = len(pools) if band[1] == math.inf else int(pools.lowest.searchsorted(band[1]))
     if band[0] == band[1] or below[end] - below[start] <= room:
         return band
     steps = ((table[:, :-1] - table[:, 1:]).T * weights) @ blend.shares[:, start:end]
-    as_lower, as_upper = np.column_stack([np.zeros(2), steps.cumsum(axis=1)])
-    cuts = np.arange(start, end + 1)
-    reach = np.clip(below.searchsorted(below[cuts] + room, "right") - 1, cuts, end)
+    as_lower, as_upper = running_sums(steps)
+    inside = below[start : end + 1]
+    cuts = np.arange(len(inside))
+    reach = np.maximum(inside.searchsorted(inside + room, "right") - 1, cuts)
     ends = np.array([cuts, reach])  # no band at all, or the widest
-    kind, best = divmod(int((as_lower + as_upper[ends - start]).argmin()), len(cuts))
-    first, last = start + best, int(ends[kind, best])
+    kind, best = divmod(int((as_lower + as_upper.take(ends)).argmin()), len(cuts))
+    first, last = start + best, start + int(ends[kind, best])
     # Each end may give up a sliver of the band to become a short decimal.
     sliver = _OF_A_BAND * (below[last] - below[first])
     inner = (
@@ -160,6 +161,13 @@ def _within_cap(
     return cut_among(pools, first, min(inner[0], last)), cut_among(
         pools, max(inner[1], first), last
     )
+
+
+def running_sums(values: Floats) -> Floats:
+    """Along the last axis, the sum of all before each value, and then the sum of all."""
+    sums = np.zeros((*values.shape[:-1], values.shape[-1] + 1))
+    values.cumsum(axis=-1, out=sums[..., 1:])
+    return sums
 
 
 def cut_among(pools: Pools, first: int, last: int) -> float:

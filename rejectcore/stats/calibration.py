@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -20,7 +21,7 @@ Link = Literal["raw", "logit", "log"]
 _MOST_POINTS = 4096  # per class; beyond it, neighbouring scores are pooled
 _LOGIT_LIMIT = 36.0  # a float cannot tell a probability beyond this from 1
 # A threshold may move this far in log odds to become a short decimal.
-_SHORTENING = 0.002
+_NUDGES = 0.002 * np.array([-1, 0, 1])
 
 
 @dataclass(frozen=True)
@@ -72,22 +73,27 @@ class Calibrator:
 
     def thresholds(self, costs: CostBatch, prior: float, nudge: float | Floats = 0.0) -> Floats:
         """Chow's thresholds for many cost matrices, as oriented scores of shape (2, matrices)."""
-        ratios = np.array(chow_thresholds(costs, prior, scale="likelihood_ratio"))
-        with np.errstate(divide="ignore"):
-            needed = np.log(np.maximum(ratios, 0)) + logit(self.prior) - self.intercept + nudge
+        needed = _log_ratios(costs, prior) + logit(self.prior) - self.intercept + nudge
         if self.slope == 0:
             return np.where(needed <= 0, -np.inf, np.inf)
         with np.errstate(over="ignore"):
             return self.feature.score_at(self.centre + needed / self.slope)
 
     def rule(self, costs: Costs, prior: float) -> Rule:
-        nudged = self.thresholds(CostBatch.of(costs), prior, _SHORTENING * np.array([-1, 0, 1]))
+        nudged = self.thresholds(CostBatch.of(costs), prior, _NUDGES)
         lower, upper = (
             threshold_between(start, end) if -np.inf < start < end < np.inf else middle
             for start, middle, end in nudged.tolist()
         )
         direction: Literal["higher", "lower"] = "higher" if self.feature.sign == 1 else "lower"
         return from_oriented(min(lower, upper), upper, direction)
+
+
+@lru_cache(maxsize=32)  # a hundred folds share a few priors
+def _log_ratios(costs: CostBatch, prior: float) -> Floats:
+    """Chow's thresholds as log likelihood ratios."""
+    with np.errstate(divide="ignore"):
+        return np.log(np.maximum(chow_thresholds(costs, prior, scale="likelihood_ratio"), 0))
 
 
 @cache_per_object
@@ -137,6 +143,8 @@ def calibrated_rule(
         return rule
     # No probability reaches a threshold off its scale, so say plainly that the zone is empty.
     top = 100 if scale == "percent" else 1
+    if rule.lower > 0 and rule.upper <= top:
+        return rule
     lower, upper = (
         -math.inf if cut <= 0 else math.inf if cut > top else cut
         for cut in (rule.lower, rule.upper)
