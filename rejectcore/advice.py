@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from rejectcore.analysis.analysis import Analysis, analyse
+from rejectcore.analysis.costs_within import require_costs_within
 from rejectcore.analysis.options import parsed_options
 from rejectcore.analysis.settings import SETTINGS
 from rejectcore.core import Cases, Costs, InputError, Rule, inputs
@@ -31,7 +32,7 @@ from rejectcore.present.views import view_of
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-_OPTIONS = {*SETTINGS, *CHOICES, "cost_ranges", "names"} - {"split"}
+_OPTIONS = {*SETTINGS, *CHOICES, "cost_ranges", "costs_within", "names"} - {"split"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,6 +42,7 @@ class Advice:
     _analysis: Analysis
     _names: Names
     _with_ranges: bool = False
+    _cost_factor: float | None = None
 
     @property
     def rule(self) -> AnyRule:
@@ -77,13 +79,13 @@ class Advice:
 
     def to_dict(self) -> dict[str, Any]:
         """What `rejectcore fit --json` prints."""
-        return fit_record(self._analysis, with_ranges=self._with_ranges)
+        return fit_record(self._analysis, with_ranges=self._with_ranges, factor=self._cost_factor)
 
     @property
     def _document(self) -> Document:
-        document = answer.answer_document(
-            self._analysis, asked=["cost-ranges"] if self._with_ranges else []
-        )
+        analysis, factor = self._analysis, self._cost_factor
+        asked = answer.asked_sections(analysis, costs_are_doubted=self._with_ranges or bool(factor))
+        document = answer.answer_document(analysis, asked=asked, costs_within=factor)
         return [*document, note(self._analysis.cases.reading)]
 
     def __repr__(self) -> str:
@@ -131,9 +133,10 @@ def advise(data: Any, *, costs: Costs | None = None, **options: Any) -> Advice:
             words if isinstance(words, str | None) else ",".join(words)
         )
         analysis = analyse(_read(data, choices), settings)
+        factor = require_costs_within(analysis, given.get("costs_within"))
     for caution in answer.cautions(analysis, with_notices=False):
         warnings.warn(worded(caution.with_remedies, as_keyword), stacklevel=2)
-    return Advice(analysis, names, bool(given.get("cost_ranges")))
+    return Advice(analysis, names, bool(given.get("cost_ranges")), factor)
 
 
 @contextmanager

@@ -33,6 +33,7 @@ def idle_options(settings: Settings, given: Mapping[str, Any]) -> dict[str, str]
         "period": (has_volume, "A period belongs to a volume of cases, and there is none"),
         "currency": (settings.has_costs, "A currency belongs to costs, and there are none"),
         "cost_ranges": (is_plain, "Cost ranges are for two classes with costs and without amounts"),
+        "costs_within": (settings.has_costs, "There are no costs that could be off"),
         "cap_counts": (
             has_cap and given.get("weight") is not None,
             "What a cap counts is open only where there are both a cap and weights",

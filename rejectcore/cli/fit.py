@@ -20,8 +20,14 @@ def fit(
     file: FileArgument,
     given: Given,
     cost_ranges: Annotated[
-        bool, typer.Option("--cost-ranges", help="Show how far each cost may be off.")
+        bool, typer.Option("--cost-ranges", help="Show how far one cost at a time may be off.")
     ] = False,
+    costs_within: Annotated[
+        float | None,
+        typer.Option(
+            metavar="FACTOR", help="Show what is lost if all costs are off by up to this factor."
+        ),
+    ] = None,
     json: JsonOption = False,
     save: Annotated[
         str | None, typer.Option(metavar="POLICY", help="Save the adopted rule as a policy file.")
@@ -30,12 +36,14 @@ def fit(
 ) -> None:
     """Find the thresholds for a file of scores and labels, and what they cost."""
     from rejectcore.analysis.analysis import analyse
+    from rejectcore.analysis.costs_within import require_costs_within
     from rejectcore.deploy.names import usual_names
     from rejectcore.deploy.policy import policy_for, refuse_to_replace_other
-    from rejectcore.present.answer import answer_document
+    from rejectcore.present.answer import answer_document, asked_sections
     from rejectcore.present.records.fit import fit_record
 
-    settings, choices = parsed_options(given | {"cost_ranges": cost_ranges})
+    doubts = {"cost_ranges": cost_ranges, "costs_within": costs_within}
+    settings, choices = parsed_options(given | doubts)
     options.require_one_score(choices)
     words = usual_names(settings.defer).or_given(names)
     if names is not None and save is None:
@@ -46,9 +54,9 @@ def fit(
         refuse_overwriting(file, save)
         refuse_to_replace_other(save)
     analysis = analyse(options.read(file, choices), settings)
-    document = answer_document(
-        analysis, asked=["cost-ranges"] if cost_ranges else [], with_notices=False
-    )
+    factor = require_costs_within(analysis, costs_within)
+    asked = asked_sections(analysis, costs_are_doubted=any(doubts.values()))
+    document = answer_document(analysis, asked=asked, with_notices=False, costs_within=factor)
     if save is not None:
         if not json and not (analysis.has_rule and analysis.chosen.keeps_cap):
             output.show(document)  # which has the menu, or shows what is refused
@@ -57,6 +65,6 @@ def fit(
         policy.save(save)
         output.notice(f"Saved the policy in {save}.")
     if json:
-        output.strict_json(fit_record(analysis, with_ranges=cost_ranges))
+        output.strict_json(fit_record(analysis, with_ranges=cost_ranges, factor=factor))
     else:
         output.show(document)

@@ -94,7 +94,8 @@ def window_minima(values: Floats, firsts: Integers, lasts: Integers) -> Floats:
     levels = np.frexp(lasts - firsts + 1)[1] - 1
     if len(values) <= _FEW_VALUES:
         table, starts = _span_minima(values, int(levels.max())), levels * len(values)
-        return np.minimum(table[starts + firsts], table[starts + lasts - (1 << levels) + 1])
+        from_first, to_last = table[starts + firsts], table[starts + lasts - (1 << levels) + 1]
+        return np.asarray(np.minimum(from_first, to_last))
     minima = np.empty(len(firsts))
     spans = values  # the minimum of 2**level values from each position
     for level in range(int(levels.max()) + 1):

@@ -7,15 +7,18 @@ from typing import Any
 import streamlit as st
 
 from rejectcore.analysis.analysis import Analysis
+from rejectcore.analysis.costs_within import USUAL_FACTOR
 from rejectcore.analysis.what_if import cap_allowing
 from rejectcore.dashboard import breakdown, downloads, glossary, models, state
 from rejectcore.dashboard.menu import show_menu
 from rejectcore.dashboard.render import Draw, Extras, show_document
 from rejectcore.dashboard.text import paragraphs
-from rejectcore.present import answer, tables
+from rejectcore.present import answer, costs_off, tables
 from rejectcore.present.document import Document, Section, note
+from rejectcore.wording import exact
 
 _EXAMPLE_COSTS = "The costs are an example; set yours in the sidebar."
+_FACTORS = (1.25, 1.5, USUAL_FACTOR, 3.0, 5.0)
 
 
 def show_explore(analysis: Analysis) -> None:
@@ -30,6 +33,7 @@ def show_explore(analysis: Analysis) -> None:
             "zones.csv",
         ),
         "trade-off": partial(st.caption, "Click a point to make it the cap."),
+        costs_off.KEY: _choose_factor,
     }
     if is_priced:
         after["rule-costs"] = partial(glossary.explain, "rules")
@@ -42,13 +46,25 @@ def show_explore(analysis: Analysis) -> None:
     )
     with st.spinner("Holding cases out"):
         answer.headline(analysis)
-    show_document(_document, analysis, extras)
+    factor = st.session_state.get("costs-within")
+    show_document(partial(_document, factor=factor), analysis, extras)
     if analysis.has_rule:
         breakdown.show_section(analysis)
 
 
-def _document(analysis: Analysis) -> Document:
-    opening, *rest = answer.answer_document(analysis)
+def _choose_factor() -> None:
+    st.radio(
+        "All the costs may be off by a factor of",
+        _FACTORS,
+        _FACTORS.index(USUAL_FACTOR),
+        format_func=exact,
+        key="costs-within",
+        horizontal=True,
+    )
+
+
+def _document(analysis: Analysis, factor: float | None) -> Document:
+    opening, *rest = answer.answer_document(analysis, costs_within=factor)
     assert isinstance(opening, Section)
     if not state.has_example_costs():
         return [opening, *rest]

@@ -7,7 +7,7 @@ from functools import partial
 from rejectcore.analysis.analysis import Analysis
 from rejectcore.core.errors import Remark
 from rejectcore.deploy.names import Names, usual_names
-from rejectcore.present import breakdown, cautions as shared, explanation
+from rejectcore.present import breakdown, cautions as shared, costs_off, explanation, reviewers
 from rejectcore.present.document import (
     Block,
     Caution,
@@ -25,11 +25,16 @@ _MOST_METRICS = 4
 
 
 def answer_document(
-    analysis: Analysis, *, asked: Collection[str] = (), with_notices: bool = True
+    analysis: Analysis,
+    *,
+    asked: Collection[str] = (),
+    with_notices: bool = True,
+    costs_within: float | None = None,
 ) -> list[Block]:
     """`asked` names the sections to show everywhere, whatever their level of detail.
 
     Without notices it leaves out what the reader said, for a medium that has printed that already.
+    `costs_within` is the factor by which the costs may be off, where the user gave one.
     """
     opening = Section("answer", partial(opening_blocks, analysis))
     found = Section("cautions", lambda: [Cautions(cautions(analysis, with_notices=with_notices))])
@@ -37,6 +42,7 @@ def answer_document(
         opening,
         found,
         *view_of(analysis).body(analysis),
+        costs_off.section(analysis, costs_within),
         *(each(analysis) for each in SECTIONS),
     ]
     return [
@@ -46,6 +52,12 @@ def answer_document(
         for block in blocks
         if block is not None
     ]
+
+
+def asked_sections(analysis: Analysis, *, costs_are_doubted: bool) -> list[str]:
+    """What the short answer of the terminal or a notebook adds for the options that were given."""
+    is_asked = {costs_off.KEY: costs_are_doubted, reviewers.KEY: reviewers.is_asked(analysis)}
+    return [key for key in is_asked if is_asked[key]]
 
 
 def headline(analysis: Analysis) -> str:
@@ -115,4 +127,4 @@ def _details(analysis: Analysis) -> Section:
 
 
 # What every task's answer ends with. A section that is added here is shown in every medium.
-SECTIONS: list[Callable[[Analysis], Section | None]] = [_by_group, _details]
+SECTIONS: list[Callable[[Analysis], Section | None]] = [reviewers.section, _by_group, _details]

@@ -12,7 +12,7 @@ from rejectcore.core.errors import Notice
 from rejectcore.core.outcome import rule_counts
 from rejectcore.methods import CAPACITY, CURRENT
 from rejectcore.present import units
-from rejectcore.present.document import Block, Table, Text, note
+from rejectcore.present.document import Block, Table, note
 from rejectcore.present.rules import IN_USE, OVER_CAP, thresholds
 from rejectcore.present.terms import MISTAKES
 from rejectcore.stats.folds import is_weighted
@@ -151,8 +151,9 @@ def outcomes_table(analysis: Analysis) -> Table:
 def cost_ranges_blocks(analysis: Analysis) -> list[Block]:
     if analysis.cost_ranges is None:
         return [
-            Text(
-                ["This rule already costs over 1% more than the best one, so it has no such range."]
+            note(
+                "For one cost at a time, it has no range in which it stays within 1% of a refit: "
+                "it costs over 1% more than that already."
             )
         ]
     rows = []
@@ -163,7 +164,6 @@ def cost_ranges_blocks(analysis: Analysis) -> list[Block]:
         Table(["One cost at a time", "From", "Your guess", "To"], rows),
         note(
             "While one cost stays in its range and all the others stay put, these thresholds cost "
-            "within 1% of a refit on this data. If several costs are off at once, they can lose "
-            "much more."
+            "within 1% of a refit on this data."
         ),
     ]

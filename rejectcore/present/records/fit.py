@@ -6,6 +6,7 @@ from typing import cast
 
 from rejectcore.analysis.amount_bands import band_shares
 from rejectcore.analysis.analysis import Analysis
+from rejectcore.analysis.costs_within import costs_within
 from rejectcore.analysis.deferral import best_error, by_class
 from rejectcore.analysis.evidence import Evidence
 from rejectcore.analysis.menu import Offer
@@ -15,13 +16,16 @@ from rejectcore.core import Floats
 from rejectcore.core.deferral import error_among_answers, threshold_of
 from rejectcore.core.rule import ZONES
 from rejectcore.methods import METHODS, PAIR, TABLE
-from rejectcore.present import answer, breakdown
+from rejectcore.present import answer, breakdown, reviewers
 from rejectcore.present.explanation import about_other_rules
 from rejectcore.present.records import Record, interval_as, strict, thresholds_of
+from rejectcore.present.records.what_if import reviewers_record
 from rejectcore.present.tables import adopting_offer
 
 
-def fit_record(analysis: Analysis, *, with_ranges: bool = False) -> Record:
+def fit_record(
+    analysis: Analysis, *, with_ranges: bool = False, factor: float | None = None
+) -> Record:
     """`rules` are on the fitting data, and each has its own figures `held_out` too."""
     cases, settings = analysis.cases, analysis.settings
     notes: list[str] = [
@@ -47,6 +51,10 @@ def fit_record(analysis: Analysis, *, with_ranges: bool = False) -> Record:
     _ADDITIONS[settings.task](analysis, record)
     if with_ranges:
         record["cost_ranges"] = analysis.cost_ranges
+    if factor is not None:
+        record["costs_within"] = asdict(costs_within(analysis, factor))
+    if reviewers.is_asked(analysis):
+        record["reviewers"] = reviewers_record(analysis)
     if cases.segments:
         record |= breakdown.summary(analysis.breakdown)
     return cast(Record, strict(record))

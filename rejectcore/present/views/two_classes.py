@@ -407,13 +407,6 @@ def _what_if(analysis: Analysis) -> Iterator[Section]:
     yield Section(
         "review-cost", lambda: [sweep], "What if a review cost more, or less?", Detail.WHAT_IF
     )
-    detail = Detail.WHAT_IF if analysis.chosen.guarantee else Detail.BACKGROUND
-    yield Section(
-        "cost-ranges",
-        partial(tables.cost_ranges_blocks, analysis),
-        "What if my costs are off?",
-        detail,
-    )
 
 
 def verdict(analysis: Analysis) -> str:
