@@ -3,6 +3,8 @@
 import math
 from collections.abc import Callable, Iterable
 
+import numpy as np
+
 from rejectcore.core import Rule, oriented
 
 
@@ -102,3 +104,12 @@ def zone_ranges(rule: Rule, show: Callable[[float], str] = exact) -> tuple[str, 
         zone(first, second, near, far),
         zone(second, math.inf, far, ""),
     )
+
+
+def time_of(time: float, is_date: bool) -> str:
+    """A time as `Cases.times` has it.
+
+    >>> time_of(86_400, True), time_of(12, False)
+    ('1970-01-02', '12')
+    """
+    return str(np.datetime64(int(time), "s").astype("datetime64[D]")) if is_date else exact(time)

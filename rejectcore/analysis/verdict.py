@@ -82,7 +82,7 @@ def rules_within_cap(
     )
     if cap is None or on_sample is None:
         return allowed
-    curve = cases.as_the_cap_counts.curve
+    curve = cases.as_the_cap_counts(settings.prior).curve
     prior = prior_of(curve, settings.prior)
     for rule, method in enumerate(methods):
         if not method.keeps_cap:

@@ -1,7 +1,7 @@
 """Cases: columns by role, and the names that users know them by. Every source ends as these."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, get_args
@@ -11,10 +11,15 @@ from numpy.typing import NDArray
 
 from rejectcore.core import inputs
 from rejectcore.core.curve import Curve, prior_of, roc, roc_from_counts
+from rejectcore.core.history import Drift, Selection
 from rejectcore.core.notation import PLAIN, Notation
 from rejectcore.core.segments import Segments
 from rejectcore.core.sorted_class import SortedClass
 from rejectcore.core.types import Direction, Flags, Floats, Integers, Scale, Scores
+
+# The columns of rows that may lack a label. "label_weight" is how many rows a labelled one stands
+# for. "least" and "most" bound a blind row's chance of being positive, and are NaN for the others.
+_ABOUT_LABELS = ("labelled", "label_weight", "least", "most")
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +59,11 @@ class Cases:
     compared: tuple["Cases", ...] = ()
     chosen_among: int = 1  # the models that the user compares, which share a promise's risk
     segments: Segments | None = None  # what the codes in the column "by" mean. No fit reads those.
+    # The rows that the zones' shares and the cap are counted on, where those are not these cases:
+    # every row with a score, labelled or not, or under drift the latest rows.
+    all_rows: "Cases | None" = None
+    selection: Selection | None = None
+    drift: Drift = Drift()
 
     def __post_init__(self) -> None:
         if self.scale is not None:
@@ -93,9 +103,57 @@ class Cases:
         """Whether the weights are amounts, of which a review takes one row all the same."""
         return self.answers.get("cap_counts") == "rows"
 
+    def for_shares(self, prior: float | None) -> "Cases":
+        """The cases that a zone's share is counted on. A stated prior needs the labelled ones."""
+        return self if self.all_rows is None or prior is not None else self._all_rows_as_cases
+
+    def as_the_cap_counts(self, prior: float | None) -> "Cases":
+        cases = self.for_shares(prior)
+        return cases.unweighted if self.cap_counts_rows else cases
+
+    @cached_property
+    def _all_rows_as_cases(self) -> "Cases":
+        assert self.all_rows is not None
+        rows = self.all_rows._without_labels
+        if not any(self.unscored):
+            return rows
+        unscored = self.unscored_share(self.curve.prior)
+        return replace(rows, unscored=(unscored, unscored), known_curve=rows.curve)
+
+    @cached_property
+    def _without_labels(self) -> "Cases":
+        """Rows take turns as the two classes, so that a curve can count them. Only sums tell."""
+        kept = {role: self.columns[role] for role in ("weight", "amount") if role in self.columns}
+        turns = np.resize([False, True], len(self.scores))
+        return Cases(turns, self.scores, kept, direction=self.direction, is_counted=self.is_counted)
+
     @property
-    def as_the_cap_counts(self) -> "Cases":
-        return self.unweighted if self.cap_counts_rows else self
+    def blind(self) -> "Cases | None":
+        """The rows that no label stands for, if there are any."""
+        return self.all_rows._blind_rows if self.all_rows else None
+
+    @cached_property
+    def _blind_rows(self) -> "Cases | None":
+        if "least" not in self.columns or np.isnan(self.columns["least"]).all():
+            return None
+        return self.take(~np.isnan(self.columns["least"]))
+
+    @cached_property
+    def blind_share(self) -> float:
+        blind, rows = self.blind, self.all_rows
+        return blind.total_weight / rows.total_weight if blind and rows else 0.0
+
+    @cached_property
+    def total_weight(self) -> float:
+        return len(self.scores) if self.weights is None else float(self.weights.sum())
+
+    @property
+    def has_own_weights(self) -> bool:
+        """Whether the user gave sampling weights. Those that correct a selection are ours."""
+        rows = self.all_rows if self.selection and self.all_rows else self
+        if len(rows.scores):
+            return rows.weights is not None and not rows.is_counted
+        return any(side.running_mass is not None and not side.counted for side in self.curve.sides)
 
     @cached_property
     def unweighted(self) -> "Cases":
@@ -112,6 +170,9 @@ class Cases:
             unscored=self.unscored,
             answers=self.answers,
             chosen_among=self.chosen_among,
+            all_rows=self.all_rows,
+            selection=self.selection,
+            drift=self.drift,
         )
 
     @property
@@ -140,6 +201,13 @@ class Cases:
     @property
     def is_test(self) -> Flags | None:
         return self.columns.get("split")
+
+    @cached_property
+    def times(self) -> Floats | None:
+        """When each case arrived, in seconds for dates, and NaN where that is missing."""
+        if (times := self.columns.get("time")) is None or times.dtype.kind != "M":
+            return times
+        return np.where(np.isnat(times), np.nan, times.astype(np.int64))
 
     @property
     def is_labelled(self) -> Flags:
@@ -176,12 +244,26 @@ class Cases:
         """The same cases under each model's scores alone. They must be `complete`."""
         first = self.alone()
         others = (
-            replace(first.rescored(scores), score_name=name, direction=direction)
-            for (name, scores), direction in zip(
-                self.rivals.items(), self.all_directions[1:], strict=True
+            replace(first.rescored(scores), score_name=name, direction=direction, all_rows=rows)
+            for (name, scores), direction, rows in zip(
+                self.rivals.items(),
+                self.all_directions[1:],
+                self.all_rows_by_model[1:],
+                strict=True,
             )
         )
         return [first, *others]
+
+    @cached_property
+    def all_rows_by_model(self) -> list["Cases | None"]:
+        """`all_rows` with each model's scores."""
+        if (rows := self.all_rows) is None:
+            return [None] * len(self.all_scores)
+        others = (
+            replace(rows.rescored(scores), direction=way).take(~np.isnan(scores))
+            for scores, way in zip(rows.rivals.values(), self.all_directions[1:], strict=False)
+        )
+        return [rows, *others]
 
     def take(self, rows: Flags) -> "Cases":
         if rows.all():
@@ -205,14 +287,31 @@ class Cases:
         return unscored_shares(np.bincount(kinds, weights, 6))
 
     def usable(self, among: Flags | bool = True) -> "Cases":
-        """The rows that have a label and a score. `unscored` keeps the share that had no score."""
+        """The rows that have a label and a score, weighted by the rows that they stand for.
+
+        `unscored` keeps the share that had no score, and `all_rows` those that had no label.
+        """
         has_score, cases = ~np.isnan(self.scores), self
         if not has_score.all():
             cases = replace(self, unscored=self.share_without_score())
-        if "labelled" in self.columns:
-            columns = {role: values for role, values in self.columns.items() if role != "labelled"}
-            cases = replace(cases, columns=columns)
-        return cases.take(has_score & self.is_labelled & among)
+        cases = cases.take(has_score & among)
+        if "labelled" not in cases.columns:
+            return cases
+        is_labelled, rows = cases.is_labelled, replace(cases, all_rows=None)
+        cases = cases.without(*_ABOUT_LABELS)
+        if (factors := rows.columns.get("label_weight")) is not None:
+            weights = factors if rows.weights is None else factors * rows.weights
+            cases = replace(cases, columns={**cases.columns, "weight": weights}, known_curve=None)
+        return replace(cases, all_rows=None if is_labelled.all() else rows).take(is_labelled)
+
+    def part(self, keeps: Callable[["Cases"], Flags]) -> "Cases":
+        """Some of the cases, with the same part of `all_rows`."""
+        rows = self.all_rows and self.all_rows.take(keeps(self.all_rows))
+        return replace(self, all_rows=rows, known_curve=None).take(keeps(self))
+
+    def without(self, *roles: str) -> "Cases":
+        columns = {role: values for role, values in self.columns.items() if role not in roles}
+        return replace(self, columns=columns)
 
     def complete(self) -> "Cases":
         """The usable rows that every other model scored too."""

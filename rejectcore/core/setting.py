@@ -40,7 +40,7 @@ class Setting:
     panel: str = ""  # its heading in a command's help
     label: str = ""  # of its control on the page; by default the noun
     name: str = ""  # the keyword, the link parameter and the flag; by default the field's
-    holds: str = ""  # for a column's role: a key of `io.columns.READERS`
+    holds: str = ""  # for a column's role: a reader in `io.meaning.columns.read_further`
     is_remembered: bool = False  # for a role: whether a policy keeps the column's name
     field: str = ""
     default: Any = None

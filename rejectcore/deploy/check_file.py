@@ -66,7 +66,8 @@ def _with_answers(policy: Policy, given: Choices) -> Choices:
     """What a policy remembers are answers that were given in advance."""
     notation, answers = policy.notation, dict(policy.answers)
     remembered: dict[str, Any] = {
-        name: getattr(given, name) or answers.get(name) for name in ("group", "count", "cap_counts")
+        name: getattr(given, name) or answers.get(name)
+        for name in ("group", "count", "cap_counts", "time")
     }
     return replace(
         given,

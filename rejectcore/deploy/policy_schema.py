@@ -129,7 +129,10 @@ Document: type[BaseModel] = _section(
         missing_amounts=(list[float], []),
         currency=(str | None, None),
         answers=(
-            dict[Literal["group", "count", "cap_counts", "cap_confidence", "amount_unit"], str],
+            dict[
+                Literal["group", "count", "cap_counts", "cap_confidence", "amount_unit", "time"],
+                str,
+            ],
             {},
         ),
     ),

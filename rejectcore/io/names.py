@@ -76,8 +76,9 @@ _GRADES = (
 )
 _NEGATIONS = _set("non not no")
 
-TEST_PARTS = _set("test testing holdout heldout eval evaluation")
-VALIDATION_PARTS = _set("validation valid val dev calibration cal calib tune tuning fit")
+TEST_PARTS = _set("test testing holdout heldout eval evaluation external externalvalidation")
+FITTING_PARTS = _set("derivation development discovery calibration cal calib tune tuning fit")
+VALIDATION_PARTS = _set("validation valid val dev")  # which fit in one field, and test in another
 TRAINING_PARTS = _set("train training")
 
 

@@ -7,7 +7,7 @@ import math
 from functools import partial
 from typing import TYPE_CHECKING
 
-from rejectcore.core import Cases, Control, Costs, InputError, Rule
+from rejectcore.core import Cases, Costs, Rule
 from rejectcore.core.chow import chow_rule, scale_of, why_no_chow
 from rejectcore.core.curve import sign_of
 from rejectcore.core.deferral import answering_from, cheapest_deferral, fullest_deferral
@@ -65,15 +65,6 @@ class WithinError(Deferring):
     def promise(self, cases: Cases, problem: Problem) -> "Guarantee":
         return GUARANTEED.promise(cases, problem)
 
-    def check(self, cases: Cases, problem: Problem) -> None:
-        weights = None if cases.is_counted else cases.weights
-        if weights is not None and weights.max() > (1 + 1e-9) * weights.min():
-            raise InputError(
-                "An error rate cannot be guaranteed with weights, since it holds only for a plain "
-                "random sample of the real cases",
-                ("leave the weights out, or give ", Control("error"), " and ", Control("reject")),
-            )
-
     def aim(self, problem: Problem) -> str:
         return f"at most {percent(problem.max_error or 0)} wrong answers"
 
@@ -125,7 +116,7 @@ class FillingCap(Deferring):
     def fit(self, cases: Cases, problem: Problem) -> Rule:
         # The band starts at the least sure case, so no search can favour a lucky one.
         allowed = problem.cap_on(cases, is_searched=False)
-        return fullest_deferral(cases.as_the_cap_counts.curve, allowed or 0)
+        return fullest_deferral(cases.as_the_cap_counts(None).curve, allowed or 0)
 
     def aim(self, problem: Problem) -> str:
         return f"at most {percent(problem.max_reject_rate or 0)} deferred"

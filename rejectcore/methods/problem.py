@@ -83,7 +83,7 @@ class Problem:
     def fit_under_cap(self, cases: Cases, fit: Callable[[float | None], Fitted]) -> Fitted:
         """`fit` takes the share of the sample's weight that it may send to review."""
         allowed = self.cap_on(cases)
-        if allowed is None or not cases.cap_counts_rows:
+        if allowed is None or cases.as_the_cap_counts(self.prior) is cases:
             return fit(allowed)
         from rejectcore.stats.capacity import fit_within_rows
 

@@ -26,7 +26,10 @@ class Roc(Method):
         )
 
     def thresholds(self, cases: Cases, problem: Problem, costs: CostBatch) -> Floats:
-        if cases.cap_counts_rows:
+        if (
+            problem.max_reject_rate is not None
+            and cases.as_the_cap_counts(problem.prior) is not cases
+        ):
             return super().thresholds(cases, problem, costs)
         curve, prior = cases.curve, prior_of(cases.curve, problem.prior)
         cuts = np.array(roc_thresholds(curve, costs, prior))

@@ -16,7 +16,7 @@ from rejectcore.stats.folds import is_weighted
 from rejectcore.stats.related import design_effect_of_bands
 
 _MOST_PROBES = 100_000
-_BISECTIONS = 14
+_SEARCHES, _FULL = 14, 0.99  # a search for a cap ends once so much of the room is used
 Fitted = TypeVar("Fitted", bound=AnyRule)
 
 
@@ -52,14 +52,14 @@ def cap_on_sample(
     review whatever the rule, so they come off first; below 0, they alone exceed the cap. A band
     that `is_searched` for among many may look small by luck, which takes a wider margin.
     """
-    counted = cases.as_the_cap_counts
+    counted = cases.as_the_cap_counts(prior)
     prior = prior_of(counted.curve, prior)
     unscored = counted.unscored_share(prior)
     if confidence is not None and 0 < cap < 1:
         size = effective_cases((side.effective_cases for side in counted.curve.sides), prior)
         bands = 1.0
         if is_searched:
-            bands = searched_bands(cap, size, cases.count, _heavy_ties(counted.curve, cap))
+            bands = searched_bands(cap, size, counted.count, _heavy_ties(counted.curve, cap))
         size /= (1 - unscored) * design_effect_of_bands(cases, cap, confidence)
         cap = allowed_share(cap, confidence, size, bands)
     return (cap - unscored) / (1 - unscored) if unscored else cap
@@ -67,33 +67,40 @@ def cap_on_sample(
 
 def share_reviewed(rule: AnyRule, cases: Cases, prior: float | None) -> float:
     """The share of the scored cases in the rule's review zone, as the cap counts them."""
-    counted = cases.as_the_cap_counts
+    return float(zone_shares(rule, cases.as_the_cap_counts(prior), prior)[1])
+
+
+def zone_shares(rule: AnyRule, counted: Cases, prior: float | None) -> Floats:
     if isinstance(rule, Rule):
         rates = rule_rates(rule, counted.curve)
     else:
-        cells = 3 * cases.is_positive + zones_of_cases(rule, cases)
+        cells = 3 * counted.is_positive + zones_of_cases(rule, counted)
         counts = np.bincount(cells, counted.weights, 6).reshape(2, 3)
         rates = counts / counts.sum(axis=1, keepdims=True)
-    return float(at_prior(rates, prior_of(counted.curve, prior))[:, 1].sum())
+    return np.asarray(at_prior(rates, prior_of(counted.curve, prior)).sum(axis=0))
 
 
 def fit_within_rows(
     fit: Callable[[float | None], Fitted], cases: Cases, prior: float | None, allowed: float
 ) -> Fitted:
-    """A rule for weighted costs that reviews at most a share of the rows.
+    """A rule that keeps a cap which is not counted on the weighted cases that it is fitted on.
 
-    `fit` caps the share of the weight, so this bisects for the largest such cap that will do.
+    `fit` caps the share of those, so this searches for the largest such cap that will do.
     """
     if within_cap(share_reviewed(free := fit(None), cases, prior), allowed):
         return free
-    low, high, best = 0.0, 1.0, fit(0.0)
-    for _ in range(_BISECTIONS):
-        middle = (low + high) / 2
-        if within_cap(share_reviewed(rule := fit(middle), cases, prior), allowed):
-            low, best = middle, rule
+    low, high, tried, best = 0.0, 1.0, allowed, None
+    for step in range(_SEARCHES):
+        share = share_reviewed(rule := fit(tried), cases, prior)
+        if not within_cap(share, allowed):
+            high = tried
+        elif share >= _FULL * allowed:
+            return rule
         else:
-            high = middle
-    return best
+            low, best = tried, rule
+        scaled = tried * (1 + _FULL) / 2 * allowed / share if share else high
+        tried = scaled if low < scaled < high and step < _SEARCHES / 3 else (low + high) / 2
+    return best or fit(0.0)
 
 
 @dataclass(frozen=True)
@@ -120,7 +127,7 @@ class CapUse:
 def cap_use(
     rule: AnyRule, cases: Cases, prior: float | None, cap: float, confidence: float | None
 ) -> CapUse:
-    counted, scored = cases.as_the_cap_counts, share_reviewed(rule, cases, prior)
+    counted, scored = cases.as_the_cap_counts(prior), share_reviewed(rule, cases, prior)
     unscored = counted.unscored_share(prior_of(counted.curve, prior))
     allowed = cap_on_sample(cases, prior, cap, confidence, False)
     holds = allowed >= 0 and within_cap(scored, allowed)

@@ -296,12 +296,19 @@ def _deal_groups(cases: Cases, folds: int, generator: np.random.Generator) -> In
 
 
 def _fold_of_rows(cases: Cases, rows: Sorted, repeat: int, tested: Flags) -> Fold:
-    curves = rows.curves(~tested)
+    curves, all_rows = rows.curves(~tested), cases.all_rows_by_model
+    if cases.is_test is not None:
+        all_rows = [each and each.take(~each.columns["split"]) for each in all_rows]
     training = [cases.on_curve(curve) for curve in curves]
-    if cases.columns.keys() - {"weight", "split", "by"}:  # which a fit may need row by row
+    if cases.columns.keys() - {"weight", "split", "by", "time"}:  # which a fit may need row by row
         part = cases.take(~tested)
         training = [
             replace(part, scores=scores, rivals={}, known_curve=curve, direction=curve.direction)
             for scores, curve in zip(part.all_scores, curves, strict=True)
+        ]
+    if cases.all_rows is not None:
+        training = [
+            replace(each, all_rows=counted)
+            for each, counted in zip(training, all_rows, strict=True)
         ]
     return Fold(repeat, training, cases.take(tested))

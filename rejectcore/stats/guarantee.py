@@ -4,19 +4,24 @@ import math
 from bisect import bisect_left
 from dataclasses import dataclass, replace
 from itertools import product
+from typing import Literal
 
 import numpy as np
 
-from rejectcore.core import Cases, Curve, Floats, InputError, SortedClass
+from rejectcore.core import Cases, Curve, Floats, SortedClass
 from rejectcore.core.cuts import Cuts
 from rejectcore.core.decimals import threshold_between
 from rejectcore.core.memo import cache_per_object
-from rejectcore.core.outcome import rule_rates, zone_rates
+from rejectcore.core.outcome import at_prior, row_rates, rule_rates, zone_rates
 from rejectcore.core.rule import NEGATIVE, POSITIVE, Rule, from_oriented
 from rejectcore.core.targets import MEASURES, Measure, Targets  # saved pickles find `Targets` here
+from rejectcore.stats import weighted_test
 from rejectcore.stats.capacity import most_events
+from rejectcore.stats.folds import is_weighted
 from rejectcore.stats.predictive import fewest_cases, passing_cuts
 from rejectcore.stats.related import chance_of_so_few, relatedness
+
+_MOST_CUTS = 2_000  # that a walk with weights tests
 
 
 @dataclass(frozen=True)
@@ -30,10 +35,17 @@ class Promise:
     errors_allowed: int | None  # None where the target cannot be promised
     observed: float  # the share of those cases that the rule does not decide wrongly
     groups: int | None = None  # that those cases come from; `cases_needed` then counts groups
+    # What makes it no promise, though the cases at hand do set a threshold for it.
+    voided_by: Literal["drift", "selection"] | None = None
+
+    @property
+    def is_reached(self) -> bool:
+        """Whether the cases set a threshold for it. If not, its zone is empty."""
+        return self.errors_allowed is not None
 
     @property
     def holds(self) -> bool:
-        return self.errors_allowed is not None
+        return self.is_reached and self.voided_by is None
 
 
 @dataclass(frozen=True)
@@ -109,8 +121,7 @@ def guarantee_for(cases: Cases, targets: Targets) -> Guarantee:
     allowed: dict[str, int | None] = {}
     limits: dict[int, float] = {}  # how far a zone may reach, by its sensitivity or specificity
     for name, target in targets.asked.items():
-        _require_plain_sample(curve, measure := MEASURES[name])
-        if not measure.is_predictive:
+        if not (measure := MEASURES[name]).is_predictive:
             allowed[name], limits[measure.zone] = _class_limit(cases, measure, target, risk)
     lower, upper = limits.get(0, -math.inf), limits.get(2, math.inf)
     if targets.is_predictive:
@@ -124,6 +135,7 @@ def guarantee_for(cases: Cases, targets: Targets) -> Guarantee:
         name: replace(
             _promise(cases, rule, MEASURES[name], target, risk, allowed.get(name)),
             confidence=stated,
+            voided_by=_voided_by(cases, MEASURES[name]),
         )
         for name, target in targets.asked.items()
     }
@@ -136,9 +148,11 @@ def _promise(
     curve = cases.curve
     table, count = rule_rates(rule, curve), curve.sides[measure.label].cases
     if measure.is_predictive:
-        table = np.rint(table * [[curve.negatives], [curve.positives]])
-        count = int(measure.whole(table))
-        allowed = int(table[measure.label, measure.zone]) if count else None
+        rates = row_rates(rule, curve) if is_weighted(curve) else table
+        rows_in = np.rint(rates * [[curve.negatives], [curve.positives]])
+        count = int(measure.whole(rows_in))
+        allowed = int(rows_in[measure.label, measure.zone]) if count else None
+        table = at_prior(table, curve.prior) if is_weighted(curve) else rows_in
     groups = None
     if cases.groups is not None:
         rows = cases.is_positive == measure.label
@@ -149,22 +163,25 @@ def _promise(
     return Promise(target, 1 - risk, count, needed, allowed, measure.of(table), groups)
 
 
-def _require_plain_sample(curve: Curve, measure: Measure) -> None:
-    sides = curve.sides if measure.is_predictive else [curve.sides[measure.label]]
-    weights = [side.weights for side in sides if side.weights is not None and not side.counted]
-    if not weights or max(map(np.max, weights)) <= (1 + 1e-9) * min(map(np.min, weights)):
-        return
-    if measure.is_predictive:
-        raise InputError(
-            f"The {measure.name} cannot be guaranteed with weights, since it holds only for a "
-            "plain random sample of the real cases",
-            "leave the weights out, or ask for a sensitivity and a specificity",
-        )
-    raise InputError(
-        f"The weights differ among the {measure.among}s, and the guarantee holds only for a plain "
-        "random sample of each class",
-        "leave the weights out, or give counts of cases",
-    )
+def _voided_by(cases: Cases, measure: Measure) -> Literal["drift", "selection"] | None:
+    """A change of prevalence alone leaves each class's scores, and so its own target, as it was."""
+    if cases.selection is not None and cases.selection.by is None:
+        return "selection"
+    is_moved = cases.drift.scores or (cases.drift.prevalence and measure.is_predictive)
+    return "drift" if is_moved else None
+
+
+def _weighted_errors(cases: Cases, measure: Measure, target: float, risk: float) -> int:
+    """The most rows of the class that may be wrong, or -1. It walks from none, until one fails."""
+    side = cases.curve.sides[measure.label]
+    reach = side.rows_at(np.array([target if measure.zone else 1 - target]))[0]
+    most = side.cases - 1 - reach if measure.zone else reach
+    errors = np.unique(np.linspace(0, most, _MOST_CUTS).astype(np.int64))
+    scores = side.values[side.cases - 1 - errors if measure.zone else errors].astype(np.float64)
+    cuts = np.nextafter(scores, np.inf) if measure.zone else scores
+    passes = weighted_test.chances_of_so_few(cases, measure, target, cuts) <= risk
+    passing = int(np.append(passes, False).argmin())
+    return int(errors[passing - 1]) if passing else -1
 
 
 def _class_limit(
@@ -174,6 +191,8 @@ def _class_limit(
     curve, is_upper = cases.curve, bool(measure.zone)
     side = curve.sides[measure.label]
     allowed = most_events(side.cases, 1 - target, risk)
+    if allowed >= 0 and weighted_test.is_needed(cases, measure):
+        allowed = _weighted_errors(cases, measure, target, risk)
     if allowed >= 0 and cases.groups is not None:
         allowed = min(allowed, _errors_among_groups(cases, measure, target, risk))
     if allowed < 0:
@@ -200,8 +219,9 @@ def _errors_among_groups(cases: Cases, measure: Measure, target: float, risk: fl
 
     if not (passing := bisect_left(range(len(marks)), True, key=fails)):
         return -1
-    share = float(errors(passing - 1).sum() / sizes.sum())
-    return round(share * curve.sides[measure.label].cases)
+    if not cases.is_counted:
+        return int(np.count_nonzero(rows & (scores < marks[passing - 1])))
+    return round(float(errors(passing - 1).sum()))
 
 
 def _nth_lowest(side: SortedClass, rank: int) -> float:
@@ -232,6 +252,9 @@ def _narrowest_band(
     pairs = pairs[pairs[:, 0] <= pairs[:, 1]]
     counts = np.array([cases.curve.negatives, cases.curve.positives])
     zones = np.rint(counts @ zone_rates(cases.curve, pairs[:, 0], pairs[:, 1]))
+    if is_weighted(cases.curve):
+        prior = cases.curve.prior
+        zones = at_prior(zone_rates(cases.curve, pairs[:, 0], pairs[:, 1]), prior).sum(axis=1)
     filled = np.count_nonzero(zones[:, [0, 2]], axis=1)
     best = np.lexsort((np.abs(zones[:, 0] - zones[:, 2]), zones[:, 1], -filled))[0]
     return float(pairs[best, 0]), float(pairs[best, 1])

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+BOUNDS = "bounds"
+
 
 @dataclass(frozen=True)
 class Interval:
@@ -10,6 +12,11 @@ class Interval:
     high: float
     level: float  # such as 0.95
     method: str
+
+    @property
+    def is_bounds(self) -> bool:
+        """Whether only the ends are known. The estimate then serves to rank, and is never shown."""
+        return self.method == BOUNDS
 
     @property
     def complement(self) -> "Interval":

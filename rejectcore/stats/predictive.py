@@ -13,6 +13,8 @@ from scipy.special import betainc
 from rejectcore.core import Cases, Curve, Flags, Floats, Integers
 from rejectcore.core.cuts import Cuts
 from rejectcore.core.targets import Measure
+from rejectcore.stats import weighted_test
+from rejectcore.stats.folds import is_weighted
 from rejectcore.stats.related import chance_of_so_few, independent_cases, relatedness
 
 _CUTS = 100
@@ -39,7 +41,7 @@ def starts_among(cases: float, target: float, risk: float) -> Integers:
 
 
 def passing_cuts(cases: Cases, measure: Measure, target: float, risk: float) -> Cuts:
-    """The cuts that pass, from the smallest zone. The cases must be unweighted, or counts."""
+    """The cuts that pass, from the smallest zone."""
     worth = independent_cases(cases)
     starts = np.ceil(starts_among(worth, target, risk) * (cases.count / worth))
     sizes = np.concatenate([starts, np.linspace(0, cases.count, _CUTS + 1)[1:]])
@@ -48,7 +50,20 @@ def passing_cuts(cases: Cases, measure: Measure, target: float, risk: float) -> 
     at_starts = np.minimum(in_zone.searchsorted(starts), len(in_zone) - 1)
     risks = np.bincount(at_starts, np.full(len(starts), risk / len(starts)), len(in_zone))
 
+    by_weights = None
+    if weighted_test.is_needed(cases, measure):
+        # A zone that runs to the end of the labelled cases takes in every score beyond.
+        thresholds = cuts.thresholds(np.arange(len(cuts)))
+        by_weights = weighted_test.chances_of_so_few(cases, measure, target, thresholds)
+
     def chance(cut: int) -> float:
+        if by_weights is None:
+            return by_rows(cut)
+        return float(
+            by_weights[cut] if cases.groups is None else max(by_weights[cut], by_rows(cut))
+        )
+
+    def by_rows(cut: int) -> float:
         if cases.groups is None:
             right = in_zone[cut] - errors[cut]
             return float(betainc(right, errors[cut] + 1, target)) if right else 1.0
@@ -75,6 +90,8 @@ def _zones_of_sizes(curve: Curve, zone: int, sizes: Floats) -> tuple[Cuts, Float
     """The smallest zone of at least each size, and its cases by class. They grow along the list."""
     cuts = Cuts.below(*curve.sides, np.union1d(*(side.values for side in curve.sides)))
     counts = np.rint([cuts.tnr * curve.negatives, cuts.fnr * curve.positives])
+    if is_weighted(curve):
+        counts = np.array([cuts.negative_rows, cuts.positive_rows], np.float64)
     if zone:
         cuts, counts = cuts[::-1], (counts[:, -1:] - counts)[:, ::-1]
     chosen = np.unique(np.minimum(counts.sum(axis=0).searchsorted(sizes - 1e-6), len(cuts) - 1))

@@ -16,7 +16,7 @@ from rejectcore.io.meaning.choices import ROLES, Choices
 from rejectcore.io.meaning.class_columns import spelled
 from rejectcore.io.meaning.classes import MISSING, Classes
 from rejectcore.io.meaning.columns import read_further
-from rejectcore.io.meaning.counts import counted
+from rejectcore.io.meaning.counts import counted, in_use
 from rejectcore.io.meaning.input_checks import inspect_columns, inspect_values
 from rejectcore.io.meaning.inspection import Inspection
 from rejectcore.io.meaning.notation import notation_of
@@ -48,12 +48,12 @@ def answers_of(
         with_gaps(table, form, each, _progress_between(progress, at, len(models)))
         for at, (form, each) in enumerate(zip(forms, models, strict=True))
     ]
-    cases = _without_gaps(table, forms[0].found, choices, read[0], read[0].scores)
+    cases = _without_gaps(inspections[0], read[0], read[0].scores)
     if len(read) > 1:
         lacks = np.any([np.isnan(each.scores) | ~each.is_labelled for each in read], axis=0)
         compared = [
-            _without_gaps(table, form.found, choices, each, np.where(lacks, np.nan, 0))
-            for form, each in zip(forms, read, strict=True)
+            _without_gaps(replace(inspection), each, np.where(lacks, np.nan, 0))
+            for inspection, each in zip(inspections, read, strict=True)
         ]
         compared = [replace(each, chosen_among=len(read)) for each in compared]
         cases = replace(cases, compared=tuple(compared), chosen_among=len(read))
@@ -201,9 +201,13 @@ def _look_alike(first: str, second: str) -> bool:
     return SequenceMatcher(None, "".join(one), "".join(other)).ratio() >= _ALIKE
 
 
-def with_roles(table: Table, found: Proposal, cases: Cases, used: Flags) -> tuple[Cases, Flags]:
+def with_roles(
+    inspection: Inspection, cases: Cases, used: Flags, unlabelled: Flags | None = None
+) -> tuple[Cases, Flags]:
     """The cases with their weights, counts, groups and split, and the rows still in use."""
-    read, used, remarks = read_further(table, found.roles, used)
+    read, used, remarks = read_further(
+        inspection.table, inspection.found.roles, used, inspection.choices, unlabelled
+    )
     return replace(
         cases, columns={**cases.columns, **read}, notices=(*cases.notices, *remarks)
     ), used
@@ -215,16 +219,16 @@ def spelled_out(cases: Cases) -> Cases:
     return cases if counts is None else counted(replace(cases, columns=columns), counts)
 
 
-def _without_gaps(
-    table: Table, found: Proposal, choices: Choices, cases: Cases, scores: np.ndarray
-) -> Cases:
-    gaps = Gaps(table, choices.strict)
+def _without_gaps(inspection: Inspection, cases: Cases, scores: np.ndarray) -> Cases:
+    gaps = Gaps(inspection.table, inspection.choices.strict)
     absent = "confidence or prediction" if cases.notation.needs_prediction else "confidence"
     used = ~gaps.add(0, **{absent: np.isnan(scores)}, label=~cases.is_labelled)
-    cases, used = with_roles(table, found, cases, used)
+    unlabelled = ~used & ~np.isnan(scores)
+    cases, used = with_roles(inspection, cases, used, unlabelled)
+    inspection.table_rows = used | unlabelled
     counts = cases.columns.get("count")
     every = cases if counts is None else replace(cases, columns={**cases.columns, "weight": counts})
-    cases = spelled_out(replace(cases, unscored=every.share_without_score()).take(used).usable())
+    cases = in_use(replace(cases, unscored=every.share_without_score()), used, unlabelled)
     if not len(cases.scores):
         raise InputError("No row has both a label and a confidence", "fill them in")
     if cases.is_positive.all():

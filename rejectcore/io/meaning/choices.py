@@ -15,6 +15,7 @@ _COLUMNS, _WAY, _SCALE = Unit("COLUMN", list[str]), Unit(None, Direction), Unit(
 _CODES, _LINES = Unit("CODE", list[str]), Unit("N", int)
 DateOrder = Literal["day-first", "month-first", "year-first", "none"]
 AmountUnit = Literal["same", "cents", "hundreds"]
+_history = panel("History that is no random sample")
 _breakdown = panel("By group and by month")
 BREAKDOWN = ("by", "dates")
 
@@ -86,9 +87,33 @@ class Choices:
     split: Column | None = _fold(
         COLUMN,
         "parts",
-        "Which rows are validation and which are test.",
+        "Which rows fit the rule, such as train or derivation, and which test it.",
         label="Split",
         holds="parts",
+    )
+    test_part: str | None = _fold(
+        Unit("NAME", str), "test part", "The part of the split that tests the rule, where in doubt."
+    )
+    labelled_by: Column | None = _history(
+        COLUMN,
+        "chooser of the labels",
+        "What chose the cases that have a label: the score, or an older score or decision. none is "
+        "at random, and unknown is that.",
+        label="Labels were chosen by",
+    )
+    time: Column | None = _history(
+        COLUMN,
+        "times",
+        "When each case arrived, or none. The latest cases then test the rule.",
+        label="Time",
+        holds="times",
+        is_remembered=True,
+    )
+    mature_until: str | None = _history(
+        Unit("DATE", str),
+        "last mature date",
+        "Set the labels of later cases aside, as not all have arrived; none keeps them.",
+        label="Labels are complete until",
     )
     direction: Direction | None = _file(
         _WAY,
@@ -179,7 +204,7 @@ class Choices:
     @property
     def remembered(self) -> dict[str, str]:
         """The answers that a policy keeps, so that its later files are not asked the same."""
-        answers = {role: NONE for role in ("group", "count") if getattr(self, role) == NONE}
+        answers = {role: NONE for role in ("group", "count", "time") if getattr(self, role) == NONE}
         return answers | ({"cap_counts": self.cap_counts} if self.cap_counts else {})
 
     @property
@@ -202,4 +227,4 @@ ROLES = {name: each for name, each in CHOICES.items() if each.holds}
 REMEMBERED = [name for name, each in ROLES.items() if each.is_remembered]
 COUNTS = ("positive_counts", "negative_counts")
 REPEATABLE = ("missing", "also_positive")
-DECLINABLE = ("count", "predicted", "group")  # the roles that a question may be about
+DECLINABLE = ("count", "predicted", "group", "time")  # the roles that a question may be about

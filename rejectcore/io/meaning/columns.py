@@ -9,16 +9,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from rejectcore.core import Flags, Floats, InputError, listed
+from rejectcore.core import Flags, Floats, InputError
 from rejectcore.core.amount_costs import LARGEST_AMOUNT
-from rejectcore.io import names
 from rejectcore.io.formats.arrays import flags_of, from_texts, plain, values_of
 from rejectcore.io.formats.numbers import GAPS, NotANumber
 from rejectcore.io.formats.table import Table
-from rejectcore.io.meaning.choices import ROLES
-from rejectcore.io.meaning.classes import MISSING, read_classes
+from rejectcore.io.meaning.choices import ROLES, Choices
 from rejectcore.io.meaning.codes import codes_of_amounts
 from rejectcore.io.meaning.money import Amounts, is_money
+from rejectcore.io.meaning.split import read_split
+from rejectcore.io.meaning.times import read_times
 from rejectcore.wording import counted, places
 
 
@@ -37,7 +37,7 @@ def read_weights(table: Table, column: int, used: Flags) -> Read:
         raise InputError(error.problem, "for money, choose it as the amount", "amount") from None
     is_valid = (weights >= 0) & (weights < np.inf)
     _require(table, column, weights, is_valid | ~used, "give each case a weight from 0 up")
-    return Read(weights, weights > 0)
+    return Read(weights, is_valid & (weights > 0))
 
 
 def read_counts(table: Table, column: int) -> Floats:
@@ -96,52 +96,40 @@ def read_groups(table: Table, column: int, used: Flags) -> Read:
     return Read(codes, notice=notice if alone else "")
 
 
-def read_split(table: Table, column: int, used: Flags) -> Read:
-    """Which rows are the test part. Those that only trained the model belong to neither part."""
-    parts = read_classes(table, column, content="parts, 'validation' and 'test'")
-    _require_given(table, column, (parts.codes == MISSING) & used, "give each case its part")
-
-    def among(known: frozenset[str]) -> list[int]:
-        return [code for code, key in enumerate(parts.keys) if "".join(names.words(key)) in known]
-
-    test, validation = among(names.TEST_PARTS), among(names.VALIDATION_PARTS)
-    training = among(names.TRAINING_PARTS)
-    flagged = names.usual_positive(parts.keys)
-    if flagged and names.TEST_PARTS.intersection(names.words(table.titles[column])):
-        test = [parts.keys.index(flagged)]
-    if not test and len(training) == len(validation) == 1:
-        test, validation = validation, []
-    left_out = training if validation else []
-    if len(test) != 1 or len(parts.keys) - len(left_out) != 2:
-        raise InputError(
-            f"The parts in {table.describe(column)} are {listed(parts.names) or 'missing'}",
-            "call the rows that fit the rule 'validation' and those that judge it 'test'",
-        )
-    is_training = np.isin(parts.codes, left_out)
-    count = np.count_nonzero(is_training & used)
-    notice = f"Left out the training part, {count:,} of the rows." if count else ""
-    return Read(parts.codes == test[0], ~is_training, notice)
-
-
-# By what a role's column holds. Those that rule rows out come first, as such rows need no more.
-READERS: dict[str, Callable[[Table, int, Flags], Read]] = {
-    "weights": read_weights,
-    "counts": read_cases_a_row,
-    "parts": read_split,
-    "groups": read_groups,
-    "amounts": read_amounts,
-}
+def read_time(table: Table, column: int, used: Flags, order: str | None = None) -> Read:
+    times = read_times(table, column, order)
+    undated = int(np.count_nonzero(np.isnan(times) & used))
+    notice = f"{counted(undated, 'row')} without a time can only fit the rule, and never test it."
+    return Read(times, notice=notice if undated else "")
 
 
 def read_further(
-    table: Table, roles: Mapping[str, int], used: Flags, codes: Sequence[str] = ()
+    table: Table,
+    roles: Mapping[str, int],
+    used: Flags,
+    choices: Choices,
+    unlabelled: Flags | None = None,
 ) -> tuple[dict[str, Any], Flags, list[str]]:
-    """The columns of the further roles, the rows that are still used, and what was left out."""
+    """The columns of the further roles, the rows that are still used, and what was left out.
+
+    The `unlabelled` rows raise no error. Those that a column rules out are cleared in place.
+    """
+    # By what a role's column holds. Those that rule rows out come first, as such rows need no more.
+    readers: dict[str, Callable[[Table, int, Flags], tuple[Any, Flags | bool, str]]] = {
+        "weights": read_weights,
+        "counts": read_cases_a_row,
+        "parts": partial(read_split, test_part=choices.test_part),
+        "groups": read_groups,
+        "amounts": partial(read_amounts, codes=choices.codes),
+        "times": partial(read_time, order=choices.dates),
+    }
     read, remarks = {}, []
-    for content, reader in (READERS | {"amounts": partial(read_amounts, codes=codes)}).items():
+    for content, reader in readers.items():
         for role in (role for role in roles if ROLES[role].holds == content):
             read[role], is_kept, notice = reader(table, roles[role], used)
             used = used & is_kept
+            if unlabelled is not None:
+                unlabelled &= is_kept
             remarks += [notice] if notice else []
     return read, used, remarks
 
@@ -151,8 +139,3 @@ def _require(table: Table, column: int, values: Floats, is_valid: Flags, fix: st
         row = int(is_valid.argmin())
         found = "has no value" if np.isnan(values[row]) else f"holds {values[row]:.15g}"
         raise InputError(f"{table.place(column, row)} {found}", f"{fix}")
-
-
-def _require_given(table: Table, column: int, is_gap: Flags, fix: str) -> None:
-    if is_gap.any():
-        raise InputError(f"{table.place(column, int(is_gap.argmax()))} has no value", f"{fix}")

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rejectcore.core import Cases, Curve, Floats, InputError
+from rejectcore.core import Cases, Curve, Flags, Floats, InputError
 from rejectcore.io import names
 from rejectcore.io.meaning.profile import Profile
 from rejectcore.io.questions import Question
@@ -22,6 +22,10 @@ def counted(cases: Cases, counts: Floats) -> Cases:
     """Each row as that many cases. They are spelled out where the rows have further columns."""
     if not cases.rivals and cases.columns.keys() <= {"labelled", "by"}:
         return replace(cases, columns={**cases.columns, "weight": counts}, is_counted=True)
+    return _repeated(cases, counts)
+
+
+def _repeated(cases: Cases, counts: Floats) -> Cases:
     if counts.sum() > _MOST_SPELLED_OUT:
         raise InputError(
             f"The counts add up to {counts.sum():,.0f} cases, and only {_MOST_SPELLED_OUT:,} can "
@@ -31,6 +35,7 @@ def counted(cases: Cases, counts: Floats) -> Cases:
     times = counts.astype(np.int64)
     return replace(
         cases,
+        known_curve=None,
         is_positive=cases.is_positive.repeat(times),
         scores=cases.scores.repeat(times),
         columns={role: values.repeat(times) for role, values in cases.columns.items()},
@@ -96,3 +101,23 @@ def about_counts(columns: Sequence[Profile]) -> Question:
         f"{columns[0].described} the number of cases in a row?"
     )
     return Question("count", text, tuple(each.option for each in columns), "a row is one case")
+
+
+def in_use(every: Cases, used: Flags, unlabelled: Flags) -> Cases:
+    """The `used` rows as cases, a count spelled out. Those without a label stay in `all_rows`."""
+    columns = {**every.columns, "labelled": used}
+    rows = replace(
+        every, columns=columns if unlabelled.any() else every.without("labelled").columns
+    )
+    rows = rows.take(used | unlabelled)
+    if (counts := rows.columns.get("count")) is not None:
+        rows = counted(rows.without("count"), counts)
+    return rows.usable() if unlabelled.any() else rows
+
+
+def spelled_out_counts(cases: Cases, most: int | None = None) -> Cases:
+    """A table of counts with a row for each case; with `most`, thinned evenly to about so many."""
+    if not cases.is_counted or cases.weights is None:
+        return cases
+    counts = cases.weights * min((most or np.inf) / cases.weights.sum(), 1)
+    return _repeated(replace(cases.without("weight"), is_counted=False), np.rint(counts))

@@ -1,4 +1,4 @@
-"""A column of dates as months, weeks or days. The order of day and month is never guessed."""
+"""Dates as people write them. The order of day and month is never guessed."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -8,7 +8,6 @@ from datetime import date, datetime, timedelta
 import pyarrow.compute as pc
 
 from rejectcore.core import Control, InputError, shown
-from rejectcore.core.segments import Period
 from rejectcore.core.setting import NONE
 from rejectcore.io import names
 from rejectcore.io.formats.arrays import Cells
@@ -29,7 +28,6 @@ _DATE_WORDS = {"date", "day", "month", "dt", "datum", "period", "yyyymm", "yyyym
 # A spreadsheet's date that has lost its format: the days since this one, for 1982 to 2064.
 _SERIAL, _SERIAL_ZERO = re.compile(r"[3-5]\d{4}([.,]\d+)?"), date(1899, 12, 30)
 _PROBED = 50
-_MOST_DAYS, _MOST_DAYS_IN_WEEKS = 14, 58  # two whole months are 59 days or more
 
 
 def without_times(texts: Cells) -> Cells:
@@ -68,20 +66,6 @@ def days_of(
             text = f"Is {shown(texts[at])} in {shown(title)} {spelled}?"
             raise AmbiguousFile(Question("dates", text, tuple(whole), "these are no dates"))
     return first
-
-
-def periods_of(days: Sequence[date]) -> tuple[Period, list[str]]:
-    """The longest period that the span has several of, and each day's. A week starts on Monday.
-
-    >>> periods_of([date(2024, 1, 3), date(2024, 2, 1)])
-    ('week', ['2024-01-01', '2024-01-29'])
-    """
-    span = (max(days) - min(days)).days + 1
-    if span > _MOST_DAYS_IN_WEEKS or all(day.day == 1 for day in days):
-        return "month", [day.isoformat()[:7] for day in days]
-    if span > _MOST_DAYS:
-        return "week", [(day - timedelta(day.weekday())).isoformat() for day in days]
-    return "day", [day.isoformat() for day in days]
 
 
 def _day(text: str, title: str, order: str) -> date | None:

@@ -9,7 +9,15 @@ from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from rejectcore.core import Cases
-from rejectcore.io.meaning import amount_checks, column_checks, label_checks, repeats, score_checks
+from rejectcore.io.meaning import (
+    amount_checks,
+    column_checks,
+    label_checks,
+    repeats,
+    score_checks,
+    selection_checks,
+    time_checks,
+)
 from rejectcore.io.meaning.inspection import Inspection, Purpose
 
 _LABELLED: tuple[Purpose, ...] = ("fit", "refit", "check")
@@ -37,6 +45,9 @@ CHECKS = (
     InputCheck("a table of counts", "values", _LABELLED, column_checks.about_counts),
     InputCheck("scores that run backwards", "values", ("fit",), score_checks.running_backwards),
     InputCheck("weights that are amounts", "values", ("fit", "refit"), amount_checks.as_weights),
+    InputCheck("labels that were chosen", "values", _LABELLED[:2], selection_checks.chosen_labels),
+    InputCheck("labels that have not matured", "values", _LABELLED, time_checks.immature_labels),
+    InputCheck("cases that drift", "values", _LABELLED[:2], time_checks.drifting_cases),
     InputCheck("scores that say nothing", "values", ("fit",), column_checks.about_scores),
     InputCheck("weights that are not used", "values", ("fit",), column_checks.about_unused_weights),
 )

@@ -6,12 +6,14 @@ from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
-from rejectcore.core import Cases, Curve, Floats, Scale, Scores
+from rejectcore.core import Cases, Curve, Flags, Floats, Scale, Scores
 from rejectcore.core.amount_rule import AnyRule
 from rejectcore.core.notation import Notation
 from rejectcore.io.formats.table import Table
 from rejectcore.io.meaning.choices import Choices
+from rejectcore.io.meaning.columns import read_counts
 from rejectcore.io.meaning.proposal import Proposal
 from rejectcore.io.meaning.scores import ScoreColumn
 
@@ -43,6 +45,37 @@ class Inspection:
     purpose: Purpose = "fit"
     fitted: FittedFile | None = None
     cases: Cases = field(init=False)  # once the rows are read
+
+    # The rows of the table that `rows` are. None where they are all of them.
+    table_rows: Flags | None = None
+
+    @property
+    def rows(self) -> Cases:
+        """Every row that counts, labelled or not."""
+        return self.cases.all_rows or self.cases
+
+    def replace_rows(self, rows: Cases) -> None:
+        """A first fit has only the labelled ones as its cases, and a policy's file all."""
+        cases = replace(
+            self.cases,
+            is_positive=rows.is_positive,
+            scores=rows.scores,
+            columns=rows.columns,
+            rivals=rows.rivals,
+            is_counted=rows.is_counted,
+            selection=rows.selection,
+            known_curve=None,
+            all_rows=None,
+        )
+        self.cases = cases.usable() if self.purpose == "fit" else cases
+
+    def for_rows(self, values: NDArray[Any], rows: Cases) -> NDArray[Any] | None:
+        """A whole column of the table, as one of these rows. None if they are no longer kept."""
+        kept = slice(None) if self.table_rows is None else self.table_rows
+        if len(rows.scores) != len(values[kept]) and "count" in self.found.roles:
+            counts = read_counts(self.table, self.found.roles["count"])[kept].astype(np.int64)
+            return values[kept].repeat(counts) if counts.sum() == len(rows.scores) else None
+        return values[kept] if len(rows.scores) == len(values[kept]) else None
 
     def note(self, **notation: Any) -> None:
         """Adds to what a policy will remember of how the file is written."""

@@ -20,7 +20,7 @@ from rejectcore.io.meaning.answer_forms import pointing_to_defer
 from rejectcore.io.meaning.answers import answers_of
 from rejectcore.io.meaning.choices import Choices
 from rejectcore.io.meaning.classes import MISSING
-from rejectcore.io.meaning.counts import counted
+from rejectcore.io.meaning.counts import counted, in_use
 from rejectcore.io.meaning.input_checks import inspect_columns, inspect_values
 from rejectcore.io.meaning.inspection import Inspection
 from rejectcore.io.meaning.notation import score_columns
@@ -83,12 +83,14 @@ def cases_of(
     if notation.confidence and notation.confidence.certain == 100:
         choices = replace(choices, scale="percent")
     is_long = table.rows > MOST_ROWS_KEPT and choices.by is None
+    # Rows without a label count for the zones' shares, so they are kept.
+    is_long = is_long and found.classes is not None and found.classes.codes.min() > MISSING
     if found.counts is not None:
         cases = _cases_from_counts(table, found, scores, choices, gaps)
     elif is_long and len(scores) == 1 and found.roles.keys() <= {"predicted"}:
         cases = _cases_as_curve(table, found, scores[0], choices, gaps, on_rows)
     else:
-        cases = _cases_by_row(table, found, scores, choices, gaps, on_rows, remarks)
+        cases = _cases_by_row(inspection, scores, choices, gaps, on_rows, remarks)
     curve = cases.curve
     if progress:
         progress(0.95)
@@ -155,7 +157,7 @@ def read_scores(
         if found.positive is not None:
             is_positive = found.classes.codes == found.positive
     roles = {role: at for role, at in found.roles.items() if role != "amount"}
-    read, _, left_out = columns.read_further(table, roles, is_scored)
+    read, _, left_out = columns.read_further(table, roles, is_scored, choices)
     read |= {} if amounts is None else {"amount": amounts}
     counts = read.pop("count", None)
     cases = Cases(is_positive, scores, read | {"labelled": is_labelled})
@@ -222,22 +224,23 @@ def counted_rows(table: Table, found: Proposal, scores: Scores, choices: Choices
 
 
 def _cases_by_row(
-    table: Table,
-    found: Proposal,
+    inspection: Inspection,
     chosen: list[ScoreColumn],
     choices: Choices,
     gaps: Gaps,
     on_rows: OnRows,
     remarks: list[str],
 ) -> Cases:
+    table, found = inspection.table, inspection.found
     assert found.classes is not None
     main, *others = chosen
     scores = main.read(table, on_rows)
     rivals = {table.names[each.column]: each.read(table) for each in others}
     used = ~gaps.add(0, score=np.isnan(scores), label=found.classes.codes == MISSING)
-    read, used, left_out = columns.read_further(table, found.roles, used, choices.codes)
+    unlabelled = ~used & ~np.isnan(scores) if gaps.count else np.zeros(table.rows, np.bool_)
+    read, used, left_out = columns.read_further(table, found.roles, used, choices, unlabelled)
     remarks += left_out
-    counts = read.pop("count", None)
+    counts, inspection.table_rows = read.get("count"), used | unlabelled
     cases = Cases(found.classes.codes == found.positive, scores, read, rivals, choices.way)
     cases = with_segments(cases, table, found, choices)
     if gaps.count:
@@ -245,12 +248,9 @@ def _cases_by_row(
         every |= {} if counts is None else {"weight": counts * read.get("weight", 1)}
         unscored = replace(cases, columns=every, answers=choices.remembered).share_without_score()
         cases = replace(cases, unscored=unscored)
-    cases = cases.take(used)
+    cases = in_use(cases, used, unlabelled)
     positives = int(np.count_nonzero(cases.is_positive))
     _require_both_classes(table, main.column, positives, len(cases.scores) - positives, gaps)
-    if counts is None:
-        return cases
-    cases = counted(cases, counts[used])
     return cases.on_curve(cases.curve) if cases.is_counted and not cases.segments else cases
 
 

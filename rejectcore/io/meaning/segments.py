@@ -11,28 +11,27 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rejectcore.core import Cases, Floats, InputError, Integers
-from rejectcore.core.segments import Segments
+from rejectcore.core.segments import Segments, periods_of
 from rejectcore.core.setting import NONE
 from rejectcore.io import names
-from rejectcore.io.formats.arrays import Cells, flags_of, from_texts, plain, values_of
+from rejectcore.io.formats.arrays import plain
 from rejectcore.io.formats.numbers import GAPS
 from rejectcore.io.formats.table import Table
-from rejectcore.io.meaning import dates
 from rejectcore.io.meaning.choices import Choices
 from rejectcore.io.meaning.proposal import Proposal
+from rejectcore.io.meaning.times import dates_in, distinct
 from rejectcore.wording import exact
 
 MOST_VALUES = 10_000
 # More numbers than these are a measurement, and not codes.
 _MOST_WHOLE, _MOST_FRACTIONAL = 1_000, 50
 _BANDS = 10
-_GAP = -1
 
 
 def with_segments(cases: Cases, table: Table, found: Proposal, choices: Choices) -> Cases:
     """The cases are the table's rows, once or several times over."""
     if choices.by is None:
-        if choices.dates is not None:
+        if choices.dates is not None and choices.time is None and choices.mature_until is None:
             raise InputError("An order of dates belongs to a breakdown", "name its column", "by")
         return cases
     column = column_of(table, choices)
@@ -40,7 +39,7 @@ def with_segments(cases: Cases, table: Table, found: Proposal, choices: Choices)
         role = "labels" if column == found.label else "scores"
         problem = f"{table.describe(column)} holds the {role}, so its groups cannot but differ"
         raise InputError(problem, "choose another column, such as a country or a date", "by")
-    segments, codes = read_segments(table, column, choices.dates)
+    segments, codes = read_segments(table, column, choices.dates, has_time="time" in found.roles)
     codes = np.tile(codes.astype(np.int32), len(cases.scores) // table.rows)
     return replace(cases, columns={**cases.columns, "by": codes}, segments=segments)
 
@@ -53,22 +52,19 @@ def column_of(table: Table, choices: Choices) -> int:
         raise InputError(error.problem, error.fix, "by") from None
 
 
-def read_segments(table: Table, column: int, order: str | None) -> tuple[Segments, Integers]:
+def read_segments(
+    table: Table, column: int, order: str | None, *, has_time: bool = False
+) -> tuple[Segments, Integers]:
     name, title = table.names[column], table.titles[column]
+    if (times := dates_in(table, column, order)) is not None:
+        period, periods, codes = periods_of(times)
+        return Segments(name, (*periods, None), period), codes
     batches = [pc.cast(plain(cells), pa.large_string()) for cells in table.batches(column)]
-    cells = pc.utf8_trim_whitespace(pa.concat_arrays(batches))
-    probed, _ = _distinct(dates.without_times(from_texts(table.sample(column))), GAPS)
-    if order != NONE and dates.are_dates(probed.to_pylist(), title):
-        texts, codes = _distinct(dates.without_times(cells), GAPS)
-        days = dates.days_of(
-            texts.to_pylist(), title, order, lambda at: table.place(column, (codes == at).argmax())
-        )
-        period, periods = dates.periods_of(days)
-        return _ordered(Segments(name, (), period), periods, codes)
-    if order not in (None, NONE):
+    cells = pa.concat_arrays(batches)
+    if order not in (None, NONE) and not has_time:
         raise InputError(f"{table.describe(column)} holds no dates", "give no order", "dates")
     # NA may well be Namibia, or North America.
-    texts, codes = _distinct(cells, GAPS - {"na"})
+    texts, codes = distinct(cells, GAPS - {"na"})
     if len(texts) > _MOST_FRACTIONAL and not names.is_identifier(title):
         with suppress(InputError):
             numbers = table.numbers(column).astype(np.float64)
@@ -78,16 +74,6 @@ def read_segments(table: Table, column: int, order: str | None) -> tuple[Segment
         problem = f"{table.describe(column)} has {len(texts):,} values, too many to compare"
         raise InputError(problem, f"choose a column with at most {MOST_VALUES:,}", "by")
     return _ordered(Segments(name, ()), texts.to_pylist(), codes)
-
-
-def _distinct(cells: Cells, gaps: frozenset[str]) -> tuple[Cells, Integers]:
-    """The texts that are no gaps, and each row's place among them."""
-    coded = pc.dictionary_encode(pc.utf8_trim_whitespace(cells), null_encoding="encode")
-    texts = coded.dictionary
-    is_gap = pc.is_in(pc.utf8_lower(texts), value_set=from_texts(sorted(gaps | {"nat"})))
-    is_kept = pc.and_(pc.invert(is_gap), texts.is_valid())
-    places = np.where(flags_of(is_kept), flags_of(is_kept).cumsum() - 1, _GAP)
-    return texts.filter(is_kept), places[values_of(coded.indices)]
 
 
 def _ordered(

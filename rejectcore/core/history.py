@@ -1,0 +1,29 @@
+"""What is known of the way a file came about: what chose its labels, and whether it drifts."""
+
+from dataclasses import dataclass
+
+UNKNOWN = "unknown"  # as a user says that nobody knows what chose the labelled cases
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The labelled cases are no random sample of the rows.
+
+    Each is weighted by the rows that it stands for. Rows that no label stands for are *blind*.
+    """
+
+    by: str | None  # what chose them, as it reads in a sentence; None where that is unknown
+    # The lowest and highest score of each range without a label. Empty if the blind rows, where
+    # there are any, lie among the labelled ones.
+    ranges: tuple[tuple[float, float], ...] = ()
+
+
+@dataclass(frozen=True)
+class Drift:
+    """What changes with time, beyond chance and by enough to matter."""
+
+    prevalence: bool = False
+    scores: bool = False  # of either class
+
+    def __bool__(self) -> bool:
+        return self.prevalence or self.scores
