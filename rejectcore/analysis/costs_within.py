@@ -55,6 +55,8 @@ def why_not_on_curve(analysis: Analysis) -> str | None:
     """Why the scores and labels alone do not tell what a rule costs, without a full stop."""
     if "fallback" in analysis.cases.columns:
         return "Other costs cannot be tried with a fallback's own errors"
+    if analysis.cases.blind is not None:
+        return "Other costs cannot be tried where some rows have no labelled case to stand for them"
     return None
 
 

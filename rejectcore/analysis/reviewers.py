@@ -32,6 +32,7 @@ class Reviewers:
     method: Method
     rows: list[CapacityCost]  # by rising capacity. The last has no cap
     binds: bool  # whether the present cap changes the rule
+    is_use_held_out: bool  # or else counted on the rows that the cap counts
 
     @property
     def uncapped(self) -> CapacityCost:
@@ -45,9 +46,11 @@ def has_capacity_to_plan(analysis: Analysis) -> bool:
 
 @cache_per_object
 def reviewers(analysis: Analysis) -> Reviewers | None:
-    """Refits the rule for each capacity. None where too few cases can be held out."""
+    """Refits the rule for each capacity. None where held-out cases cannot tell the cost."""
     settings, present = analysis.settings, analysis.settings.max_reject_rate
-    if present is None or not settings.has_costs or analysis.held_out is None:
+    if present is None or not settings.has_costs:
+        return None
+    if analysis.cases.blind is not None or analysis.held_out is None:
         return None
     method = settings.method
     if not (method.keeps_cap and method.follows_costs):
@@ -69,13 +72,15 @@ def reviewers(analysis: Analysis) -> Reviewers | None:
     # The present capacity is measured as the answer measures it, so that the two agree.
     keys = {cap: method.key if cap == present else f"cap of {cap}" for cap in sorted(results)}
     evidence = analysis.hold_out({keys[cap]: partial(rule, cap) for cap in keys if cap != present})
-    rows = []
+    rows, is_held_out = [], analysis.cases.as_the_cap_counts(settings.prior) is analysis.cases
     for cap, key in keys.items():
         saving = evidence.saving(key, method.key)
-        reviewed = _reviewed(analysis, evidence, key, results[cap])
+        reviewed = (
+            _reviewed(analysis, evidence, key) if is_held_out else _share_of_cap(results[cap])
+        )
         cost, is_clear = evidence.cost(key).estimate, evidence.is_beyond_chance(saving)
         rows.append(CapacityCost(cap, reviewed, cost, saving, is_clear))
-    return Reviewers(method, rows, binds=not results[present].decides_as(free))
+    return Reviewers(method, rows, not results[present].decides_as(free), is_held_out)
 
 
 def _capacities(present: float, uncapped: float) -> list[float]:
@@ -90,8 +95,6 @@ def _share_of_cap(result: Result) -> float:
     return result.capacity.share
 
 
-def _reviewed(analysis: Analysis, evidence: Evidence, key: str, result: Result) -> float:
-    if analysis.cases.cap_counts_rows:  # held-out cases are counted only by their weight
-        return _share_of_cap(result)
+def _reviewed(analysis: Analysis, evidence: Evidence, key: str) -> float:
     unscored = analysis.cases.unscored_share(analysis.prior)
     return unscored + (1 - unscored) * float(evidence.table(key)[:, 1].sum())

@@ -31,6 +31,8 @@ def is_asked(analysis: Analysis) -> bool:
 
 def _blocks(analysis: Analysis) -> list[Block]:
     found = reviewers(analysis)
+    if analysis.cases.blind is not None:
+        return [Text(["What another capacity would cost depends on the rows that have no label."])]
     if found is None:
         return [Text(["There are too few cases to tell what another capacity would cost."])]
     return [Text(_verdict(analysis, found)), _table(analysis, found), _note(analysis, found)]
@@ -79,8 +81,8 @@ def _table(analysis: Analysis, found: Reviewers) -> Table:
 
 def _note(analysis: Analysis, found: Reviewers) -> Text:
     review = terms_of(analysis.settings).review
-    on_rows = ", but for the rows used" if analysis.cases.cap_counts_rows else ""
+    on_rows = "" if found.is_use_held_out else "; its use is counted on the file's rows"
     return note(
-        f"Each row refits {found.method.phrase}, and is held out{on_rows}.",
-        f"The cost includes the {review}s.",
+        f"Each row refits {found.method.phrase}. Its cost is held out, and includes the {review}s"
+        f"{on_rows}."
     )

@@ -32,10 +32,11 @@ class ExpectedClasses:
 
     @staticmethod
     def of(cases: Cases, prior: float | None) -> "ExpectedClasses":
-        blend, counted = fit_blend(cases.curve, cases.scale), cases.as_the_cap_counts.curve
+        blend, counted = fit_blend(cases.curve, cases.scale), cases.as_the_cap_counts(prior).curve
         share, counted_share = prior_of(cases.curve, prior), prior_of(counted, prior)
         sizes = np.array([1 - share, share]) @ blend.pools.shares
-        cuts = Cuts.below(*counted.sides, blend.pools.lowest)
+        # The cap may count rows whose scores are below those of every labelled case.
+        cuts = Cuts.below(*counted.sides, np.append(-np.inf, blend.pools.lowest[1:]))
         return ExpectedClasses(
             blend,
             running_sums(sizes * _chances(blend, share)),
