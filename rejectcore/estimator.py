@@ -27,7 +27,8 @@ from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d,
 from rejectcore.analysis.analysis import analyse
 from rejectcore.analysis.settings import Settings, confidence_of_cap
 from rejectcore.core import Cases, Control, CostBatch, Costs, InputError, inputs, roc
-from rejectcore.core.outcome import evaluate
+from rejectcore.core.amount_rule import zones_for
+from rejectcore.core.outcome import expected_cost, rule_rates
 from rejectcore.core.targets import MEASURES, Targets
 from rejectcore.core.types import Floats, Integers, Scale, Scores
 from rejectcore.deploy.policy import Policy, policy_for
@@ -67,9 +68,9 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # t
     the scores that set the thresholds), `classes_` and `pos_label_`.
     """
 
-    # The thresholds always take the weights, and the folds the groups.
+    # The thresholds and `score` always take the weights, and the folds the groups.
     __metadata_request__fit: ClassVar = {"sample_weight": True, "groups": True}
-    __metadata_request__score: ClassVar = {"sample_weight": False}
+    __metadata_request__score: ClassVar = {"sample_weight": True}
     # For pickles from before these were parameters.
     cap_confidence: float | Literal["none"] | None = None
     npv: float | None = None
@@ -192,19 +193,39 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # t
     ) -> float:
         """Minus the cost per case of `decide`, for `scoring=`: scikit-learn takes the greatest.
 
-        `estimator` is a `RejectClassifier`, or a `Pipeline` that ends in one.
+        `estimator` is a `RejectClassifier`, or a `Pipeline` or a fitted search that ends in one.
+        The cases may all be of one class. Where there is a `prior`, the other class then counts
+        as it did in the fit.
         """
-        last = estimator
-        while isinstance(last, Pipeline):
-            last = last[-1]
+        last = _innermost(estimator)
         if not isinstance(last, RejectClassifier):
             raise InputError(
                 f"The cost scorer was given a {type(last).__name__}",
                 "wrap it in a RejectClassifier",
             )
         scores = estimator.score_samples(X)
-        curve = roc(y, scores, pos_label=last.pos_label_, sample_weight=sample_weight)
-        return -evaluate(last.rule_, curve, last.costs, prior=last.prior).cost
+        counts = last._counts(scores, y, sample_weight)
+        sizes = counts.sum(axis=1, keepdims=True)
+        rates = np.divide(counts, sizes, out=rule_rates(last.rule_, last.curve_), where=sizes > 0)
+        prior = sizes[1, 0] / sizes.sum() if last.prior is None else last.prior
+        return -float(expected_cost(rates, CostBatch.of(last.costs), prior)[0])
+
+    def _counts(self, scores: Scores, y: ArrayLike, sample_weight: ArrayLike | None) -> Floats:
+        """The 2×3 weighted cases, by their class and by their zone under `rule_`."""
+        labels = _labels(y)
+        inputs.same_length(len(scores), labels, "labels", "scores")
+        if not np.isin(labels, self.classes_).all():
+            raise InputError(
+                f"The estimator was fitted to the classes {inputs.listed(self.classes_)}, and y "
+                f"has {inputs.listed(np.unique(labels))}",
+                "give only those two",
+            )
+        weights = None if sample_weight is None else inputs.weights(sample_weight, len(labels))
+        cells = 3 * (labels == self.pos_label_) + zones_for(self.rule_, scores, None)
+        counts = np.bincount(cells, weights, 6).astype(np.float64)
+        if not counts.any():
+            raise InputError("Every weight is zero", "give some cases a weight")
+        return counts.reshape(2, 3)
 
     def get_metadata_routing(self) -> Any:
         """What `fit` is given goes to the estimator and to the splitter, as each requests."""
@@ -347,6 +368,22 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # t
         if self._method == "predict_proba":
             return response[:, int(is_second)]
         return response.ravel() if is_second else -response.ravel()
+
+
+def _innermost(estimator: Any) -> Any:
+    """What decides in the end, inside any pipelines, fitted searches and frozen estimators."""
+    if isinstance(estimator, Pipeline):
+        return _innermost(estimator[-1])
+    if isinstance(estimator, FrozenEstimator):
+        return _innermost(estimator.estimator)
+    if hasattr(estimator, "best_estimator_"):
+        return _innermost(estimator.best_estimator_)
+    if hasattr(estimator, "refit"):
+        raise InputError(
+            "The cost scorer was given a search that has no best estimator",
+            "fit it first, with refit=True",
+        )
+    return estimator
 
 
 def _cost_scorer_request() -> Any:
