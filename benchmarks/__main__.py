@@ -12,6 +12,7 @@ for name in sys.argv[1:] or [
     "dashboard",
     "deferral",
     "amounts",
+    "what_if",
 ]:
     print(f"\n{name}", flush=True)
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)
