@@ -2,4 +2,4 @@
 
 
 class Alarm(Exception):
-    """A check has found drift or a broken limit. Nothing else exits 1."""
+    """A check has found drift, or a limit is broken or refuted. Nothing else exits 1."""

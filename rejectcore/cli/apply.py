@@ -1,7 +1,5 @@
 """`rejectcore apply`: a file plus a column of decisions."""
 
-import signal
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -34,25 +32,20 @@ def apply(
     words = loaded.names.or_given(names)
     refuse_overwriting(policy, out, "policy file")
     refuse_overwriting(file, "-")
-    # A scheduler stops a job with this signal; as an exit, it lets the unfinished file be removed.
-    earlier = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    try:
-        with output.progress("Deciding") as progress:
-            target = output.as_bytes() if out == "-" else out
-            decided = apply_policy(
-                loaded,
-                file,
-                target,
-                names=words,
-                column=column,
-                progress=progress,
-                score=given.get("score"),
-                sheet=answers.sheet,
-                skip=answers.skip,
-                answers=answers,
-            )
-    finally:
-        signal.signal(signal.SIGTERM, earlier)
+    with output.progress("Deciding") as progress:
+        target = output.as_bytes() if out == "-" else out
+        decided = apply_policy(
+            loaded,
+            file,
+            target,
+            names=words,
+            column=column,
+            progress=progress,
+            score=given.get("score"),
+            sheet=answers.sheet,
+            skip=answers.skip,
+            answers=answers,
+        )
     output.reading(decided.reading, decided.notices)
     # Standard output may be carrying the file itself.
     is_apart = out != "-" and Path(out).is_file() and stream_named(out) is None

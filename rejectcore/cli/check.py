@@ -67,10 +67,11 @@ def check(
     json: JsonOption = False,
 ) -> None:
     """Check a policy on new cases. Exits 1 on drift or a broken limit, and 2 on any error."""
-    from rejectcore.cli.report import refuse_as_report, write_report
+    from rejectcore.cli.report import write_report
     from rejectcore.deploy.check import check_policy
     from rejectcore.present.check import check_document
     from rejectcore.present.records.monitoring import check_record
+    from rejectcore.present.report import check_report_html, refuse_as_report
 
     if report == "-":
         raise InputError("Standard output carries the verdict", "name a file", "report")
@@ -91,8 +92,6 @@ def check(
     output.reading(cases.reading, result.notices)
     command = _refit_command(result, policy, file, given)
     if report is not None:
-        from rejectcore.present.report import check_report_html
-
         write_report(check_report_html(result, cases, command), report)
     if json:
         output.strict_json(check_record(result, command))

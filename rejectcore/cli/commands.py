@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from rejectcore.cli import app, apply, check, compare, fit, refit, report, sql
+from rejectcore.cli import app, apply, check, compare, evaluate, fit, refit, report, sql
 from rejectcore.core import InputError
 from rejectcore.core.notation import number_of
 from rejectcore.paper.command import reproduce
@@ -23,17 +23,10 @@ class _Commands(TyperGroup):
     """Where Typer leaves numbers to Pydantic, its complaints do not name the value."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        """With --defer, --current takes one threshold, which stands for both."""
+        _show_switches_bare(self, ctx)
         if "--defer" in args:
-            args = [
-                part
-                for word in args
-                for part in (word.split("=", 1) if word.startswith("--current=") else [word])
-            ]
-        if "--defer" in args and "--current" in args[:-1]:
-            at = args.index("--current") + 1
-            if number_of("".join(args[at + 1 : at + 2])) is None:
-                args = [*args[:at], args[at], *args[at:]]
+            for flag in ("--current", "--by-hand", "--thresholds"):
+                args = _doubled(args, flag)
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: Any) -> Any:
@@ -48,6 +41,29 @@ class _Commands(TyperGroup):
             raise
 
 
+def _doubled(args: list[str], flag: str) -> list[str]:
+    """Answer or defer has one threshold, which stands for both of a flag that takes two."""
+    args = [
+        part
+        for word in args
+        for part in (word.split("=", 1) if word.startswith(f"{flag}=") else [word])
+    ]
+    if flag in args[:-1]:
+        at = args.index(flag) + 1
+        if number_of("".join(args[at + 1 : at + 2])) is None:
+            return [*args[:at], args[at], *args[at:]]
+    return args
+
+
+def _show_switches_bare(command: Any, ctx: Any) -> None:
+    """Typer's help would put <bool> after a flag that takes no value."""
+    for parameter in command.get_params(ctx):
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""
+    for each in getattr(command, "commands", {}).values():
+        _show_switches_bare(each, ctx)
+
+
 cli = typer.Typer(
     cls=_Commands,
     add_completion=False,
@@ -58,6 +74,7 @@ cli = typer.Typer(
 cli.command()(app.app)
 cli.command()(fit.fit)
 cli.command()(compare.compare)
+cli.command()(evaluate.evaluate)
 cli.add_typer(reproduce)
 cli.command()(apply.apply)
 cli.command()(sql.sql)

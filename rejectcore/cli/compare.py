@@ -22,14 +22,11 @@ _OF_EACH_MODEL = {
     )
     for name in ("label", "predicted")
 }
+OF_SEVERAL_MODELS = _OF_EACH_MODEL | {"direction": _DIRECTIONS}
 
 
 @with_flags(
-    (
-        each
-        for name, each in (CHOICES | _OF_EACH_MODEL | {"direction": _DIRECTIONS}).items()
-        if name not in BREAKDOWN
-    ),
+    (each for name, each in (CHOICES | OF_SEVERAL_MODELS).items() if name not in BREAKDOWN),
     SETTINGS.values(),
 )
 def compare(

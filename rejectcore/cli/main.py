@@ -3,8 +3,10 @@
 import errno
 import io
 import os
+import signal
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from rejectcore.cli.alarm import Alarm
 
@@ -22,7 +24,8 @@ _FIXES = {
 def main() -> None:
     try:
         _prepare_streams()
-        _run()
+        with _exiting_on_signals():
+            _run()
     except Alarm:
         sys.exit(_ALARM)
     except KeyboardInterrupt:
@@ -38,6 +41,22 @@ def main() -> None:
         if os.environ.get("REJECTCORE_TRACEBACK"):
             sys.excepthook(type(error), error, error.__traceback__)
         _fail(f"rejectcore failed with {error!r:.300}; set REJECTCORE_TRACEBACK=1 to see where.")
+
+
+@contextmanager
+def _exiting_on_signals() -> Iterator[None]:
+    """These stop a job from outside. As an exit, they let a half-written file be removed."""
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    fatal = [
+        each for each in numbers if signal.getsignal(each) == signal.SIG_DFL
+    ]  # not under nohup
+    for each in fatal:
+        signal.signal(each, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        for each in fatal:
+            signal.signal(each, signal.SIG_DFL)
 
 
 def _fail(sentence: str) -> None:
@@ -63,7 +82,8 @@ def _run() -> None:
 
     try:
         try:
-            cli(prog_name="rejectcore")
+            # On Windows, Typer would expand a pattern of columns such as prob_* to file names.
+            cli(prog_name="rejectcore", windows_expand_args=False)
         finally:
             _flush()
     except InputError as error:

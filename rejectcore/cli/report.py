@@ -1,7 +1,6 @@
 """`rejectcore report`: one HTML page for someone who must approve the rule."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Annotated
 
 from rejectcore.analysis.options import parsed_options
@@ -9,8 +8,6 @@ from rejectcore.analysis.settings import SETTINGS
 from rejectcore.cli import options, output
 from rejectcore.cli.options import FileArgument, Given, SeedOption, with_flags
 from rejectcore.cli.sql import NamesOption
-from rejectcore.core import InputError
-from rejectcore.io.formats.atomic import refuse_overwriting, refuse_replacing, replacing
 from rejectcore.io.meaning.choices import CHOICES
 
 
@@ -27,7 +24,7 @@ def report(
     from rejectcore.deploy.names import usual_names
     from rejectcore.deploy.policy import described_policy
     from rejectcore.present.command_line import Origin
-    from rejectcore.present.report import report_html
+    from rejectcore.present.report import refuse_as_report, report_html
 
     settings, choices = parsed_options(given)
     options.require_one_score(choices)
@@ -40,19 +37,11 @@ def report(
     write_report(page, out)
 
 
-def refuse_as_report(file: str, out: str) -> None:
-    refuse_overwriting(file, out)
-    if Path(out).suffix.lower() == ".pdf":
-        raise InputError("The report is HTML", "end its name in .html, and print that to a PDF")
-    if out != "-":
-        refuse_replacing(out, "a report", rb"Made by rejectcore ")
-
-
 def write_report(page: str, out: str) -> None:
-    content = page.encode(errors="backslashreplace")  # a file's name need not be Unicode
+    from rejectcore.present.report import report_bytes, save_report
+
     if out == "-":
-        output.as_bytes().write(content)
+        output.as_bytes().write(report_bytes(page))
         return
-    with replacing(out) as stream:
-        stream.write(content)
+    save_report(page, out)
     output.notice(f"Wrote {out}.")

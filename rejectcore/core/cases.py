@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from rejectcore.core import inputs
 from rejectcore.core.curve import Curve, prior_of, roc, roc_from_counts
-from rejectcore.core.history import Drift, Selection
+from rejectcore.core.history import Drift, Flow, Selection
 from rejectcore.core.notation import PLAIN, Notation
 from rejectcore.core.segments import Segments
 from rejectcore.core.sorted_class import SortedClass
@@ -64,6 +64,7 @@ class Cases:
     all_rows: "Cases | None" = None
     selection: Selection | None = None
     drift: Drift = Drift()
+    flow: Flow | None = None  # for cases that were read from a table
 
     def __post_init__(self) -> None:
         if self.scale is not None:

@@ -27,3 +27,15 @@ class Drift:
 
     def __bool__(self) -> bool:
         return self.prevalence or self.scores
+
+
+@dataclass(frozen=True)
+class Flow:
+    """The file's rows, and how many each step left out of those that had come so far."""
+
+    rows: int
+    without_label: int = 0
+    without_score: int = 0
+    ruled_out: int = 0  # by a weight or a count of 0, or by a part of the split that is not used
+    immature: int = 0  # cases whose labels were set aside
+    is_counted: bool = False  # whether a row stands for several cases

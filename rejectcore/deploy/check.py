@@ -268,7 +268,7 @@ def check_policy(
             "add their labels, or give all the cases",
         )
     if prior is None and not is_as_it_comes and is_whole and is_sampled_as_fitted(policy, sample):
-        raise _about_sampling(policy, sample)
+        raise about_sampling(policy, sample)
     has_both = is_whole and sample.is_labelled and sample.table.sum(axis=1).all()
     if prior is not None and not has_both:
         raise InputError(
@@ -298,7 +298,7 @@ def check_policy(
     return _with_refit(_with_breakdown(check, cases), cases, progress)
 
 
-def _about_sampling(policy: Policy, sample: Sample) -> AmbiguousFile:
+def about_sampling(policy: Policy, sample: Sample) -> AmbiguousFile:
     share, stated = float(sample.table[1].sum() / sample.table.sum()), policy.settings.prior or 0
     return asking(
         f"This file has {percent(share)} positives, like the fitting file, and the policy assumes "

@@ -1,16 +1,26 @@
-"""The reports: on a rule and its cases, on a policy alone, and on a check."""
+"""The reports: on a rule and its cases, on a policy alone, on a check and on an evaluation."""
 
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain
+from pathlib import Path
 
 from rejectcore.analysis.analysis import Analysis
-from rejectcore.core import Cases
+from rejectcore.analysis.evaluation import Evaluation
+from rejectcore.core import Cases, InputError
 from rejectcore.deploy.check import Check, digest_of_new_cases
 from rejectcore.deploy.policy import Policy, described_policy
-from rejectcore.present import answer, breakdown, check as checked, policy as described, savings
+from rejectcore.io.formats.atomic import Name, refuse_overwriting, refuse_replacing, replacing
+from rejectcore.present import (
+    answer,
+    breakdown,
+    check as checked,
+    evaluation as evaluated,
+    policy as described,
+    savings,
+)
 from rejectcore.present.command_line import Origin, command_for
 from rejectcore.present.document import (
     Block,
@@ -38,8 +48,10 @@ _ON_THE_FIRST_PAGE = ("answer", "cautions")
 def report_html(analysis: Analysis, origin: Origin, policy: Policy | None = None) -> str:
     """For someone who must approve the rule. `policy` is the analysis's own."""
     policy = policy or described_policy(analysis)
-    gravest, *further = [*answer.cautions(analysis), Caution(_STANDING)]
+    found = answer.cautions(analysis)
     flags = breakdown.flags(analysis.breakdown)[:1] if analysis.breakdown else []
+    gravest, further = [*found[:1], *map(Caution, flags)], found[1:]
+    (further if gravest else gravest).append(Caution(_STANDING))
     origin_of_rule = f"The figures are from {analysis.chosen.method.phrase}."
     recommendation = [
         Text([described.headline(policy), described.policy_view(policy).gaps(policy)]),
@@ -49,9 +61,13 @@ def report_html(analysis: Analysis, origin: Origin, policy: Policy | None = None
     more = f"{counted(len(further), 'more caution')} on the next page." if further else None
     first_page = [
         _section("recommendation", recommendation),
-        _section("caution", [Cautions([gravest]), Text(flags), note(more)]),
+        _section("caution", [Cautions(gravest), note(more)]),
         *_signed_for(policy),
     ]
+    in_memory = (
+        "" if origin.file else "The cases were given in Python; save them as cases.csv first."
+    )
+    origin = replace(origin, file=origin.file or "cases.csv")
     command = command_for(origin, analysis.cases, analysis.settings, analysis.seed, policy.names)
     held_out = _section(
         "validation",
@@ -63,7 +79,9 @@ def report_html(analysis: Analysis, origin: Origin, policy: Policy | None = None
         held_out,
         Section("fitted", partial(_evidence, analysis), "What the rule does on these cases"),
         _section(
-            "reproduce", [Code(command), note(_exact_thresholds(policy))], "Reproduce this report"
+            "reproduce",
+            [Code(command), note(in_memory, _exact_thresholds(policy))],
+            "Reproduce this report",
         ),
     ]
     return as_page(
@@ -121,12 +139,12 @@ def check_report_html(check: Check, cases: Cases, command: str | None) -> str:
     policy, (verdict,) = check.policy, checked.verdict_blocks(check)
     assert isinstance(verdict, Callout)
     flags = breakdown.flags(check.breakdown)[:1] if check.breakdown else []
-    first_caution = Text(checked.notes(check)[:1], "caution")
+    gravest_first = [*flags, *checked.notes(check)[:1]]
     opening = [
         replace(verdict, blocks=verdict.blocks[1:]),
         Code(command) if command else None,
-        first_caution,
-        Text(flags),
+        Text(gravest_first[:1], "caution"),
+        Text(gravest_first[1:]),
     ]
     rule = [Text([described.headline(policy)]), *described.policy_blocks(policy)]
     first_page = [
@@ -145,6 +163,45 @@ def check_report_html(check: Check, cases: Cases, command: str | None) -> str:
     return as_page(
         Sheet(subject, cases.name, checked.headline(check), first_page, evidence, "Seen by")
     )
+
+
+def evaluation_report_html(evaluation: Evaluation, policy: Policy | None = None) -> str:
+    """The tables, the figures, the flow of cases and the methods. `policy` is the judged one."""
+    cases = evaluation.cases
+    flags = breakdown.flags(evaluation.breakdown)[:1] if evaluation.breakdown else []
+    cautions = Cautions([*evaluated.cautions(evaluation), *map(Caution, flags)])
+    digests = [("Cases, SHA-256", cases.digest)]
+    if policy is not None:
+        digests.append(("Policy file, SHA-256", policy.file_digest))
+    first_page = [
+        _section("recommendation", evaluated.opening(evaluation)),
+        _section("caution", [cautions] if cautions.cautions else []),
+        *evaluated.findings(evaluation),
+        _section("identity", [note(cases.reading), Facts(digests, "digests")]),
+    ]
+    subject, evidence = f"Evaluation of “{cases.score_name}”", [*evaluated.evidence(evaluation)]
+    return as_page(
+        Sheet(subject, cases.name, evaluated.headline(evaluation), first_page, evidence, "Seen by")
+    )
+
+
+def refuse_as_report(file: Name | None, out: str) -> None:
+    """`file` holds the cases. A report replaces nothing but an earlier report."""
+    if file is not None:
+        refuse_overwriting(file, out)
+    if Path(out).suffix.lower() == ".pdf":
+        raise InputError("The report is HTML", "end its name in .html, and print that to a PDF")
+    if out != "-":
+        refuse_replacing(out, "a report", rb"Made by rejectcore ")
+
+
+def report_bytes(page: str) -> bytes:
+    return page.encode(errors="backslashreplace")  # a file's name need not be Unicode
+
+
+def save_report(page: str, out: Name) -> None:
+    with replacing(out) as stream:
+        stream.write(report_bytes(page))
 
 
 def _subject(policy: Policy) -> str:

@@ -151,6 +151,7 @@ class Choices:
 
     defer: bool = False  # the setting of that name, which also changes how a file is read
     has_cap: bool = False  # which raises a question about weights
+    fits: bool = True  # false where a rule is only judged, so that no cases are held out by time
     # For answer or defer, each model's own, where `compare` was given several.
     labels: tuple[Column, ...] = ()
     predictions: tuple[Column, ...] = ()

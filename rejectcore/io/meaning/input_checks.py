@@ -18,6 +18,7 @@ from rejectcore.io.meaning import (
     selection_checks,
     time_checks,
 )
+from rejectcore.io.meaning.flow import flow_of
 from rejectcore.io.meaning.inspection import Inspection, Purpose
 
 _LABELLED: tuple[Purpose, ...] = ("fit", "refit", "check")
@@ -62,8 +63,9 @@ def inspect_values(inspection: Inspection, cases: Cases) -> Cases:
     """The cases with their notices, and with what a policy is to remember of them."""
     inspection.cases = cases
     notices = _run(inspection, "values")
+    flow = None if inspection.purpose == "decide" else flow_of(inspection, cases)
     cases = label_checks.with_real_labels(inspection)
-    return replace(cases, notices=(*cases.notices, *notices))
+    return replace(cases, notices=(*cases.notices, *notices), flow=flow)
 
 
 def _run(inspection: Inspection, stage: str) -> list[str]:

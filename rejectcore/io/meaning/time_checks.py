@@ -68,7 +68,8 @@ def immature_labels(inspection: Inspection) -> list[str]:
 
 def drifting_cases(inspection: Inspection) -> None:
     """A date of birth shows a trend too, so no column is taken as the time unasked."""
-    if inspection.choices.time is not None or "time" in inspection.found.roles:
+    choices = inspection.choices
+    if not choices.fits or choices.time is not None or "time" in inspection.found.roles:
         return
     dated = _dated_rows(inspection)
     for column, rows in dated.items():

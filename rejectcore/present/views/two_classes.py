@@ -17,6 +17,7 @@ from rejectcore.deploy.names import Names
 from rejectcore.methods import CURRENT, GUARANTEED, ROC
 from rejectcore.present import (
     cautions as shared,
+    decision_curve,
     explanation,
     promises,
     rules,
@@ -348,6 +349,8 @@ def body(analysis: Analysis) -> Iterator[Block]:
         yield from _what_if(analysis)
     if analysis.menu or (is_priced and not has_promise):
         yield replace(zones, title="What does each zone tell me?", detail=Detail.BACKGROUND)
+    if net_benefit := decision_curve.section_of_answer(analysis):
+        yield net_benefit
 
 
 def _rule_costs(analysis: Analysis) -> Iterator[Block]:

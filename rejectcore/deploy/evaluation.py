@@ -1,0 +1,136 @@
+"""From a table, the user's options and perhaps a policy, to their evaluation."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from rejectcore.analysis.evaluation import COST, REJECT_RATE, Evaluation
+from rejectcore.analysis.evaluation_options import EVALUATION_SETTINGS, evaluation_settings
+from rejectcore.analysis.settings import Settings
+from rejectcore.core import MEASURES, Cases, Control, InputError, Progress
+from rejectcore.core.amount_rule import zones_of_cases
+from rejectcore.core.setting import NONE
+from rejectcore.deploy import refit
+from rejectcore.deploy.check import about_sampling, is_sampled_as_fitted
+from rejectcore.deploy.check_file import read_new_cases
+from rejectcore.deploy.policy import Policy
+from rejectcore.io.formats.table import Table
+from rejectcore.io.meaning.choices import Choices
+from rejectcore.io.meaning.counts import spelled_out_counts
+from rejectcore.io.meaning.reader import cases_in
+from rejectcore.stats.drift import zones_of
+from rejectcore.stats.limits import CAP
+from rejectcore.stats.sample import sample_of
+from rejectcore.stats.selection import strata_of_categories, with_selection
+
+
+def settings_for(given: Mapping[str, Any], policy: Policy | None = None) -> Settings:
+    """The costs, the targets and the cap to judge by. It needs no file, so it can refuse early."""
+    if given.get("prior") == NONE:
+        given = {**given, "prior": None}
+    if policy is None:
+        return evaluation_settings(given)
+    if given.get("defer") and not policy.settings.defer:
+        raise InputError("The policy is for two classes", ("leave out ", Control("defer")))
+    own = policy.settings.options
+    # These cases have a prevalence of their own, and a target that no zone keeps is no promise.
+    unkept = {"prior"}
+    if policy.settings.method.needs == "targets":
+        unkept |= MEASURES.keys() - policy.promised.keys()
+        unkept |= set() if policy.promised else {"max_error"}
+    kept = {*EVALUATION_SETTINGS, "cap_confidence"} - unkept
+    return evaluation_settings(given, {name: own[name] for name in own if name in kept})
+
+
+def choices_for(given: Mapping[str, Any]) -> Choices:
+    return replace(Choices.of(given), fits=False)
+
+
+def evaluate_table(
+    table: Table,
+    given: Mapping[str, Any],
+    policy: Policy | None = None,
+    progress: Progress | None = None,
+) -> Evaluation:
+    """`given` has the options by name. It raises `AmbiguousFile` where the file leaves a doubt."""
+    settings, choices = settings_for(given, policy), choices_for(given)
+    if policy is None:
+        return evaluate_cases(cases_in(table, choices, progress=progress), given)
+    policy, rows = read_new_cases(policy, table, choices, purpose="refit", progress=progress)
+    sample = sample_of(policy.rule, rows)
+    if given.get("prior") is None and is_sampled_as_fitted(policy, sample):
+        raise about_sampling(policy, sample)
+    is_open = choices.labelled_by is None and rows.selection is None
+    if is_open and sample.table.any() and not refit.is_evenly_labelled(sample):
+        # No question was asked, so the zones alone explain which cases have a label.
+        rows = spelled_out_counts(rows)
+        zones = zones_of_cases(policy.rule, rows).astype(np.int64)
+        strata = strata_of_categories(zones, rows.is_labelled)
+        rows = with_selection(rows, strata, "the policy's decision")
+    cases = _labelled(policy, rows)
+    is_fitted_here = policy.settings.method.learns and cases.digest == policy.digest
+    return Evaluation(
+        cases=cases,
+        settings=settings,
+        rule=policy.rule,
+        expected={} if is_fitted_here else _expected(policy, settings),
+        fitted_on=policy.data_name,
+        is_fitted_here=is_fitted_here,
+        proved_here=_proved(policy, settings),
+        has_grey_zones=bool(given.get("grey_zone")),
+    )
+
+
+def evaluate_cases(cases: Cases, given: Mapping[str, Any]) -> Evaluation:
+    """Cases that are read already, alone or under the thresholds among the options."""
+    settings = settings_for(given)
+    if settings.amount_costs and not cases.has_amounts:
+        fix = ("choose their column with ", Control("amount"))
+        raise InputError("Costs per amount need each case's amount", fix)
+    has_rule = given.get("thresholds") is not None
+    return Evaluation(
+        cases=cases,
+        settings=settings,
+        rule=settings.method.fit(cases, settings) if has_rule else None,
+        has_grey_zones=bool(given.get("grey_zone")),
+    )
+
+
+def _labelled(policy: Policy, rows: Cases) -> Cases:
+    cases = refit.labelled(rows)
+    if not len(cases.scores):
+        problem = "No case has both a label and a score, so there is nothing to judge by"
+        raise InputError(problem, "add the labels, or watch the zones with 'rejectcore check'")
+    if cases.is_positive.all() or not cases.is_positive.any():
+        kinds = ("wrong", "right") if policy.settings.defer else ("negative", "positive")
+        problem = f"Every labelled case is {kinds[bool(cases.is_positive[0])]}"
+        raise InputError(problem, "add cases until there are some of both kinds")
+    assert cases.flow is not None
+    return replace(cases, dropped_rows=cases.flow.without_label + cases.flow.without_score)
+
+
+def _expected(policy: Policy, settings: Settings) -> dict[str, float]:
+    """What the policy's own page says to expect: the shares of reviews and of errors, and cost."""
+    expected, zones = policy.expected, zones_of(policy.rule)
+    figures = {REJECT_RATE: expected.reject_rate} if 1 in zones else {}
+    table = (expected.held_out or expected.fitted).table(expected.prior)
+    for name in ["ppv"] if settings.defer else MEASURES:
+        measure = MEASURES[name]
+        if measure.zone in zones and measure.whole(table):
+            figures[name] = 1 - measure.of(table)
+    own = policy.settings
+    has_own_costs = (settings.costs, settings.amount_costs) == (own.costs, own.amount_costs)
+    if expected.held_out_cost and has_own_costs:
+        figures[COST] = expected.held_out_cost.mean
+    return figures
+
+
+def _proved(policy: Policy, settings: Settings) -> set[str]:
+    """The limits that the fit chose its thresholds to prove, which therefore flatters none."""
+    own, asked = policy.settings, settings.targets.asked if settings.targets else {}
+    proved = {name for name, target in policy.promised.items() if asked.get(name) == target}
+    if own.cap_confidence is not None and own.max_reject_rate == settings.max_reject_rate:
+        proved.add(CAP)
+    return proved
