@@ -32,16 +32,7 @@ from rejectcore.core.outcome import expected_cost, rule_rates
 from rejectcore.core.targets import MEASURES, Targets
 from rejectcore.core.types import Floats, Integers, Scale, Scores
 from rejectcore.deploy.policy import Policy, policy_for
-from rejectcore.methods import (
-    BLENDED,
-    CALIBRATED,
-    CAPACITY,
-    CURRENT,
-    GUARANTEED,
-    METHODS,
-    NO_REJECT,
-    ROC,
-)
+from rejectcore.methods import BLENDED, CALIBRATED, GUARANTEED, METHODS, NO_REJECT, ROC
 from rejectcore.present import promises
 
 _RESPONSES = ("predict_proba", "decision_function")
@@ -261,7 +252,9 @@ class RejectClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # t
 
     def _checked_settings(self) -> Settings:
         CostBatch.of(self.costs)
-        offered = tuple(key for key, method in METHODS.items() if method not in (CURRENT, CAPACITY))
+        offered = tuple(
+            key for key, method in METHODS.items() if method.needs in ("costs", "targets")
+        )
         inputs.one_of(self.rule, "The rule", offered)
         method, targets = METHODS[self.rule], None
         if any(getattr(self, name) is not None for name in MEASURES):

@@ -88,9 +88,8 @@ class Analysis:
         if not also and (known := vars(self).get("held_out")):
             return cast(Evidence, known)
         seed = None if self.seed == 0 and self.cases.is_test is None else self.seed
-        found = self.task.hold_out(
-            self.cases, self.settings, self.all_results, also or {}, seed, progress
-        )
+        results = {key: r for key, r in self.all_results.items() if r.method.can_be_held_out}
+        found = self.task.hold_out(self.cases, self.settings, results, also or {}, seed, progress)
         if (
             self.has_rule
             and self.today
@@ -309,7 +308,8 @@ def analyse(
             results[method.key] = task.fit(method, cases, settings, fresh, known, results)
     results = dict(sorted(results.items(), key=lambda item: item[1].guarantee is None))
     analysis = Analysis(cases, settings, results, simulation, seed)
-    return _with_settled_rule(analysis) if task.settles_rule(settings) else analysis
+    is_open = task.settles_rule(settings) and settings.by_hand is None
+    return _with_settled_rule(analysis) if is_open else analysis
 
 
 def _with_settled_rule(analysis: Analysis) -> Analysis:

@@ -13,6 +13,7 @@ from rejectcore.core.setting import COST, NONE, SWITCH, WORD, Unit, declared
 from rejectcore.core.targets import MEASURES, Targets
 from rejectcore.methods import (
     BY_AMOUNT,
+    BY_HAND,
     CAPACITY,
     DEFERRING,
     GUARANTEED,
@@ -158,6 +159,8 @@ class Settings(Problem):
         """The method whose rule is adopted."""
         if self.rule:
             return self.methods.named(self.rule)
+        if self.by_hand:
+            return self.methods[BY_HAND.key]
         if self.targets:
             return self.methods[GUARANTEED.key]
         fills_cap = self._has_only_cap or self.miss_weight is not None

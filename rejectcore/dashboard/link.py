@@ -54,7 +54,7 @@ PARAMETERS: dict[str, Callable[[str], Any]] = {
     "level": _finite,
     "seed": _whole,
     "way": _choice(COSTS, TARGETS, CAPACITY, OPEN),
-    **{name: _PARSERS[each.unit.type] for name, each in SETTINGS.items() if name != "current"},
+    **{name: _PARSERS[each.unit.type] for name, each in SETTINGS.items() if each.unit.type in _PARSERS},
     "score_prior": lambda text: text if text in ("sample", "real") else _finite(text),
     "cap_confidence": lambda text: text if text == NONE else _finite(text),
     "current_lower": _number,

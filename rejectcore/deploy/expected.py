@@ -121,6 +121,8 @@ def _group_products(analysis: Analysis) -> tuple[tuple[float, ...], ...] | None:
 def with_held_out(expected: Expected, analysis: Analysis, progress: Progress | None) -> Expected:
     """Adds what the adopted method does on cases that had no part in fitting it."""
     cases, settings, kind = analysis.cases, analysis.settings, analysis.settings.kind
+    if not settings.method.can_be_held_out:
+        return expected
     # A policy's figures rest on every case and on the same folds, whatever the split or the seed.
     cases = cases if cases.is_test is None else cases.alone("split")
     # Only the adopted rule is refitted, but a pair by amount is fitted with the table in view.

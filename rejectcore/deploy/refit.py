@@ -178,6 +178,7 @@ def _settings(policy: Policy, prior: float | None, cap_confidence: float | str |
     return replace(
         settings,
         rule=method.key,
+        by_hand=None,
         prior=kept if prior is None else prior,
         cap_confidence=confidence_of_cap(settings.max_reject_rate, cap_confidence, confidence),
     )

@@ -3,6 +3,7 @@
 from rejectcore.core import Cases, inputs
 from rejectcore.methods.blended import BLENDED
 from rejectcore.methods.by_amount import PAIR, TABLE
+from rejectcore.methods.by_hand import BY_HAND, DEFERRING_BY_HAND
 from rejectcore.methods.calibrated import CALIBRATED
 from rejectcore.methods.capacity import CAPACITY
 from rejectcore.methods.chow import CHOW
@@ -41,8 +42,8 @@ class Registry(dict[str, Method]):
 
 
 METHODS = Registry(BLENDED.key)
-METHODS.register(BLENDED, ROC, CHOW, CALIBRATED, NO_REJECT, GUARANTEED, CAPACITY, CURRENT)
+METHODS.register(BLENDED, ROC, CHOW, CALIBRATED, NO_REJECT, GUARANTEED, CAPACITY, CURRENT, BY_HAND)
 DEFERRING = Registry(ROC.key)
-DEFERRING.register(*WAYS_TO_DEFER)
+DEFERRING.register(*WAYS_TO_DEFER, DEFERRING_BY_HAND)
 BY_AMOUNT = Registry(TABLE.key)
-BY_AMOUNT.register(TABLE, PAIR, CURRENT)
+BY_AMOUNT.register(TABLE, PAIR, CURRENT, BY_HAND)

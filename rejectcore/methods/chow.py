@@ -10,7 +10,7 @@ from rejectcore.methods.problem import Problem
 
 class Chow(Method):
     key, name, short_name = "chow", "Chow's rule", "Chow"
-    colour, marker, dash = "#CC79A7", "diamond", "dash"
+    colour, marker, dash = "#A39200", "diamond", "dash"
     trusts_scores = is_formula = True
     learns, freedom = False, 1
 

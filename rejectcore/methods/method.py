@@ -29,6 +29,7 @@ class Method(ABC):
     keeps_cap = False  # whether it is fitted under a cap on reviews
     reviews = True  # false for a single threshold
     learns = True  # whether its thresholds depend on the cases
+    can_be_held_out = True  # false where no fold could repeat how its rule was chosen
     searches = False  # for the cheapest thresholds on the cases, and so depends on their luck
     trusts_scores = False  # to be probabilities
     is_quick = True  # enough to be fitted at each step of a slider, even where it is not adopted

@@ -58,6 +58,11 @@ class Problem:
         "current thresholds",
         "The thresholds you use today, to compare; one with --defer.",
     )
+    by_hand: tuple[float, float] | None = general(
+        THRESHOLDS,
+        "thresholds by hand",
+        "Adopt thresholds that you chose on these cases. They get no promise or held-out figure.",
+    )
     max_error: float | None = deferring(
         SHARE,
         "largest error",

@@ -87,6 +87,8 @@ def against_refit(saved: Policy, refit: Policy) -> str:
 
 
 def expectation(policy: Policy) -> str:
+    if not policy.settings.method.can_be_held_out:
+        return "No case was held out from that choice, so the shares are the fitting data's."
     if policy.expected.held_out is None:
         return "There were too few cases to hold any out, so the shares are the fitting data's."
     errors = policy_view(policy).errors(policy, expected_table(policy))

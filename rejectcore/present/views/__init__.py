@@ -2,7 +2,8 @@
 
 from rejectcore.analysis.analysis import Analysis
 from rejectcore.analysis.settings import TaskName
-from rejectcore.present.views import by_amount, deferring, two_classes
+from rejectcore.methods import BY_HAND
+from rejectcore.present.views import by_amount, by_hand, deferring, two_classes
 from rejectcore.present.views.view import View
 
 VIEWS: dict[TaskName, View] = {
@@ -13,4 +14,5 @@ VIEWS: dict[TaskName, View] = {
 
 
 def view_of(analysis: Analysis) -> View:
-    return VIEWS[analysis.settings.task]
+    view = VIEWS[analysis.settings.task]
+    return by_hand.of_rule_by_hand(view) if analysis.settings.kind == BY_HAND.key else view
