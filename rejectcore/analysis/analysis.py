@@ -4,40 +4,65 @@ import math
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import cast
 
 from rejectcore.analysis import what_if
 from rejectcore.analysis.breakdown import Breakdown
 from rejectcore.analysis.evidence import Evidence
 from rejectcore.analysis.menu import Offer, menu_of
+from rejectcore.analysis.on_all_rows import OnAllRows
+from rejectcore.analysis.parts import Parts, parts_of
 from rejectcore.analysis.plot_data import cost_lines
 from rejectcore.analysis.recommendation import Recommendation, recommend
 from rejectcore.analysis.result import Mistakes, Result
 from rejectcore.analysis.savings import Savings, savings_of
 from rejectcore.analysis.settings import Settings
 from rejectcore.analysis.simulation import Simulation
-from rejectcore.analysis.tasks import TASKS, Fit, Task
-from rejectcore.core import Cases, Costs, Floats, InputError, Progress, Rule, inputs, prior_of
+from rejectcore.analysis.tasks import TASKS, Fit, Task, rules_without_scores
+from rejectcore.core import (
+    MEASURES,
+    Cases,
+    Control,
+    Costs,
+    Floats,
+    InputError,
+    Progress,
+    Rule,
+    inputs,
+    prior_of,
+)
 from rejectcore.core.amount_rule import AnyRule
 from rejectcore.core.curve import score_range
 from rejectcore.core.outcome import Outcome, at_prior, evaluate, rule_rates, within_cap
 from rejectcore.core.roc_rule import no_reject_rule
 from rejectcore.methods import CURRENT
 from rejectcore.stats.attainable import AttainableTarget, attainable_target
+from rejectcore.stats.blind_rows import blind_shares
 from rejectcore.stats.capacity import CapUse, share_reviewed
-from rejectcore.stats.folds import TooFewCases, is_weighted
+from rejectcore.stats.folds import TooFewCases
 from rejectcore.stats.guarantee import guarantee_for
-from rejectcore.stats.zones import ZoneStatistics, zone_statistics
+from rejectcore.stats.zones import ZoneStatistics, wilson, zone_statistics
 
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    cases: Cases
+    cases: Cases  # that the rules are fitted on
     settings: Settings
     results: dict[str, Result]  # by key: the adopted method's, and every quick one's that applies
     simulation: Simulation | None = None
     seed: int = 0  # of the folds
+    # Where a split or a time sets some cases apart: all that were read, and how they are parted.
+    parted: tuple[Cases, Parts] | None = None
+
+    @property
+    def source(self) -> Cases:
+        """All the cases, as they were read."""
+        return self.parted[0] if self.parted else self.cases
+
+    @cached_property
+    def parts(self) -> Parts:
+        return self.parted[1] if self.parted else Parts(self.cases, self.cases)
 
     @property
     def task(self) -> Task:
@@ -87,9 +112,8 @@ class Analysis:
         """
         if not also and (known := vars(self).get("held_out")):
             return cast(Evidence, known)
-        seed = None if self.seed == 0 and self.cases.is_test is None else self.seed
         results = {key: r for key, r in self.all_results.items() if r.method.can_be_held_out}
-        found = self.task.hold_out(self.cases, self.settings, results, also or {}, seed, progress)
+        found = self.hold_out_only(results, also or {}, self.seed, progress)
         if (
             self.has_rule
             and self.today
@@ -100,6 +124,47 @@ class Analysis:
         if not also:
             vars(self)["held_out"] = found
         return found
+
+    def hold_out_only(
+        self,
+        results: Mapping[str, Result],
+        also: Mapping[str, Fit],
+        seed: int,
+        progress: Progress | None,
+    ) -> Evidence:
+        parts, settings = self.parts, self.settings
+        found = self.task.hold_out(parts.tested, settings, results, also, seed or None, progress)
+        if parts.test.all_rows is None or settings.prior is not None:
+            return found
+        rules = {key: fit(parts.training) for key, fit in also.items()}
+        return self._on_all_rows(found, parts.test, self.tested_results, rules)
+
+    @cached_property
+    def tested_results(self) -> dict[str, Result]:
+        """The rules that held-out cases judge. The latest cases judge those from before them."""
+        if self.parts.training is self.cases:
+            return self.all_results
+        return analyse(self.parts.training, replace(self.settings, rule=self._rule_key)).all_results
+
+    @property
+    def _rule_key(self) -> str | None:
+        return self.settings.kind if self.has_rule else self.settings.rule
+
+    def _on_all_rows(
+        self,
+        evidence: Evidence,
+        cases: Cases,
+        results: Mapping[str, Result],
+        further: Mapping[str, AnyRule],
+    ) -> Evidence:
+        rules = {key: each.rule for key, each in results.items()} | dict(further)
+        return OnAllRows(
+            basis=evidence.basis,
+            labelled=evidence,
+            cases=cases,
+            costs=self.settings.any_costs,
+            rule_of=(rules_without_scores(cases) | rules).__getitem__,
+        )
 
     @cached_property
     def held_out(self) -> Evidence | None:
@@ -115,7 +180,10 @@ class Analysis:
         held_out = self.held_out if self.settings.has_costs and not fresh else None
         if held_out and self.settings.kind in held_out:
             return held_out
-        return self.task.measure(self.cases, self.settings, self.results, fresh)
+        found = self.task.measure(self.cases, self.settings, self.results, fresh)
+        if self.cases.for_shares(self.settings.prior) is self.cases:
+            return found
+        return self._on_all_rows(found, self.cases, self.results, {})
 
     @cached_property
     def savings(self) -> Savings | None:
@@ -146,9 +214,15 @@ class Analysis:
     @property
     def share_of_rows_reviewed(self) -> float | None:
         """Where the cases have weights, the share reviewed if each row counted once."""
-        if not is_weighted(self.cases.curve):
+        if not self.cases.has_own_weights:
             return None
-        return share_reviewed(self.rule, self.cases.unweighted, self.settings.prior)
+        prior = self.settings.prior
+        return share_reviewed(self.rule, self.cases.for_shares(prior).unweighted, prior)
+
+    @property
+    def blind_zones(self) -> list[int]:
+        """The adopted rule's zones that hold rows for which no label stands."""
+        return [zone for zone, share in enumerate(blind_shares(self.rule, self.cases)) if share]
 
     @property
     def prior(self) -> float:
@@ -162,6 +236,17 @@ class Analysis:
     def attainable(self, measure: str) -> AttainableTarget:
         assert self.settings.targets is not None
         return attainable_target(self.cases, self.settings.targets, measure)
+
+    def is_reached_by_labelled(self, measure: str) -> bool:
+        """Whether a target would have its threshold if the labelled cases were all the rows."""
+        assert self.settings.targets is not None
+        cases = replace(self.cases, all_rows=None, known_curve=self.cases.curve)
+        return guarantee_for(cases, self.settings.targets).promises[measure].is_reached
+
+    def observed(self, measure: str) -> float:
+        """What the adopted rule reaches on the test rows or the latest cases, or else on all."""
+        curve = self.parts.test.curve
+        return MEASURES[measure].of(at_prior(rule_rates(self.chosen.pair, curve), curve.prior))
 
     @property
     def review_without_margin(self) -> float:
@@ -206,30 +291,56 @@ class Analysis:
     @cached_property
     def breakdown(self) -> Breakdown | None:
         """The adopted rule by group or by month. None unless the cases were read with `by`."""
-        cases, settings = self.cases, self.settings
+        cases, settings = self.source, self.settings
         if cases.segments is None or not self.has_rule:
             return None
+        if cases.blind is not None and cases.all_rows is not None:
+            rows, unknown = replace(cases.all_rows, segments=cases.segments), self.blind_zones
+            return Breakdown(
+                rule=self.rule,
+                cases=rows,
+                settings=settings,
+                is_fitted=False,
+                untrusted=(*unknown,),
+            )
         return Breakdown(rule=self.rule, cases=cases, settings=settings, prior=settings.prior)
 
     def per_period(self, per_case: float) -> float | None:
         volume = self.settings.cases_a_period
         return None if volume is None else per_case * volume
 
-    def mistakes(self, table: Floats) -> Mistakes:
-        """In a period's cases where there is a volume, and else in as many as there are here."""
-        counts = table * (self.settings.cases_a_period or self.cases.count)
+    def mistakes(self, table: Floats, *, held_out: bool = False) -> Mistakes:
+        """In a period's cases where there is a volume, and else in those that were measured."""
+        counts = table * (self.settings.cases_a_period or self.size(held_out=held_out))
         return Mistakes(float(counts[1, 0]), float(counts[0, 2]), float(counts[:, 1].sum()))
+
+    def size(self, *, held_out: bool = False) -> int:
+        return (self.parts.test if held_out else self.cases).rows
+
+    @property
+    def curve_tells_cost(self) -> bool:
+        """Whether the cost of any other rule can be read off the ROC curve, as a what-if needs."""
+        return self.cases.blind is None
 
     @cached_property
     def cap_effect(self) -> what_if.CapEffect | None:
-        if self.settings.max_reject_rate is None or self.settings.costs is None:
+        settings = self.settings
+        if settings.max_reject_rate is None or settings.costs is None or not self.curve_tells_cost:
             return None
         return what_if.cap_effect(self.cases, self.settings)
 
     @cached_property
     def zones(self) -> list[ZoneStatistics | None]:
         """The chosen rule's zones on the fitting data."""
-        return zone_statistics(self.chosen.pair, self.cases, self.settings.prior)
+        cases, prior = self.cases, self.settings.prior
+        found = zone_statistics(self.chosen.pair, cases, prior)
+        if (counted := cases.for_shares(prior)) is cases:
+            return found
+        size = sum(side.effective_cases for side in counted.curve.sides)
+        return [
+            zone and replace(zone, share=wilson(share, size))
+            for zone, share in zip(found, self.chosen.zone_shares, strict=True)
+        ]
 
     @cached_property
     def youden(self) -> Rule:
@@ -266,6 +377,8 @@ class Analysis:
 
     @cached_property
     def cost_ranges(self) -> dict[str, tuple[float, float]] | None:
+        if not self.curve_tells_cost:
+            return None
         return what_if.cost_ranges(self.chosen.pair, self.cases, self.settings)
 
     @cached_property
@@ -301,13 +414,20 @@ def analyse(
     settings.method.require(cases)
     seed = inputs.whole_number(seed, "The seed", least=0)
     task, fresh = TASKS[settings.task], simulation.fresh if simulation else None
+    if cases.blind is not None and settings.prior is not None:
+        raise InputError(
+            "A prevalence cannot weight the classes, since no label stands for some of the rows",
+            ("label a random sample of those, or leave out ", Control("prior")),
+        )
+    source, parts = cases, parts_of(cases, settings, partial(task.rule_for, settings=settings))
+    cases, parted = parts.fitting, (source, parts) if parts.tested_on else None
     results: dict[str, Result] = {}
     for method in settings.methods.usable(cases, settings):
         if method is settings.method or method.is_quick:
             known = adopted if method is settings.method else None
             results[method.key] = task.fit(method, cases, settings, fresh, known, results)
     results = dict(sorted(results.items(), key=lambda item: item[1].guarantee is None))
-    analysis = Analysis(cases, settings, results, simulation, seed)
+    analysis = Analysis(cases, settings, results, simulation, seed, parted)
     is_open = task.settles_rule(settings) and settings.by_hand is None
     return _with_settled_rule(analysis) if is_open else analysis
 

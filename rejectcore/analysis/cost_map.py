@@ -40,7 +40,7 @@ class CostMap:
 
 def winners(analysis: Analysis, progress: Progress | None = None) -> CostMap:
     """All cells share their folds with a validation at the same seed."""
-    cases, settings = analysis.cases.alone(), analysis.settings
+    cases, settings = analysis.parts.tested.alone(), analysis.settings
     plan, given = plan_for(cases, analysis.seed), settings.required_costs
     misses = [given.fn + (given.fn - given.tp) * (factor - 1) for factor in _RATIO_FACTORS.tolist()]
     reject_costs = _reject_costs(given, misses[-1])

@@ -64,6 +64,15 @@ class Evidence(ABC):
         """How few large cases carry most of the cost, where that leaves no interval to trust."""
         return None
 
+    @property
+    def has_bounds(self) -> bool:
+        """Whether costs have no estimate, since no label tells of some rows."""
+        return False
+
+    def spending(self, key: str) -> list[float]:
+        """The cost in parts, where each case has a loss of its own."""
+        raise NotImplementedError
+
     def __contains__(self, key: str) -> bool:
         return key in self.keys
 

@@ -9,6 +9,7 @@ from rejectcore.analysis.settings import Settings
 from rejectcore.core import Cases, Costs, Floats, Rule, prior_of
 from rejectcore.core.outcome import at_prior, rule_rates
 from rejectcore.methods import BLENDED, CAPACITY
+from rejectcore.stats.blind_rows import on_all_rows
 
 _MOST_ROWS = 5
 _ROUND = [float(f"{digit}e{power}") for power in range(-6, 12) for digit in (1, 2, 5)]
@@ -32,7 +33,8 @@ def menu_of(cases: Cases, settings: Settings) -> list[Offer]:
 
     def offer(weight: float) -> Offer:
         rule = CAPACITY.fit(cases, replace(settings, miss_weight=weight))
-        return Offer(weight, 0.0, rule, at_prior(rule_rates(rule, cases.curve), prior))
+        table = at_prior(rule_rates(rule, cases.curve), prior)
+        return Offer(weight, 0.0, rule, on_all_rows(table, rule, cases, settings.prior))
 
     heaviest = _PAST_BALANCE * max((1 - prior) / prior, 1)
     lightest = _LEAST_WEIGHT * min((1 - prior) / prior, 1)

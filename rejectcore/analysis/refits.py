@@ -39,11 +39,12 @@ def held_out(
     fell_short: set[str] = set()
 
     def kept(guarantee: Guarantee) -> list[bool]:
-        return [promise.holds for promise in guarantee.promises.values()]
+        return [promise.is_reached for promise in guarantee.promises.values()]
 
     def refit(method: Method, promised: Guarantee | None, part: Cases) -> Rule:
         guarantee = promised and method.promise(part, settings)
-        if promised and guarantee and kept(guarantee) != kept(promised):
+        is_adopted = "split" in cases.column_names  # the user's fitting part gives the very rule
+        if promised and guarantee and not is_adopted and kept(guarantee) != kept(promised):
             fell_short.add(method.key)
         return guarantee.rule if guarantee else method.fit(part, settings)
 

@@ -27,7 +27,7 @@ class Result:
     rule: AnyRule
     guarantee: Guarantee | None  # what this rule promises
     table: Floats  # 2×3 shares of all cases; in a simulation, of fresh ones
-    cost: float | None  # per case, on the same cases. None without costs
+    cost: float | None  # per case, on the same cases. None without costs, or with blind rows
     counts: Floats  # 2×3 weighted cases, always of the fitting data
     capacity: CapUse | None  # on the fitting data
     outcome: Outcome | None = None  # where every case has the same costs
@@ -48,7 +48,12 @@ class Result:
 
     @property
     def unmet_targets(self) -> list[str]:
-        return [name for name, promise in self.promises.items() if not promise.holds]
+        return [name for name, promise in self.promises.items() if not promise.is_reached]
+
+    @property
+    def voided_targets(self) -> list[str]:
+        """Those that have their threshold, and yet no promise."""
+        return [name for name, each in self.promises.items() if each.is_reached and not each.holds]
 
     @property
     def zone_shares(self) -> list[float]:
@@ -82,4 +87,7 @@ class Result:
     def decides_as(self, other: "Result") -> bool:
         """Whether the two give every fitting case the same decision."""
         are_pairs = isinstance(self.rule, Rule) and isinstance(other.rule, Rule)
-        return self.rule == other.rule or (are_pairs and np.array_equal(self.counts, other.counts))
+        are_alike = np.array_equal(self.counts, other.counts) and np.allclose(
+            self.table, other.table
+        )
+        return self.rule == other.rule or (are_pairs and are_alike)

@@ -33,7 +33,11 @@ def savings_of(evidence: Evidence, settings: Settings, baselines: list[str]) -> 
         evidence.saving(kind, baseline),
         evidence.cost(baseline).estimate - evidence.floor,
     )
-    share = saving.estimate / avoidable if avoidable > evidence.rounding else None
+    share = (
+        saving.estimate / avoidable
+        if avoidable > evidence.rounding and not evidence.has_bounds
+        else None
+    )
     blind = earned = None
     if REVIEW_ALL in evidence:
         # Without scores, one could still review as many cases as there is room for, at random.

@@ -3,9 +3,11 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
+from rejectcore.analysis.beyond_labels import beyond_labels
 from rejectcore.analysis.capacity import capacity_of
 from rejectcore.analysis.evidence import Evidence, FromCounts, FromLosses, OnCurve
 from rejectcore.analysis.refits import held_out
@@ -18,12 +20,14 @@ from rejectcore.core.rule import from_oriented
 from rejectcore.methods import NO_REJECT, PAIR, TABLE
 from rejectcore.methods.method import Method
 from rejectcore.stats.amount_losses import Losses, held_out_losses
+from rejectcore.stats.blind_rows import on_all_rows
 
 Fit = Callable[[Cases], Any]
 Results = Mapping[str, Result]
+_PROHIBITIVE = 1e100
 # What can be done without any score, as oriented thresholds.
 REVIEW_ALL, ALL_NEGATIVE, ALL_POSITIVE = "review_all", "all_negative", "all_positive"
-_BLIND = {
+_WITHOUT_SCORES = {
     ALL_NEGATIVE: (math.inf, math.inf),
     ALL_POSITIVE: (-math.inf, -math.inf),
     REVIEW_ALL: (-math.inf, math.inf),
@@ -68,6 +72,12 @@ class Task(ABC):
     def baselines(self, settings: Settings) -> list[str]:
         """What a user could do with none of this. The cheapest is what a saving is over."""
 
+    def rule_for(self, cases: Cases, settings: Settings) -> AnyRule:
+        """A rule from the costs, to try one set of cases against another."""
+        method = settings.method if settings.method.learns else None
+        method = method or settings.methods[settings.methods.recommended]
+        return method.fit(cases, settings)
+
     def usual_rule(self, settings: Settings, results: Results) -> str:
         """The rule to use unless another clearly beats it."""
         return settings.methods.recommended
@@ -91,17 +101,20 @@ class SameCosts(Task):
     ) -> Result:
         method.check(cases, settings)
         guarantee, prior = method.promise(cases, settings), prior_of(cases.curve, settings.prior)
-        rule = rule or (guarantee.rule if guarantee else method.fit(cases, settings))
+        if rule is None:
+            rule = guarantee.rule if guarantee else method.fit(cases, settings)
+            rule = cast(Rule, _reaching_beyond_labels(rule, method, cases, settings))
         curve = fresh or cases.curve
         outcome = evaluate(rule, curve, settings.costs, prior=prior) if settings.costs else None
         table = outcome.table if outcome else at_prior(rule_rates(rule, curve), prior)
+        table = on_all_rows(table, rule, cases, settings.prior)
         counts, capacity = rule_counts(rule, cases.curve), capacity_of(rule, cases, settings)
         return Result(
             method,
             rule,
             guarantee,
             table,
-            outcome.cost if outcome else None,
+            outcome.cost if outcome and cases.blind is None else None,
             counts,
             capacity,
             outcome,
@@ -116,15 +129,17 @@ class SameCosts(Task):
         seed: int | None,
         progress: Progress | None,
     ) -> Evidence:
-        blind = {key: fixed(rule) for key, rule in _blind_rules(cases, settings).items()}
+        blind = {key: fixed(rule) for key, rule in _priced_without_scores(cases, settings).items()}
         methods = [result.method for result in results.values()]
         if not methods:  # a menu with no row chosen has no rule yet, but still needs its folds
-            blind[REVIEW_ALL] = fixed(from_oriented(*_BLIND[REVIEW_ALL], cases.direction))
+            blind[REVIEW_ALL] = fixed(from_oriented(*_WITHOUT_SCORES[REVIEW_ALL], cases.direction))
         source = cases if seed is None else cases.alone("class")
         comparison, untested = held_out(
             source, settings, methods, also=blind | dict(also), seed=seed, progress=progress
         )
         prior = prior_of(cases.curve, settings.prior)
+        if cases.is_test is not None:
+            prior = float(comparison._tally._class_shares[1])
         return FromCounts(comparison=comparison, prior=prior, untested=untested)
 
     def measure(
@@ -132,7 +147,8 @@ class SameCosts(Task):
     ) -> Evidence:
         return OnCurve(
             basis="fresh" if fresh else "fitting",
-            rules={key: each.pair for key, each in results.items()} | _blind_rules(cases, settings),
+            rules={key: each.pair for key, each in results.items()}
+            | _priced_without_scores(cases, settings),
             curve=fresh or cases.curve,
             costs=settings.costs,
             prior=prior_of(cases.curve, settings.prior),
@@ -166,12 +182,12 @@ class CostsByAmount(Task):
             if method is TABLE
             else self._fit_of(method, cases, settings, earlier)
         )
-        fitted = fit(cases)
+        fitted = _reaching_beyond_labels(fit(cases), method, cases, settings)
         losses = _losses({key: fitted}, cases, settings)
         capacity = capacity_of(fitted, cases, settings)
-        return Result(
-            method, fitted, None, losses.table(key), losses.mean(key), losses.counts(key), capacity
-        )
+        table = on_all_rows(losses.table(key), fitted, cases, settings.prior)
+        cost = losses.mean(key) if cases.blind is None else None
+        return Result(method, fitted, None, table, cost, losses.counts(key), capacity)
 
     def hold_out(
         self,
@@ -187,6 +203,8 @@ class CostsByAmount(Task):
             key: self._fit_of(each.method, cases, settings, results)
             for key, each in results.items()
         }
+        if "split" in cases.column_names:  # the very rules that are shown
+            fits = {key: fixed(each.rule) for key, each in results.items()}
         losses = held_out_losses(
             cases,
             fits | dict(also),
@@ -223,6 +241,17 @@ class CostsByAmount(Task):
         return partial(method.fit, problem=settings)
 
 
+def _reaching_beyond_labels(
+    rule: AnyRule, method: Method, cases: Cases, settings: Settings
+) -> AnyRule:
+    is_fitted = method.learns and method.follows_costs
+    if not is_fitted or cases.blind is None:
+        return rule
+    if not method.reviews:  # at such a price no review pays
+        settings = replace(settings, costs=replace(settings.required_costs, reject=_PROHIBITIVE))
+    return beyond_labels(rule, cases, settings)
+
+
 def _has_bands(results: Results) -> bool:
     return len(pairs_of(results[TABLE.key].rule)) > 1
 
@@ -232,9 +261,12 @@ def _losses(rules: Mapping[str, AnyRule], cases: Cases, settings: Settings) -> L
     return Losses.of(rules, cases, settings.amount_costs, settings.prior)
 
 
-def _blind_rules(cases: Cases, settings: Settings) -> dict[str, Rule]:
-    cuts = _BLIND if settings.costs else {}
-    return {key: from_oriented(*pair, cases.direction) for key, pair in cuts.items()}
+def rules_without_scores(cases: Cases) -> dict[str, Rule]:
+    return {key: from_oriented(*pair, cases.direction) for key, pair in _WITHOUT_SCORES.items()}
+
+
+def _priced_without_scores(cases: Cases, settings: Settings) -> dict[str, Rule]:
+    return rules_without_scores(cases) if settings.costs else {}
 
 
 def fixed(rule: AnyRule) -> Fit:

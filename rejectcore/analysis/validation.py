@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from rejectcore.analysis import refits
-from rejectcore.analysis.analysis import Analysis, analyse
+from rejectcore.analysis.analysis import Analysis
 from rejectcore.analysis.result import Result
 from rejectcore.core import MEASURES, Floats, Progress
 from rejectcore.core.amount_rule import AnyRule
@@ -43,7 +43,8 @@ def target_checks(analysis: Analysis, result: Result | None) -> list[TargetCheck
     checks = []
     for name, target in targets.asked.items():
         measure = MEASURES[name]
-        if name not in result.unmet_targets and measure.whole(counts):
+        is_known = not evidence.has_bounds or measure.zone not in analysis.blind_zones
+        if name not in result.unmet_targets and measure.whole(counts) and is_known:
             size = cases[measure.label]
             if measure.is_predictive:
                 size = cases @ (counts[:, measure.zone] / counts.sum(axis=1))
@@ -64,12 +65,9 @@ def menu_tables(analysis: Analysis) -> list[Floats]:
     return [evidence.table(key) for key in fits]
 
 
-@cache_per_object
 def tested_rules(analysis: Analysis) -> dict[str, AnyRule]:
-    """The thresholds that the held-out cases judged: with a split, those of its fitting part."""
-    cases, evidence, results = analysis.cases, analysis.hold_out(), analysis.all_results
-    if cases.is_test is not None:
-        results = analyse(cases.alone().take(~cases.is_test), analysis.settings).all_results
+    """The thresholds that the held-out cases judged."""
+    evidence, results = analysis.hold_out(), analysis.tested_results
     return {
         key: results[key].rule for key in analysis.all_results if key in evidence and key in results
     }

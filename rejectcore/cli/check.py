@@ -27,6 +27,7 @@ _FLAGS = (
     "also_positive",
     *REMEMBERED,
     "amount_unit",
+    "mature_until",
     "missing",
     "direction",
     "scale",

@@ -15,7 +15,7 @@ from rejectcore.io.formats.atomic import refuse_overwriting
 from rejectcore.io.meaning.choices import CHOICES
 
 
-@with_flags((each for name, each in CHOICES.items() if name != "split"), SETTINGS.values())
+@with_flags(CHOICES.values(), SETTINGS.values())
 def fit(
     file: FileArgument,
     given: Given,

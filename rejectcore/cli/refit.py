@@ -15,7 +15,15 @@ from rejectcore.io.formats.atomic import refuse_overwriting
 from rejectcore.io.meaning.choices import CHOICES
 
 
-@with_flags(NEW_FILE, [CHOICES["cap_counts"], replace(SETTINGS["cap_confidence"], panel="")])
+@with_flags(
+    NEW_FILE,
+    [
+        CHOICES["cap_counts"],
+        CHOICES["labelled_by"],
+        CHOICES["dates"],
+        replace(SETTINGS["cap_confidence"], panel=""),
+    ],
+)
 def refit(
     policy: PolicyArgument,
     file: Annotated[str, file_argument("New cases with their labels")],

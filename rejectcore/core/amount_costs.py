@@ -114,3 +114,10 @@ def median_amount(amounts: Floats | None) -> float | None:
         return None
     amounts = amounts[:: max(len(amounts) // 1_000_000, 1)]
     return float(f"{np.median(amounts[amounts > 0]):.6g}") if (amounts > 0).any() else None
+
+
+def tables_of(costs: Costs | AmountCosts) -> Floats:
+    """`AmountCosts.tables`, where plain costs have no part per amount."""
+    if isinstance(costs, AmountCosts):
+        return costs.tables
+    return np.array([CostBatch.of(costs).table[0], np.zeros((2, 3))])

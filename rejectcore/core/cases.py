@@ -144,6 +144,13 @@ class Cases:
         blind, rows = self.blind, self.all_rows
         return blind.total_weight / rows.total_weight if blind and rows else 0.0
 
+    @property
+    def rows(self) -> int:
+        """How many cases the zones' shares are of."""
+        if (rows := self.all_rows) is None:
+            return self.count
+        return round(rows.total_weight) if rows.is_counted else len(rows.scores)
+
     @cached_property
     def total_weight(self) -> float:
         return len(self.scores) if self.weights is None else float(self.weights.sum())
@@ -312,7 +319,13 @@ class Cases:
 
     def without(self, *roles: str) -> "Cases":
         columns = {role: values for role, values in self.columns.items() if role not in roles}
-        return replace(self, columns=columns)
+        return replace(
+            self, columns=columns, known_curve=None if "weight" in roles else self._curve_so_far
+        )
+
+    @property
+    def _curve_so_far(self) -> Curve | None:
+        return vars(self).get("curve", self.known_curve)
 
     def complete(self) -> "Cases":
         """The usable rows that every other model scored too."""

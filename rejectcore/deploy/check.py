@@ -289,7 +289,7 @@ def check_policy(
         by_rows=_by_rows(policy, cases, prior) if cases.cap_counts_rows else None,
         is_stuck=is_whole and check_sampling.is_stuck(policy, cases),
         is_whole=is_whole,
-        cost=_cost_by_amount(policy, cases, prior) if sample.is_labelled else None,
+        cost=_cost_by_amount(policy, cases, prior) if sample.completed() else None,
         notices=(*cases.notices, *notices, *about_choice),
         scores_are_suspect=check_sampling.suspicion(policy, cases, sample) if is_whole else None,
     )
@@ -343,7 +343,7 @@ def _cost_by_amount(
     costs, kind = policy.settings.amount_costs, policy.settings.kind
     if costs is None or not cases.has_amounts:
         return None
-    losses = Losses.of({kind: policy.rule}, refit.labelled(cases), costs, prior)
+    losses = Losses.of({kind: policy.rule}, refit.labelled(policy, cases), costs, prior)
     return losses.moments(kind)
 
 
@@ -354,7 +354,7 @@ def _with_refit(check: Check, cases: Cases, progress: Progress | None) -> Check:
     except InputError as error:
         check = replace(check, cannot_refit=str(error))
     is_about_costs = policy.settings.has_costs and policy.settings.method.needs != "targets"
-    if not (is_about_costs and check.is_whole and check.sample.is_labelled):
+    if not (is_about_costs and check.is_whole and check.sample.completed()):
         return check
     if check.cannot_refit:
         return replace(check, why_no_saving=check.cannot_refit)
@@ -372,20 +372,24 @@ def baseline_of(policy: Policy, like: Related | None = None) -> Baseline:
     expected, settings = policy.expected, policy.settings
     own = expected.related
 
-    def sample(counts: ZoneCounts) -> Sample:
-        rows = Sample.of(counts.table(expected.prior), expected.effective_cases)
+    def sample(counts: ZoneCounts, prior: float, *sizes: float) -> Sample:
+        rows = Sample.of(counts.table(prior), (sizes[0], sizes[1]))
+        rows = rows.without_labels(np.isin(range(4), expected.history.blind_zones))
         return replace(rows.with_unscored(expected.unscored), related=own or like)
 
+    fitted = (expected.prior, *expected.effective_cases)
+    tested = expected.history.tested or fitted
+    is_promise = settings.method.needs == "targets" and not expected.history.voided
     cost, weights = expected.held_out_cost, expected.fitted.counts.sum(axis=1)
     effect = like.effect_on_cost(settings.costs) if like and settings.costs and not own else 1.0
     return Baseline(
         rule=policy.rule,
-        fitted=sample(expected.fitted),
-        held_out=sample(expected.held_out) if expected.held_out else None,
+        fitted=sample(expected.fitted, *fitted),
+        held_out=sample(expected.held_out, *tested) if expected.held_out else None,
         is_reweighted=not np.isclose(expected.prior, weights[1] / weights.sum(), atol=0),
         costs=settings.costs,
         cost=(cost.mean, effect * cost.variance) if cost else None,
-        targets=settings.targets if settings.method.needs == "targets" else None,
+        targets=settings.targets if is_promise else None,
     )
 
 

@@ -40,7 +40,7 @@ def read_new_answers(policy: Policy, inspection: Inspection, progress: Progress 
         roles["label"] = verdict and verdict.option
     if roles["label"] == NONE and NONE not in table.names:
         roles["label"] = None
-    scores = tuple(at + 1 for at in (column.column, *column.further))
+    scores = tuple(at + 1 for at in column.columns(table))
     choices = inspection.choices = replace(given, scores=scores, **roles)
     form = _form(policy, table, choices)
     proposal = inspection.found = form.found
@@ -56,7 +56,7 @@ def read_new_answers(policy: Policy, inspection: Inspection, progress: Progress 
     cases = answers.with_gaps(table, form, choices, progress or (lambda done: None), notation)
     gaps = Gaps(table, strict=False, top=notation.top)
     is_scored = ~gaps.add(0, confidence=np.isnan(cases.scores))
-    cases, _ = answers.with_roles(table, proposal, cases, is_scored)
+    cases, _ = answers.with_roles(inspection, cases, is_scored)
     notices = (
         *gaps.notices("Deferred"),
         *cases.notices,

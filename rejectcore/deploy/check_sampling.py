@@ -4,11 +4,11 @@ from typing import Literal
 
 import numpy as np
 
-from rejectcore.core import Cases, Curve, Flags, Floats
+from rejectcore.core import Cases, Curve, Floats
 from rejectcore.core.amount_rule import zones_of_cases
 from rejectcore.core.curve import roc
 from rejectcore.deploy.policy import Policy
-from rejectcore.deploy.refit import is_evenly_labelled, labelled
+from rejectcore.deploy.refit import labelled
 from rejectcore.io.questions import AmbiguousFile, Answer, Question
 from rejectcore.stats.drift import chance_of_difference
 from rejectcore.stats.sample import Sample
@@ -70,7 +70,7 @@ def without_lopsided_labels(policy: Policy, sample: Sample) -> tuple[Sample, lis
         f"Only {only}s have a label, which says nothing of how common they are, so those among "
         f"blanks were set aside. If every blank is a {other}, fill it in."
     )
-    return _unlabelled(sample, partial), [notice]
+    return sample.without_labels(partial), [notice]
 
 
 def without_chosen_labels(policy: Policy, cases: Cases, sample: Sample) -> tuple[Sample, list[str]]:
@@ -89,15 +89,7 @@ def without_chosen_labels(policy: Policy, cases: Cases, sample: Sample) -> tuple
         "Among cases with the same decision, having a label goes with the score, so those labels "
         "are no random sample, and were set aside. Label all cases, or a random sample."
     )
-    return _unlabelled(sample, chosen), [notice]
-
-
-def _unlabelled(sample: Sample, zones: Flags) -> Sample:
-    weights, squares = sample.weights.copy(), sample.squares.copy()
-    for cells in (weights, squares):
-        cells[2, zones] += cells[:2, zones].sum(axis=0)
-        cells[:2, zones] = 0
-    return Sample(weights, squares, sample.related)
+    return sample.without_labels(chosen), [notice]
 
 
 def _error_by_chance(curve: Curve) -> float:
@@ -125,9 +117,9 @@ def suspicion(policy: Policy, cases: Cases, sample: Sample) -> str | None:
             f"The policy is for scores from 0 to {top}, and these run from "
             f"{np.nanmin(scores):.4g} to {np.nanmax(scores):.4g}."
         )
-    if not is_evenly_labelled(sample) or not sample.table.sum(axis=1).all():
+    if sample.completed() is None or not sample.table.sum(axis=1).all():
         return None
-    curve = labelled(cases).curve
+    curve = labelled(policy, cases).curve
     fewest, error = min(side.effective_cases for side in curve.sides), _error_by_chance(curve)
     if fewest < _ENOUGH_OF_A_CLASS or curve.auc > 0.5 + 3 * error:
         return None

@@ -4,13 +4,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from rejectcore.analysis.evaluation import COST, REJECT_RATE, Evaluation
 from rejectcore.analysis.evaluation_options import EVALUATION_SETTINGS, evaluation_settings
 from rejectcore.analysis.settings import Settings
 from rejectcore.core import MEASURES, Cases, Control, InputError, Progress
-from rejectcore.core.amount_rule import zones_of_cases
 from rejectcore.core.setting import NONE
 from rejectcore.deploy import refit
 from rejectcore.deploy.check import about_sampling, is_sampled_as_fitted
@@ -18,12 +15,10 @@ from rejectcore.deploy.check_file import read_new_cases
 from rejectcore.deploy.policy import Policy
 from rejectcore.io.formats.table import Table
 from rejectcore.io.meaning.choices import Choices
-from rejectcore.io.meaning.counts import spelled_out_counts
 from rejectcore.io.meaning.reader import cases_in
 from rejectcore.stats.drift import zones_of
 from rejectcore.stats.limits import CAP
 from rejectcore.stats.sample import sample_of
-from rejectcore.stats.selection import strata_of_categories, with_selection
 
 
 def settings_for(given: Mapping[str, Any], policy: Policy | None = None) -> Settings:
@@ -62,13 +57,6 @@ def evaluate_table(
     sample = sample_of(policy.rule, rows)
     if given.get("prior") is None and is_sampled_as_fitted(policy, sample):
         raise about_sampling(policy, sample)
-    is_open = choices.labelled_by is None and rows.selection is None
-    if is_open and sample.table.any() and not refit.is_evenly_labelled(sample):
-        # No question was asked, so the zones alone explain which cases have a label.
-        rows = spelled_out_counts(rows)
-        zones = zones_of_cases(policy.rule, rows).astype(np.int64)
-        strata = strata_of_categories(zones, rows.is_labelled)
-        rows = with_selection(rows, strata, "the policy's decision")
     cases = _labelled(policy, rows)
     is_fitted_here = policy.settings.method.learns and cases.digest == policy.digest
     return Evaluation(
@@ -99,7 +87,7 @@ def evaluate_cases(cases: Cases, given: Mapping[str, Any]) -> Evaluation:
 
 
 def _labelled(policy: Policy, rows: Cases) -> Cases:
-    cases = refit.labelled(rows)
+    cases = refit.labelled(policy, rows)
     if not len(cases.scores):
         problem = "No case has both a label and a score, so there is nothing to judge by"
         raise InputError(problem, "add the labels, or watch the zones with 'rejectcore check'")

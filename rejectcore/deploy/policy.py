@@ -59,7 +59,11 @@ class Policy(PolicyContent):
         targets, zones = self.settings.targets, zones_of(self.rule)
         if targets is None or self.settings.method.needs != "targets":
             return {}
-        return {name: aim for name, aim in targets.asked.items() if MEASURES[name].zone in zones}
+        return {
+            name: aim
+            for name, aim in targets.asked.items()
+            if MEASURES[name].zone in zones and name not in self.expected.history.voided
+        }
 
     @cached_property
     def file_digest(self) -> str:
@@ -103,9 +107,10 @@ class Policy(PolicyContent):
         `predicted` holds the predicted classes, for a policy that was fitted on the confidence in
         them. A probability outside 0 to 1 is rejected too.
 
-        A policy that answers or defers gives 1 and -1, and defers where `predicted` is empty. If it
-        was fitted on a column for each class, it
-        takes a frame with those columns, or an array with them in their order.
+        A policy that answers or defers gives 1 and -1, and defers where `predicted` is empty.
+
+        One that needs a number for each class takes a frame with those columns, or an array with
+        them in their order. Logits, log-probabilities and lists are given as they were at the fit.
 
         A table by amount takes each case's `amount`, and rejects one that is missing or negative.
         """
@@ -114,12 +119,13 @@ class Policy(PolicyContent):
         if self.settings.amount_costs and predicted is not None and not self.notation.confidence:
             raise InputError("A second argument is for predicted classes", "give amount= by name")
         if self.notation.classes and predicted is None:
-            return self.pair.decide(self.notation.surest(scores, self.rule.direction))
-        if np.isscalar(scores):
+            values = self.notation.read_classes(scores, self.rule.direction)
+        elif np.isscalar(scores):
             classes: Any = None if predicted is None else [predicted]
             amounts: Any = None if amount is None else [amount]
             return self.decide([scores], classes, amount=amounts).reshape(())  # type: ignore[arg-type]
-        values = self.notation.read(scores, predicted)
+        else:
+            values = self.notation.read(self.notation.reached(self.score_name, scores), predicted)
         if not isinstance(self.rule, AmountRule):
             return self.rule.decide(values)
         if amount is None:

@@ -5,7 +5,7 @@ import json
 import math
 from collections.abc import Mapping
 from dataclasses import asdict, astuple
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from pydantic import ValidationError
 
@@ -15,9 +15,10 @@ from rejectcore.core.amount_costs import AmountCosts
 from rejectcore.core.amount_rule import AmountRule, AnyRule
 from rejectcore.core.deferral import is_deferring
 from rejectcore.core.notation import Confidence, Notation
+from rejectcore.core.paths import Entry, InVector, Key
 from rejectcore.core.rule import ZONES, Rule
 from rejectcore.core.setting import THRESHOLDS, declared
-from rejectcore.deploy.expected import Expected, HeldOutCost, ZoneCounts
+from rejectcore.deploy.expected import Expected, HeldOutCost, History, ZoneCounts
 from rejectcore.deploy.names import Names, usual_names
 from rejectcore.deploy.policy_content import PolicyContent
 from rejectcore.deploy.policy_schema import CLASSES, FORMAT, UPGRADES, VERSION, Document
@@ -62,6 +63,9 @@ def written(policy: PolicyContent) -> str:
             "held_out_cost": expected.held_out_cost and asdict(expected.held_out_cost),
             "group_products": expected.group_products and [*map(list, expected.group_products)],
             **{name: getattr(expected, name) for name in _PLAIN_FIGURES},
+            "history": None
+            if expected.history == History()
+            else _with_sequences(asdict(expected.history), list),
         },
         "names": None if policy.names == usual_names(settings.defer) else policy.names._asdict(),
     }
@@ -85,6 +89,13 @@ def written(policy: PolicyContent) -> str:
         "missing": list(notation.missing),
         "classes": dict(notation.classes),
         "top": notation.top,
+        "scored_class": notation.scored_class,
+        "step": notation.step,
+        "paths": {
+            name: [key._asdict() if isinstance(key, tuple) else key for key in path]
+            for name, path in notation.paths
+        },
+        "decimal_comma": list(notation.decimal_comma),
         "needs_prediction": notation.needs_prediction,
         "predicted": confidence
         and {"negative": confidence.negative, "positive": confidence.positive},
@@ -233,8 +244,16 @@ def _policy(kind: type[Loaded], document: dict[str, Any]) -> Loaded:
             held_out_cost=cost and HeldOutCost(**cost),
             group_products=products and tuple(map(tuple, products)),
             **{name: expected[name] for name in _PLAIN_FIGURES},
+            history=History(**_with_sequences(expected["history"] or {}, tuple)),
         ),
     )
+
+
+def _with_sequences(fields: dict[str, Any], kind: type) -> dict[str, Any]:
+    return {
+        name: kind(value) if isinstance(value, list | tuple) else value
+        for name, value in fields.items()
+    }
 
 
 def _names(given: dict[str, str] | None, settings: Settings) -> Names:
@@ -256,7 +275,12 @@ def _notation(document: dict[str, Any]) -> Notation:
         raise InputError("It has only one of 'score.predicted' and 'data.predicted_column'")
     # A column that was renamed by hand no longer has its old header.
     is_renamed = " ".join((score["header"] or "").split()) != score["column"]
+    _check_step(score, bool(defers))
     return Notation(
+        scored_class=score["scored_class"],
+        step=score["step"],
+        paths=tuple((name, tuple(map(_key, path))) for name, path in score["paths"].items()),
+        decimal_comma=tuple(score["decimal_comma"]),
         header=None if is_renamed else score["header"],
         unit=score["unit"],
         element=score["element"],
@@ -271,6 +295,26 @@ def _notation(document: dict[str, Any]) -> Notation:
         missing_amounts=tuple(document["data"]["missing_amounts"]),
         currency=document["data"]["currency"],
     )
+
+
+def _key(written: Any) -> Key:
+    if not isinstance(written, dict):
+        return cast(Key, written)
+    return InVector(**written) if "place" in written else Entry(**written)
+
+
+def _check_step(score: dict[str, Any], defers: bool) -> None:
+    step, classes, scored = score["step"], score["classes"], score["scored_class"]
+    if step in ("softmax", "difference") and not defers:
+        fits = scored in classes and len(classes) >= 2 and (step == "softmax" or len(classes) == 2)
+    elif step == "softmax":
+        fits = scored is None and len(classes) >= 2
+    else:
+        fits = scored is None and step != "difference" and (defers or not classes)
+    if not fits or (step and score["predicted"]):
+        raise InputError("Its 'score.step' does not go with its classes")
+    if not all(isinstance(path[0], str) for path in score["paths"].values()):
+        raise InputError("One of its 'score.paths' does not start with a column's name")
 
 
 def _zone_counts(table: dict[str, Any]) -> ZoneCounts:

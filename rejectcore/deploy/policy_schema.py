@@ -4,11 +4,20 @@ from collections.abc import Callable
 from dataclasses import fields
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WrapValidator, create_model
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    WrapValidator,
+    create_model,
+)
 
 from rejectcore.analysis.settings import PARTS, Settings
 from rejectcore.core import ZONES, Direction, Scale
 from rejectcore.core.amount_costs import AmountCosts
+from rejectcore.core.class_scores import Step
 from rejectcore.core.setting import THRESHOLDS, Setting, declared
 from rejectcore.deploy.names import NAMES_BEFORE_VERSION_3
 from rejectcore.io.meaning.choices import REMEMBERED
@@ -61,6 +70,15 @@ def _by_class(kind: Any) -> Any:
     return _section("ByClass", **dict.fromkeys(CLASSES, kind))
 
 
+def _none_or(length: int) -> Callable[[list[float]], list[float]]:
+    def checked(values: list[float]) -> list[float]:
+        if len(values) not in (0, length):
+            raise ValueError(f"a list of {length} numbers")
+        return values
+
+    return checked
+
+
 def _six(kind: Any) -> Any:
     return Annotated[list[kind], Field(min_length=6, max_length=6)]
 
@@ -80,6 +98,20 @@ _SETTINGS = _fields(Settings) | {
 _BY_AMOUNT = _section("ByAmount", **{each.name: float for each in fields(AmountCosts)})
 _SETTINGS["amount_costs"] = (_BY_AMOUNT | None, None)
 _Band = _section("Band", amount_from=_Amount, lower=_Threshold, upper=_Threshold)
+_History = _section(
+    "History",
+    labelled_by=(str | None, None),
+    blind_zones=(list[Literal[0, 1, 2]], []),
+    cost_bounds=(Annotated[list[float], AfterValidator(_none_or(2))], []),
+    voided=(list[Literal["sensitivity", "specificity", "npv", "ppv"]], []),
+    drift=(str | None, None),
+    fitted_from=(str | None, None),
+    tested_on=(Literal["split", "latest"] | None, None),
+    tested=(Annotated[list[Annotated[float, Field(gt=0)]], AfterValidator(_none_or(3))], []),
+)
+_Place = Annotated[int, Field(ge=0)]
+_Entry = _section("Entry", key=str | _Place, name=str, among=Annotated[int, Field(ge=1, le=1000)])
+_Key: Any = str | _Place | _Entry | _section("InVector", place=_Place)
 _IN_ORDER = [each.name for each in fields(Settings) if each.name in _SETTINGS]
 _COLUMNS = {
     f"{role}_column": (str | None, ... if role in _ALWAYS_WRITTEN else None) for role in REMEMBERED
@@ -110,6 +142,10 @@ Document: type[BaseModel] = _section(
         classes=(dict[str, str], {}),  # the column of each
         top=(Literal[1, 100] | None, None),
         needs_prediction=(bool, False),
+        scored_class=(str | None, None),
+        step=(Step | None, None),
+        paths=(dict[str, Annotated[list[_Key], Field(min_length=2)]], {}),  # by column
+        decimal_comma=(list[Literal["score", "amount"]], []),
     ),
     label=_section(
         "Label",
@@ -149,6 +185,7 @@ Document: type[BaseModel] = _section(
         capacity=(_Amount | None, None),
         commonest=(_Amount | None, None),
         median_amount=(_Amount | None, None),
+        history=(_History | None, None),
     ),
     names=(_section("Names", **dict.fromkeys(ZONES, str)) | None, None),
 )

@@ -12,13 +12,16 @@ from rejectcore.analysis.evidence import Evidence
 from rejectcore.analysis.settings import Settings, confidence_of_cap
 from rejectcore.analysis.tasks import fixed
 from rejectcore.core import Cases, Floats, InputError, Progress
+from rejectcore.core.amount_rule import zones_of_cases
 from rejectcore.deploy.policy import Policy, described_policy
 from rejectcore.deploy.score_range import top_of_scale
+from rejectcore.io.meaning.counts import spelled_out_counts
 from rejectcore.methods import CAPACITY, GUARANTEED, TABLE, Method
 from rejectcore.stats.drift import chance_of_difference
 from rejectcore.stats.folds import FEWEST_CASES, TooFewCases, plan_for
 from rejectcore.stats.interval import Interval
 from rejectcore.stats.sample import Sample, sample_of
+from rejectcore.stats.selection import strata_of_categories, with_selection
 
 _OLD, _UNLIKELY = "old", 0.001
 
@@ -54,7 +57,12 @@ class Refit:
     def costs(self) -> tuple[float, float] | None:
         if not self.analysis.settings.has_costs or not self.is_held_out:
             return None
-        return self.evidence.cost(_OLD).estimate, self.evidence.cost(self.kind).estimate
+        old, new = self.intervals
+        return old.estimate, new.estimate
+
+    @property
+    def intervals(self) -> tuple[Interval, Interval]:
+        return self.evidence.cost(_OLD), self.evidence.cost(self.kind)
 
     @property
     def saving(self) -> Interval | None:
@@ -71,8 +79,14 @@ class Refit:
         return self.new
 
 
-def labelled(cases: Cases) -> Cases:
-    """Those that a rule can be fitted on."""
+def labelled(policy: Policy, cases: Cases) -> Cases:
+    """Those that a rule can be fitted on. Unless the user says, the policy's zones chose them."""
+    sample = sample_of(policy.rule, cases)
+    if cases.selection is None and sample.table.any() and not _is_evenly_labelled(sample):
+        cases = spelled_out_counts(cases)
+        zones = zones_of_cases(policy.rule, cases).astype(np.int64)
+        strata = strata_of_categories(zones, cases.is_labelled)
+        cases = with_selection(cases, strata, "the policy's zones")
     return cases.usable(True if cases.weights is None else cases.weights > 0)
 
 
@@ -100,14 +114,12 @@ def require_refittable(policy: Policy, cases: Cases, sample: Sample, *, is_whole
     method_for(policy)
     if policy.settings.amount_costs and cases.amounts is None:
         raise InputError("A refit needs each case's amount", "name their column", "amount")
-    if not is_whole or not sample.table.any() or not is_evenly_labelled(sample):
-        raise InputError(
-            "A refit needs labels for all the cases, or for a random sample from every zone alike"
-        )
+    if not is_whole or not sample.table.any():
+        raise InputError("A refit needs the cases of every zone, and labels for some of them")
     try:
         if not sample.table.sum(axis=1).all():
             raise TooFewCases("The file has only one class", "add cases of the other")
-        plan_for(labelled(cases), 0)
+        plan_for(labelled(policy, cases), 0)
     except TooFewCases as error:
         if not policy.settings.defer or error.setting:
             raise
@@ -120,7 +132,7 @@ def refuse_idle_prior(policy: Policy, prior: float | None) -> None:
         raise InputError("Answering or deferring takes no prevalence", "leave it out", "prior")
 
 
-def is_evenly_labelled(sample: Sample) -> bool:
+def _is_evenly_labelled(sample: Sample) -> bool:
     if sample.is_labelled:
         return True
     shares = [*filter(None, (sample.share(np.s_[:2, z], np.s_[:, z]) for z in range(3)))]
@@ -152,7 +164,7 @@ def trial_refit(
 
 
 def _refit(policy: Policy, cases: Cases, settings: Settings, progress: Progress | None) -> Refit:
-    analysis = analyse(labelled(cases), settings)
+    analysis = analyse(labelled(policy, cases), settings)
     evidence = analysis.hold_out({_OLD: fixed(policy.rule)}, progress)
     if analysis.rule == policy.rule and settings.kind in evidence:
         evidence = replace(evidence, same_as={**evidence.same_as, _OLD: settings.kind})

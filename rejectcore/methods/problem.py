@@ -71,6 +71,10 @@ class Problem:
     )
 
     @property
+    def any_costs(self) -> Costs | AmountCosts | None:
+        return self.costs or self.amount_costs
+
+    @property
     def required_costs(self) -> Costs:
         if self.costs is None:
             raise InputError(*NO_COSTS)

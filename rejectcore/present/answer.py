@@ -7,7 +7,14 @@ from functools import partial
 from rejectcore.analysis.analysis import Analysis
 from rejectcore.core.errors import Remark
 from rejectcore.deploy.names import Names, usual_names
-from rejectcore.present import breakdown, cautions as shared, costs_off, explanation, reviewers
+from rejectcore.present import (
+    breakdown,
+    cautions as shared,
+    costs_off,
+    explanation,
+    history,
+    reviewers,
+)
 from rejectcore.present.document import (
     Block,
     Caution,
@@ -20,6 +27,7 @@ from rejectcore.present.document import (
     note,
 )
 from rejectcore.present.views import view_of
+from rejectcore.stats.delong import runs_backwards
 
 _MOST_METRICS = 4
 
@@ -84,6 +92,8 @@ def source(analysis: Analysis) -> list[str]:
     """What a reader must know to read this answer, and would not take for granted."""
     sentences = (
         *view_of(analysis).source(analysis),
+        history.about_parts(analysis),
+        history.about_labels(analysis),
         explanation.about_prior(analysis),
         explanation.use_of_capacity(analysis),
         explanation.about_groups(analysis),
@@ -107,7 +117,19 @@ def cautions(analysis: Analysis, *, with_notices: bool = True) -> list[Caution]:
     if with_notices:
         place = sum(bool(each.remedies) for each in found[:1])  # what can be mended comes first
         found[place:place] = shared.about_file(analysis)
+    if not runs_backwards(analysis.cases.curve):
+        found[:0] = history.cautions(analysis)
     return [each for each in found if each.text != headline(analysis)]
+
+
+def _on_test_rows(analysis: Analysis) -> Section | None:
+    """A rule without costs is shown as it was fitted, so this tells how it did on the test."""
+    if analysis.parts.tested_on is None or not analysis.has_rule:
+        return None
+    if analysis.settings.has_costs and not analysis.chosen.guarantee:
+        return None
+    verdict = view_of(analysis).verdict
+    return Section("tested", lambda: [Text([verdict(analysis)])] if analysis.held_out else [])
 
 
 def _by_group(analysis: Analysis) -> Section | None:
@@ -127,4 +149,11 @@ def _details(analysis: Analysis) -> Section:
 
 
 # What every task's answer ends with. A section that is added here is shown in every medium.
-SECTIONS: list[Callable[[Analysis], Section | None]] = [reviewers.section, _by_group, _details]
+SECTIONS: list[Callable[[Analysis], Section | None]] = [
+    _on_test_rows,
+    history.labels_section,
+    history.timeline_section,
+    reviewers.section,
+    _by_group,
+    _details,
+]

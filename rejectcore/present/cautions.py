@@ -34,7 +34,8 @@ def about_file(analysis: Analysis) -> Iterator[Caution]:
         )
         if not isinstance(notice, Remark) and not is_said:
             yield Caution(notice)
-    left_out = cases.dropped_rows / (cases.dropped_rows + cases.count)
+    source = analysis.source
+    left_out = 1 - source.rows / (source.dropped_rows + source.count)
     if left_out >= _MANY_LEFT_OUT:
         yield Caution(
             f"{percent(left_out)} of the rows lack a score or a label, and the figures are for the "
@@ -89,10 +90,12 @@ def about_worth(analysis: Analysis) -> Iterator[Caution]:
             units.worth(analysis, advice.saving.estimate),
         )
         yield Caution(
-            f"On held-out cases, {use} would save {worth}.", adopting(analysis.settings, advice.use)
+            f"On held-out cases, {use} would save "
+            f"{'at least ' if advice.saving.is_bounds else ''}{worth}.",
+            adopting(analysis.settings, advice.use),
         )
     is_said = found.baseline != CURRENT.key and not evidence.is_beyond_chance(found.saving)
-    is_in_doubt = found.earned and found.earned.low <= evidence.rounding
+    is_in_doubt = found.earned and found.earned.low <= evidence.rounding and not evidence.has_bounds
     if (
         is_in_doubt
         and analysis.chosen.method.follows_costs

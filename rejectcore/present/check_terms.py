@@ -61,10 +61,15 @@ def _about_labels(check: Check) -> Iterator[str]:
                 f"Only some cases in {named(unlabelled & labelled)} have a label; they are taken "
                 "to be a random sample of their zone."
             )
-        if check.policy.settings.has_costs:
-            yield "The cost is checked once all cases have a label."
+        if check.policy.settings.has_costs and check.sample.completed() is None:
+            yield "The cost is checked once every zone has some labels."
     elif unlabelled.any():
         yield "The few cases without a label count only in the zones' shares."
+    if unknown := check.policy.expected.history.blind_zones:
+        yield (
+            f"The policy's own file lacked labels in {named(np.isin(range(3), unknown))}, so it "
+            "expects no cost, and no share of positives there."
+        )
     if check.policy.expected.held_out is None:
         yield (
             "The policy was fitted on too few cases to hold any out, so it cannot tell what cost "

@@ -76,7 +76,8 @@ def _about_file(choices: Choices, cases: Cases) -> dict[str, object]:
         "scale": cases.scale,
         "strict": choices.strict or None,
         "by": cases.segments and cases.segments.column,
-        "dates": cases.segments and choices.dates,
+        "dates": choices.dates if cases.segments or cases.times is not None else None,
+        **{name: getattr(choices, name) for name in ("labelled_by", "mature_until", "test_part")},
     }
 
 

@@ -21,6 +21,8 @@ def use_of_capacity(analysis: Analysis) -> str:
     )
     if use.confidence is None:
         return f"{sentence} that is kept on these cases only."
+    if analysis.cases.drift:
+        return f"{sentence}, on the latest cases. Its margin allows for chance, and not for drift."
     return f"{sentence} that holds on new cases with {percent(use.confidence)} confidence."
 
 
@@ -80,15 +82,18 @@ def about_choice_of_model(analysis: Analysis) -> str:
     )
 
 
-def how_held_out(plan: Plan) -> str:
+def how_held_out(analysis: Analysis, plan: Plan) -> str:
     cases = counted(sum(plan.tested), "case")
     if plan.groups:
         cases += f" in {counted(plan.groups, 'group')}"
-    if plan.is_split:
+    if analysis.parts.tested_on == "latest":
         return (
-            f"Tested on your test part, {cases}, after fitting on the other rows. "
-            "The thresholds shown are the ones tested; an adopted rule is refitted on all rows."
+            f"Tested on the latest {cases}, after fitting on earlier ones. The thresholds shown "
+            "are "
+            "the ones tested; the rule in use has learnt from the latest cases too."
         )
+    if plan.is_split:
+        return f"Tested on your test part, {cases}, after fitting on the other rows."
     times = f", repeated {plan.repeats} times" if plan.repeats > 1 else ""
     return (
         f"Stratified {plan.folds}-fold cross-validation of {cases}{times}, with seed {plan.seed}. "

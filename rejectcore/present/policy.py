@@ -9,6 +9,7 @@ from rejectcore.core import MEASURES, Costs, Floats, Rule, oriented
 from rejectcore.core.amount_rule import AmountRule
 from rejectcore.core.costs import COST_NAMES
 from rejectcore.core.deferral import error_among_answers, threshold_of
+from rejectcore.core.history import UNKNOWN
 from rejectcore.core.outcome import within_cap
 from rejectcore.core.setting import declared
 from rejectcore.deploy.policy import Policy
@@ -62,7 +63,9 @@ def _whole(policy: Policy) -> str:
 def expected_table(policy: Policy) -> Floats:
     """Shares of all new cases; the fitting data's where none could be held out."""
     expected = policy.expected
-    return (expected.held_out or expected.fitted).table(expected.prior)
+    if expected.held_out is None:
+        return expected.fitted.table(expected.prior)
+    return expected.held_out.table(expected.held_out_prior)
 
 
 def export_cautions(policy: Policy) -> list[str]:
@@ -91,8 +94,16 @@ def expectation(policy: Policy) -> str:
         return "No case was held out from that choice, so the shares are the fitting data's."
     if policy.expected.held_out is None:
         return "There were too few cases to hold any out, so the shares are the fitting data's."
-    errors = policy_view(policy).errors(policy, expected_table(policy))
-    return f"On held-out cases it {errors}. The zones' shares are the fitting data's."
+    return on_held_out(policy, expected_table(policy))
+
+
+def on_held_out(policy: Policy, table: Floats) -> str:
+    history, errors = policy.expected.history, policy_view(policy).errors(policy, table)
+    if history.blind_zones:
+        errors = terms_of(policy.settings).sends.format(share=percent(float(table[:, 1].sum())))
+        return f"It {errors}. Its errors are not known, since some rows had no chance of a label."
+    cases = {None: "held-out cases", "split": "the test rows", "latest": "the latest cases"}
+    return f"On {cases[history.tested_on]} it {errors}. The zones' shares are the fitting data's."
 
 
 def metrics(policy: Policy) -> Iterator[Metric]:
@@ -104,6 +115,9 @@ def metrics(policy: Policy) -> Iterator[Metric]:
         yield Metric(
             f"Cost a {period}", in_currency(settings, cost.mean * (cases or 1)), "held out"
         )
+    if bounds := policy.expected.history.cost_bounds:
+        low, high = (in_currency(settings, end * (cases or 1)) for end in bounds)
+        yield Metric(f"Cost a {period}", f"{low} to {high}", "bounds; held out")
     if cases and policy.weight_name is None:
         reviews = whole(cases * float(expected_table(policy)[:, 1].sum()))
         label = f"{capitalised(terms_of(settings).review)}s a {period}"
@@ -114,6 +128,8 @@ def cautions(policy: Policy) -> list[Caution]:
     """Cautions where the rule does not keep one of the limits that are saved with it."""
     cap, share = policy.settings.max_reject_rate, policy.expected.share_under_cap
     notices = [policy_view(policy).unpromised(policy)]
+    if policy.expected.history.drift:
+        notices.append("The cases were drifting when it was fitted, so check it often.")
     if cap is not None and not within_cap(share, cap):
         sends = terms_of(policy.settings).sends.format(share=percent(share))
         notices.append(f"It {sends}, which is over the cap of {percent(cap)}.")
@@ -127,6 +143,8 @@ def assumptions(policy: Policy) -> Iterator[tuple[str, str]]:
     if settings.max_reject_rate is not None:
         sure, by_rows = settings.cap_confidence, dict(policy.answers).get("cap_counts") == "rows"
         where = "in the data" if sure is None else f"with {percent(sure)} confidence"
+        if sure is not None and policy.expected.history.drift:
+            where = "with a margin for chance, and none for drift"
         share = f"{percent(settings.max_reject_rate)} of {'cases' if by_rows else _whole(policy)}"
         yield f"Cap on {terms_of(settings).review}s", f"{share}, {where}"
     if settings.miss_weight is not None:
@@ -134,10 +152,23 @@ def assumptions(policy: Policy) -> Iterator[tuple[str, str]]:
     if settings.current is not None:
         today = settings.methods[CURRENT.key]
         yield today.name, rules.thresholds(Rule(*settings.current, policy.rule.direction), today)
+    yield from _about_history(policy)
     if "group" in columns:
         yield "Related rows", f"those with the same “{columns['group']}”"
     if (volume := settings.volume) and volume.cases:
         yield "Volume", f"{counted(volume.cases, 'case')} a {volume.period}"
+
+
+def _about_history(policy: Policy) -> Iterator[tuple[str, str]]:
+    history, time = policy.expected.history, policy.column_names.get("time")
+    if history.labelled_by:
+        chooser = "something unknown" if history.labelled_by == UNKNOWN else history.labelled_by
+        effect = "no label stands for some rows" if history.blind_zones else "corrected by weights"
+        yield "Labels", f"chosen by {chooser}; {effect}"
+    if time:
+        drift = f"a drift of the {history.drift}" if history.drift else "no drift"
+        recent = f", so fitted from {history.fitted_from}" if history.fitted_from else ""
+        yield "Time", f"“{time}” shows {drift}{recent}"
 
 
 def zones_in_a_line(policy: Policy) -> str:
@@ -250,10 +281,10 @@ def _assumptions(policy: Policy) -> Iterator[tuple[str, str]]:
     yield "Score", f"{_score(policy)}, where {policy.rule.direction} means positive"
     weights = expected.fitted.counts.sum(axis=1)
     given = f"given; the data has {percent(weights[1] / weights.sum())}"
-    yield (
-        "Prevalence",
-        f"{percent(expected.prior)}, {'as in the data' if settings.prior is None else given}",
+    prevalence = (
+        f"{percent(expected.prior)}, {'as in the data' if settings.prior is None else given}"
     )
+    yield "Prevalence", "not known" if expected.history.blind_zones else prevalence
     if settings.score_prior is not None:
         yield "The scores assume", f"{percent(settings.score_prior)} positives"
     if amount := policy.column_names.get("amount"):

@@ -6,7 +6,7 @@ from rejectcore.core import MEASURES
 from rejectcore.present.units import share_of
 from rejectcore.stats.attainable import POWER, AttainableTarget
 from rejectcore.stats.guarantee import Promise
-from rejectcore.wording import capitalised, counted, percent
+from rejectcore.wording import capitalised, counted, joined, percent
 
 _FARTHEST = 100  # times the cases at hand
 
@@ -53,6 +53,9 @@ def _sample(promise: Promise, name: str) -> str:
 
 def shortfall(analysis: Analysis, result: Result, name: str) -> str:
     """What can be promised instead, and how many cases the target would take."""
+    if depends_on_blind_rows(analysis, name):
+        target = f"{capitalised(MEASURES[name].name)} of {percent(result.promises[name].target)}"
+        return f"{target} cannot be promised, since it depends on the cases without a label."
     measure, promise, reach = MEASURES[name], result.promises[name], analysis.attainable(name)
     opening = (
         f"{capitalised(measure.name)} of {percent(promise.target)} cannot be promised with "
@@ -104,11 +107,38 @@ def with_cap(analysis: Analysis) -> str | None:
         percent(settings.max_reject_rate),
         share_of(analysis, result.capacity.share if result.capacity else 0),
     )
-    if settings.cap_confidence is not None:
+    if settings.cap_confidence is not None and not analysis.cases.drift:
         cap += f" with {percent(settings.cap_confidence)} confidence"
-    if result.unmet_targets:
+    if result.unmet_targets or result.voided_targets or analysis.cases.drift:
         side = "within" if analysis.targets_fit_cap else "over"
         return f"This leaves {need} for review, {side} the cap of {cap}."
     if analysis.targets_fit_cap:
         return f"The targets and the cap of {cap} can both hold: they leave {need} for review."
     return f"The targets and the cap of {cap} cannot both hold: they need {need} in review."
+
+
+def depends_on_blind_rows(analysis: Analysis, name: str) -> bool:
+    """Whether an unmet target would be met if the labelled cases were all there is."""
+    return analysis.cases.blind is not None and analysis.is_reached_by_labelled(name)
+
+
+def voided(analysis: Analysis) -> str:
+    """Which targets have a threshold and no promise, and why, as part of a sentence."""
+    chosen = analysis.chosen
+    names = chosen.voided_targets
+    subject = "nothing is"
+    if len(names) < len(chosen.promises):
+        subject = f"the {joined(MEASURES[name].name for name in names)} cannot be"
+    if chosen.promises[names[0]].voided_by == "drift":
+        return f"{subject} promised while the cases drift"
+    return f"{subject} promised without knowing what chose the labels"
+
+
+def observed_instead(analysis: Analysis, name: str) -> str:
+    """What stands in the place of a voided promise."""
+    observed, where = analysis.observed(name), "among the labelled cases"
+    if analysis.chosen.promises[name].voided_by == "drift":
+        where = "on the test rows" if analysis.parts.tested_on == "split" else "on the latest cases"
+    if analysis.settings.defer:
+        return f"{percent(1 - observed)} {where}"
+    return f"{percent(observed)} {where}; target {percent(analysis.chosen.promises[name].target)}"

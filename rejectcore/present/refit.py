@@ -11,10 +11,10 @@ from rejectcore.deploy.check import Check
 from rejectcore.deploy.refit import Refit
 from rejectcore.io.meaning.choices import BREAKDOWN
 from rejectcore.methods import PAIR
-from rejectcore.present import answer, rules, units
+from rejectcore.present import answer, history, rules, units
 from rejectcore.present.document import Block, Caution, Cautions, Table, Text, filled, note
 from rejectcore.present.flags import as_flag, quoted
-from rejectcore.present.terms import MISTAKES, terms_of
+from rejectcore.present.terms import terms_of, titles_of_mistakes
 from rejectcore.present.views import view_of
 from rejectcore.wording import capitalised, counted, percent, zone_ranges
 
@@ -45,7 +45,7 @@ def refit_document(refit: Refit) -> list[Block]:
 def headline(refit: Refit) -> str:
     analysis, saving = refit.analysis, refit.saving
     terms = terms_of(analysis.settings)
-    if analysis.chosen.unmet_targets:
+    if analysis.chosen.unmet_targets or analysis.chosen.voided_targets:
         return answer.headline(analysis)
     if analysis.rule == refit.old.rule:
         return f"The refit gives the same {terms.threshold.lower()}."
@@ -55,9 +55,21 @@ def headline(refit: Refit) -> str:
             f"The new rule {terms.sends.format(share=new)}, where the old one "
             f"{terms.sends.format(share=old)}."
         )
-        errors = (analysis.mistakes(table)._replace(reviews=0) for table in refit.tables)
-        changes = "" if analysis.settings.defer else units.changes(*errors)
-        return f"{sentence} It gives {changes} {units.among(analysis)}." if changes else sentence
+        errors = (
+            analysis.mistakes(each, held_out=True)._replace(reviews=0) for each in refit.tables
+        )
+        is_known = not analysis.settings.defer and not refit.evidence.has_bounds
+        changes, among = (
+            units.changes(*errors) if is_known else "",
+            units.among(analysis, held_out=True),
+        )
+        return f"{sentence} It gives {changes} {among}." if changes else sentence
+    if saving.is_bounds:
+        if saving.low > 0:
+            return (
+                f"The new rule saves at least {units.worth(analysis, saving.low)} over the old one."
+            )
+        return "Without more labels, the new rule's cost cannot be told from the old one's."
     worth, (old_cost, _) = units.worth(analysis, abs(saving.estimate)), refit.costs or (0, 0)
     if (avoidable := old_cost - refit.evidence.floor) > 0:
         worth += f" ({percent(abs(saving.estimate) / avoidable)})"
@@ -74,12 +86,14 @@ def old_and_new(refit: Refit) -> Table:
     for name, target in () if settings.defer else refit.new.promised.items():
         reached = (percent(MEASURES[name].of(table)) for table in tables)
         rows.append([f"{capitalised(MEASURES[name].name)} (target {percent(target)})", *reached])
-    old, new = (terms_of(settings).columns(analysis, table) for table in tables)
+    old, new = (terms_of(settings).columns(analysis, table, True) for table in tables)
     if not settings.defer:
         old, new = (_with_mistakes(analysis, table) for table in tables)
     rows += [[title, old[title], new[title]] for title in old]
     if refit.costs is not None:
-        costs = (units.total(analysis, cost) for cost in refit.costs)
+        costs = [units.total(analysis, cost) for cost in refit.costs]
+        if refit.evidence.has_bounds:
+            costs = [units.with_ends(analysis, each) for each in refit.intervals]
         rows.append([f"Cost {units.period(analysis)}", *costs])
     return Table([analysis.cases.score_title, "Old rule", "New rule"], rows)
 
@@ -87,8 +101,9 @@ def old_and_new(refit: Refit) -> Table:
 def _with_mistakes(analysis: Analysis, table: Floats) -> dict[str, str]:
     cap = analysis.settings.max_reject_rate
     title = "Share in review" if cap is None else f"Share in review (cap {percent(cap)})"
-    titles = (f"{noun} {units.among(analysis)}" for noun in MISTAKES)
-    counts = map(units.whole, analysis.mistakes(table))
+    among = units.among(analysis, held_out=True)
+    titles = (f"{noun} {among}" for noun in titles_of_mistakes(analysis))
+    counts = map(units.whole, analysis.mistakes(table, held_out=True))
     return {title: percent(float(table[:, 1].sum())), **dict(zip(titles, counts, strict=True))}
 
 
@@ -112,13 +127,13 @@ def _thresholds(refit: Refit) -> list[list[str]]:
 def notes(refit: Refit) -> list[str | None]:
     """How it was measured, what was changed, and what the new rule promises."""
     analysis, old, new = refit.analysis, refit.old.settings, refit.new.settings
-    cases = counted(analysis.cases.count, "labelled case")
+    cases = counted(analysis.parts.test.count, "labelled case")
     sentences = [
         f"Both are measured on the same {cases}, each held out from the fit that decides it."
         if refit.is_held_out
         else f"The {cases} are too few to hold any out, so the new rule's figures flatter it."
     ]
-    if refit.saving is not None and refit.new.rule != refit.old.rule:
+    if refit.saving and not refit.saving.is_bounds and refit.new.rule != refit.old.rule:
         saving = units.money(analysis, refit.saving.estimate)
         sentences.append(
             f"The old cost less the new is {saving} a case {units.in_brackets(refit.saving)}."
@@ -145,5 +160,5 @@ def notes(refit: Refit) -> list[str | None]:
 
 def cautions(refit: Refit) -> list[Caution]:
     """The new rule's cautions, without remedies that would change the policy's settings."""
-    notices = view_of(refit.analysis).cautions(refit.analysis)
+    notices = [*history.cautions(refit.analysis), *view_of(refit.analysis).cautions(refit.analysis)]
     return [Caution(each.text) for each in notices if each.text != headline(refit)]

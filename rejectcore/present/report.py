@@ -68,7 +68,7 @@ def report_html(analysis: Analysis, origin: Origin, policy: Policy | None = None
         "" if origin.file else "The cases were given in Python; save them as cases.csv first."
     )
     origin = replace(origin, file=origin.file or "cases.csv")
-    command = command_for(origin, analysis.cases, analysis.settings, analysis.seed, policy.names)
+    command = command_for(origin, analysis.source, analysis.settings, analysis.seed, policy.names)
     held_out = _section(
         "validation",
         validation_document(analysis, names_model=False),
@@ -94,8 +94,7 @@ def _expectation(analysis: Analysis, policy: Policy) -> str:
     evidence, kind = analysis.held_out, analysis.settings.kind
     if evidence is None or kind not in evidence:
         return "Nothing here was tested on held-out cases, so expect worse on new ones."
-    errors = described.policy_view(policy).errors(policy, evidence.table(kind))
-    return f"On held-out cases it {errors}. The zones' shares are the fitting data's."
+    return described.on_held_out(policy, evidence.table(kind))
 
 
 def _evidence(analysis: Analysis) -> Iterator[Block]:

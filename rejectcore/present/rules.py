@@ -18,7 +18,6 @@ from rejectcore.present.terms import terms_of
 from rejectcore.wording import capitalised, counted, exact, percent, zone_ranges
 
 IN_USE, OVER_CAP = " (in use)", " (over cap)"
-_TITLES = {"held_out": "Held out", "fresh": "On fresh cases", "fitting": "On the fitting data"}
 
 
 def thresholds(rule: AnyRule, method: Method) -> str:
@@ -51,20 +50,25 @@ def rules_table(
         result = analysis.results.get(kind) or analysis.all_results[kind]
         name = result.method.name + (IN_USE if kind == settings.kind else "")
         cells = {terms.threshold: thresholds(rule, result.method)} | terms.columns(
-            analysis, evidence.table(kind)
+            analysis, evidence.table(kind), evidence.basis == "held_out"
         )
         if is_priced:
             cost = evidence.cost(kind)
             shown = (
                 units.with_ends(analysis, cost)
-                if has_ends
+                if has_ends or cost.is_bounds
                 else units.total(analysis, cost.estimate)
             )
-            cells[f"{cost_title} (95% interval)" if has_ends else cost_title] = shown
+            ends = " (bounds)" if evidence.has_bounds else " (95% interval)" if has_ends else ""
+            cells[cost_title + ends] = shown
         if with_fitted and result.cost is not None:
             cells["On the fitting data"] = units.total(analysis, result.cost)
         rows.append(
-            {_TITLES[evidence.basis]: name + ("" if result.keeps_cap else OVER_CAP)} | cells
+            {
+                capitalised(units.basis(analysis, evidence)): name
+                + ("" if result.keeps_cap else OVER_CAP)
+            }
+            | cells
         )
     header = [*rows[0]] if rows else []
     return Table(header, [[*row.values()] for row in rows], [*rules], settings.kind)

@@ -11,8 +11,6 @@ from rejectcore.present.terms import phrase_of, terms_of
 from rejectcore.stats.interval import Interval
 from rejectcore.wording import percent
 
-_BASES = {"held_out": "held out", "fresh": "on fresh cases", "fitting": "on the fitting data"}
-
 
 def with_its_worth(analysis: Analysis, action: str) -> str:
     """The headline of a rule that has costs: what it does, and what that is worth."""
@@ -20,6 +18,8 @@ def with_its_worth(analysis: Analysis, action: str) -> str:
     assert savings is not None
     if analysis.is_over_cap:  # what it would save is not to be had
         return f"{action}."
+    if evidence.has_bounds and savings.baseline != analysis.settings.kind:
+        return _within_bounds(analysis, savings, action)
     if savings.baseline == CURRENT.key and analysis.today:
         return _switching(analysis, savings, analysis.today)
     if evidence.basis == "fitting" or savings.baseline == analysis.settings.kind:
@@ -38,6 +38,16 @@ def with_its_worth(analysis: Analysis, action: str) -> str:
     if savings.saving.estimate > evidence.rounding:
         return f"{action}; its lead over {baseline} could be chance."
     return f"{action}; that shows no saving over {baseline}."
+
+
+def _within_bounds(analysis: Analysis, savings: Savings, action: str) -> str:
+    baseline, today = phrase_of(analysis.settings, savings.baseline), analysis.today
+    if today and today.rule == analysis.rule:
+        return f"Switching from {baseline} changes nothing."
+    if analysis.evidence.is_beyond_chance(savings.saving):
+        least = units.worth(analysis, savings.saving.low)
+        return f"{action}: that saves at least {least} over {baseline}."
+    return f"{action}; without more labels, these cases cannot tell what that saves."
 
 
 def _size(analysis: Analysis, savings: Savings) -> str:
@@ -68,7 +78,9 @@ def _switching(analysis: Analysis, savings: Savings, today: Result) -> str:
 
 def earns_nothing(analysis: Analysis) -> bool:
     earned = analysis.savings and analysis.savings.earned
-    return bool(earned and earned.estimate <= analysis.evidence.rounding)
+    if not earned:
+        return False
+    return (earned.high if earned.is_bounds else earned.estimate) <= analysis.evidence.rounding
 
 
 def about_earning(analysis: Analysis) -> str:
@@ -92,6 +104,8 @@ def cost_metrics(analysis: Analysis) -> list[Metric]:
     if savings is None:
         return []
     cost = savings.cost
+    if evidence.has_bounds:
+        return _bounds(analysis, savings)
     metrics = [
         Metric(
             f"Cost {units.period(analysis)}",
@@ -112,8 +126,18 @@ def cost_metrics(analysis: Analysis) -> list[Metric]:
     return metrics
 
 
+def _bounds(analysis: Analysis, savings: Savings) -> list[Metric]:
+    figures = {f"Cost {units.period(analysis)}": savings.cost}
+    if savings.baseline != analysis.settings.kind:
+        figures[f"Saving over {phrase_of(analysis.settings, savings.baseline)}"] = savings.saving
+    about = f"bounds; {units.basis(analysis, analysis.evidence)}"
+    return [
+        Metric(label, units.with_ends(analysis, ends), about) for label, ends in figures.items()
+    ]
+
+
 def _measured(analysis: Analysis, value: Interval) -> str:
-    basis = _BASES[analysis.evidence.basis]
+    basis = units.basis(analysis, analysis.evidence)
     if analysis.evidence.dominant_cases and analysis.evidence.basis == "held_out":
         return f"{basis}; unreliable"
     low, high = (units.total(analysis, end) for end in (value.low, value.high))
@@ -124,5 +148,8 @@ def about_baseline(analysis: Analysis) -> str:
     savings = analysis.savings
     if savings is None or savings.baseline == analysis.settings.kind:
         return ""
-    cost = units.worth(analysis, analysis.evidence.cost(savings.baseline).estimate)
+    found = analysis.evidence.cost(savings.baseline)
+    cost = units.worth(analysis, found.estimate)
+    if found.is_bounds:
+        cost = f"{units.with_ends(analysis, found)} {units.period(analysis)}"
     return f"The baseline is {phrase_of(analysis.settings, savings.baseline)}, at {cost}."

@@ -15,7 +15,6 @@ from rejectcore.present import units
 from rejectcore.present.document import Block, Table, note
 from rejectcore.present.rules import IN_USE, OVER_CAP, thresholds
 from rejectcore.present.terms import MISTAKES
-from rejectcore.stats.folds import is_weighted
 from rejectcore.stats.zones import ZoneStatistics
 from rejectcore.wording import amount, counted, exact, percent, zone_ranges
 
@@ -52,7 +51,7 @@ def in_false_alarms(weight: float) -> str:
 
 
 def menu_note(analysis: Analysis) -> str:
-    by_weight = ", by weight" if is_weighted(analysis.cases.curve) else ""
+    by_weight = units.by_weight(analysis)
     return (
         f"Counts are {units.among(analysis)}{by_weight}, from the fitting data. A row is the "
         "cheapest rule if a miss costs as much as so many false alarms, and a review no more than "
@@ -72,6 +71,10 @@ def zones_table(analysis: Analysis) -> Table:
         "Grey zone (review)" if chosen.guarantee else review,
         f"{last}: {far}",
     ]
+    if analysis.cases.blind is not None:
+        counts = rule_counts(chosen.pair, analysis.cases.curve)[::-1].T
+        cells = [[name, *map(units.whole, row)] for name, row in zip(names, counts, strict=True)]
+        return Table(["Zone (labelled cases)", *true_classes(analysis.cases)[::-1]], cells)
     rows = _zone_rows(analysis, chosen.pair, names, analysis.zones)
     if math.isfinite(single.lower):
         names = [f"Youden's cut: {scores}" for scores in zone_ranges(single)]
@@ -102,7 +105,9 @@ def _zone_rows(
 
 
 def zones_note(analysis: Analysis) -> str:
-    by_weight = ", by weight" if is_weighted(analysis.cases.curve) else ""
+    if analysis.cases.blind is not None:
+        return "Predictive values and likelihood ratios need labels along the whole score."
+    by_weight = units.by_weight(analysis)
     return (
         f"On the fitting data{by_weight}. Youden's single cut is for comparison, and promises "
         "nothing."
@@ -128,8 +133,11 @@ def menu_blocks(analysis: Analysis) -> list[Block]:
 def outcomes_table(analysis: Analysis) -> Table:
     """The adopted rule's 2×3 table: how many cases each cell has, and their share of the class."""
     chosen, rows = analysis.chosen, []
-    total = analysis.settings.cases_a_period or analysis.cases.count
-    for name, shares in zip(true_classes(analysis.cases), chosen.table, strict=True):
+    total = analysis.settings.cases_a_period or analysis.size()
+    table = chosen.table
+    if analysis.cases.blind is not None:  # only the labelled cases have a row here
+        total, table = analysis.cases.count, chosen.counts / chosen.counts.sum()
+    for name, shares in zip(true_classes(analysis.cases), table, strict=True):
         cells = (
             f"{units.whole(total * share)} ({percent(share / shares.sum())})" for share in shares
         )
@@ -145,6 +153,8 @@ def outcomes_table(analysis: Analysis) -> Table:
         if analysis.settings.cases_a_period
         else f"Of {counted(total, 'case')}"
     )
+    if analysis.cases.blind is not None:
+        cases = f"Of {counted(total, 'labelled case')}"
     return Table([f"{cases} (share of the row)", *chosen.method.actions], rows)
 
 

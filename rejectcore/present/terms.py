@@ -19,18 +19,26 @@ class Terms:
     sent: str  # follows a share of cases that were sent on
     threshold: str  # or several
     baselines: Mapping[str, str]  # for those that are no method
-    # The columns that describe a rule, from its 2×3 table of shares.
-    columns: Callable[[Analysis, Floats], dict[str, str]]
+    # The columns that describe a rule, from its 2×3 table of shares and whether that is held out.
+    columns: Callable[[Analysis, Floats, bool], dict[str, str]]
 
 
-def _of_two_classes(analysis: Analysis, table: Floats) -> dict[str, str]:
+def _of_two_classes(analysis: Analysis, table: Floats, held_out: bool) -> dict[str, str]:
     if analysis.settings.has_costs:
         return {"Reviewed": percent(float(table[:, 1].sum()))}
-    return dict(zip(MISTAKES, map(whole, analysis.mistakes(table)), strict=True))
+    counts = map(whole, analysis.mistakes(table, held_out=held_out))
+    return dict(zip(titles_of_mistakes(analysis), counts, strict=True))
 
 
-def _of_answers(analysis: Analysis, table: Floats) -> dict[str, str]:
-    return {"Answered": percent(float(table[:, 2].sum())), "Wrong": share_wrong(table)}
+def titles_of_mistakes(analysis: Analysis) -> tuple[str, str, str]:
+    if analysis.cases.blind is None:
+        return MISTAKES
+    return "Known misses", "Known false alarms", MISTAKES[-1]
+
+
+def _of_answers(analysis: Analysis, table: Floats, held_out: bool) -> dict[str, str]:
+    wrong = "Wrong" if analysis.cases.blind is None else "Known wrong"
+    return {"Answered": percent(float(table[:, 2].sum())), wrong: share_wrong(table)}
 
 
 def share_wrong(table: Floats) -> str:

@@ -1,9 +1,9 @@
 """Figures in the user's own units: their currency, their period, and cases or weight."""
 
 from rejectcore.analysis.analysis import Analysis
+from rejectcore.analysis.evidence import Evidence
 from rejectcore.analysis.result import Mistakes
 from rejectcore.analysis.settings import Settings
-from rejectcore.stats.folds import is_weighted
 from rejectcore.stats.interval import Interval
 from rejectcore.wording import amount, counted, joined, percent
 
@@ -32,11 +32,24 @@ def period(analysis: Analysis) -> str:
     return f"a {volume.period if volume and volume.cases else 'case'}"
 
 
-def among(analysis: Analysis) -> str:
+def among(analysis: Analysis, *, held_out: bool = False) -> str:
     """What `Analysis.mistakes` are counted in."""
     if analysis.settings.cases_a_period:
         return period(analysis)
-    return f"in {counted(analysis.cases.count, 'case')}"
+    return f"in {counted(analysis.size(held_out=held_out), 'case')}"
+
+
+def basis(analysis: Analysis, evidence: Evidence) -> str:
+    """Which cases some figures are from."""
+    if evidence.basis != "held_out":
+        return "on fresh cases" if evidence.basis == "fresh" else "on the fitting data"
+    return {None: "held out", "split": "held out: the test rows", "latest": "held out: the latest"}[
+        analysis.parts.tested_on
+    ]
+
+
+def by_weight(analysis: Analysis) -> str:
+    return ", by weight" if analysis.cases.has_own_weights else ""
 
 
 def share_of(analysis: Analysis, share: float) -> str:
@@ -45,7 +58,7 @@ def share_of(analysis: Analysis, share: float) -> str:
 
 def whole_of(analysis: Analysis) -> str:
     """A weighted share is not one of cases: a weight may be an amount of money."""
-    return "the weight" if is_weighted(analysis.cases.curve) else "cases"
+    return "the weight" if analysis.cases.has_own_weights else "cases"
 
 
 def whole(count: float) -> str:
@@ -96,6 +109,8 @@ def worth(analysis: Analysis, per_case: float) -> str:
 def with_ends(analysis: Analysis, value: Interval) -> str:
     """A cost for what `period` names, with its interval if it has one."""
     estimate, low, high = (total(analysis, x) for x in (value.estimate, value.low, value.high))
+    if value.is_bounds and low != high:
+        return f"{low} to {high}"
     return f"{estimate} ({low} to {high})" if low != high else estimate
 
 

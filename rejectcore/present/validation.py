@@ -17,7 +17,7 @@ from rejectcore.analysis.validation import (
 from rejectcore.core import MEASURES
 from rejectcore.core.outcome import within_cap
 from rejectcore.methods import CAPACITY, CURRENT
-from rejectcore.present import rules, units
+from rejectcore.present import history, rules, units
 from rejectcore.present.document import (
     Block,
     Chart,
@@ -33,7 +33,7 @@ from rejectcore.present.document import (
 from rejectcore.present.explanation import about_large_cases, about_other_rules, how_held_out
 from rejectcore.present.figures.validation import differences_figure
 from rejectcore.present.tables import in_false_alarms
-from rejectcore.present.terms import MISTAKES, phrase_of, terms_of
+from rejectcore.present.terms import phrase_of, terms_of, titles_of_mistakes
 from rejectcore.present.views import view_of
 from rejectcore.stats.folds import FEWEST_CASES, TooFewCases
 from rejectcore.wording import amount, capitalised, counted, joined, percent
@@ -58,7 +58,7 @@ def validation_document(analysis: Analysis, *, names_model: bool = True) -> list
         "verdict", lambda: [Headline(opening(analysis)), Text(notes(analysis))]
     )
     tables = Section("held-out", partial(_tables, analysis))
-    if not analysis.settings.has_costs or evidence.dominant_cases:  # no interval to show
+    if not analysis.settings.has_costs or evidence.dominant_cases or evidence.has_bounds:
         return [verdict_section, tables]
     height = 70 + 28 * len(analysis.all_results)
     chart = Chart("differences", partial(differences_figure, analysis), _READING, height)
@@ -105,7 +105,7 @@ def _which_rule(analysis: Analysis, advice: Recommendation) -> str:
         return f"Use {use}: the cap is not kept by {in_use}."
     if evidence.has_too_few:
         return _too_few(analysis, evidence)
-    if evidence.dominant_cases:
+    if evidence.dominant_cases or evidence.has_bounds:
         return f"Keep {use}: these cases cannot show that another rule does better."
     is_excluded = any(not each.keeps_cap for each in analysis.all_results.values())
     others = "no other rule within the cap" if is_excluded else "no other rule"
@@ -143,13 +143,14 @@ def notes(analysis: Analysis) -> list[str]:
     sentences: list[str | None] = (
         [*_about_rivals(analysis, advice)] if advice else [_switching(analysis)]
     )
+    sentences += [each.text for each in history.cautions(analysis)]
     if evidence.dominant_cases:
         sentences.append(about_large_cases(evidence.dominant_cases))
     if advice and analysis.settings.targets:
         sentences.append(view_of(analysis).verdict(analysis))
     if analysis.has_rule and analysis.chosen.guarantee:
         sentences += view_of(analysis).about_promise(analysis)
-    if divided := evidence.plan.divided_groups:
+    if (divided := evidence.plan.divided_groups) and analysis.parts.tested_on == "split":
         sentences.append(
             f"Your split divides {counted(divided, 'group')}, which flatters the fitted rules; "
             "put each group in one part."
@@ -211,10 +212,12 @@ def _switching(analysis: Analysis) -> str:
     evidence, kind, today = analysis.hold_out(), analysis.settings.kind, analysis.today
     if today is None or kind not in evidence or analysis.settings.defer:
         return ""
-    changes = units.changes(*(analysis.mistakes(evidence.table(key)) for key in (today.kind, kind)))
+    changes = units.changes(
+        *(analysis.mistakes(evidence.table(key), held_out=True) for key in (today.kind, kind))
+    )
     return changes and (
         f"On held-out cases, switching from {today.method.phrase} gives {changes} "
-        f"{units.among(analysis)}."
+        f"{units.among(analysis, held_out=True)}."
     )
 
 
@@ -225,7 +228,7 @@ def _tables(analysis: Analysis) -> list[Block]:
     return [
         targets_table(analysis),
         _with_menu(analysis, table) if analysis.menu else table,
-        note(how_held_out(evidence.plan)),
+        note(how_held_out(analysis, evidence.plan)),
     ]
 
 
@@ -241,14 +244,18 @@ def _with_menu(analysis: Analysis, table: Table) -> Table:
             [
                 name,
                 rules.thresholds(offer.rule, CAPACITY),
-                *map(units.whole, analysis.mistakes(shares)),
+                *map(units.whole, analysis.mistakes(shares, held_out=True)),
             ]
         )
         kinds.append(CAPACITY.key if is_adopted else None)
     for row, kind in zip(table.rows, table.kinds, strict=True):
         if kind != CAPACITY.key:
             rows, kinds = [*rows, row], [*kinds, kind]
-    header = [f"Held out, {units.among(analysis)}", "Thresholds", *MISTAKES]
+    header = [
+        f"Held out, {units.among(analysis, held_out=True)}",
+        "Thresholds",
+        *titles_of_mistakes(analysis),
+    ]
     return Table(header, rows, kinds, analysis.settings.kind)
 
 

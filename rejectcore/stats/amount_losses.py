@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from rejectcore.core import Cases, Floats, Progress
-from rejectcore.core.amount_costs import AmountCosts
+from rejectcore.core import Cases, Costs, Floats, Progress
+from rejectcore.core.amount_costs import AmountCosts, tables_of
 from rejectcore.core.amount_rule import AnyRule, zones_of_cases
 from rejectcore.core.memo import cache_per_object
 from rejectcore.stats.binned_amounts import filled_amounts
@@ -25,7 +25,7 @@ class Losses:
     """Each rule's zone for every case, by name, with a row for each repeat."""
 
     cases: Cases
-    costs: AmountCosts
+    costs: Costs | AmountCosts
     prior: float | None
     zones: Mapping[str, NDArray[np.int8]]
     plan: Plan | None = None  # None unless the cases were held out
@@ -33,7 +33,7 @@ class Losses:
 
     @staticmethod
     def of(
-        rules: Mapping[str, AnyRule], cases: Cases, costs: AmountCosts, prior: float | None
+        rules: Mapping[str, AnyRule], cases: Cases, costs: Costs | AmountCosts, prior: float | None
     ) -> "Losses":
         zones = {name: zones_of_cases(rule, cases)[None] for name, rule in rules.items()}
         return Losses(cases, costs, prior, zones)
@@ -56,10 +56,12 @@ class Losses:
 
     @cached_property
     def amounts(self) -> Floats:
+        if isinstance(self.costs, Costs):
+            return np.broadcast_to(0.0, len(self.cases.scores))
         return filled_amounts(self.cases)
 
     def _priced(self, zones: NDArray[np.integer]) -> Floats:
-        fixed, rates = self.costs.tables.reshape(2, 6)
+        fixed, rates = tables_of(self.costs).reshape(2, 6)
         cells = 3 * self._labels + zones
         return np.asarray(fixed[cells] + rates[cells] * self.amounts)
 
@@ -82,7 +84,7 @@ class Losses:
 
     def spending(self, name: str) -> list[float]:
         """The cost per case in parts: of misses, false alarms, reviews and right decisions."""
-        fixed, rates = self.costs.tables
+        fixed, rates = tables_of(self.costs)
         spent = fixed * self.table(name) + rates * self._by_cell(name, self.shares * self.amounts)
         return [
             *map(float, (spent[1, 0], spent[0, 2], spent[:, 1].sum(), spent[0, 0] + spent[1, 2]))
@@ -189,7 +191,7 @@ def _numbered(cases: Cases) -> Cases:
 def held_out_losses(
     cases: Cases,
     fits: Mapping[str, Callable[[Cases], AnyRule]],
-    costs: AmountCosts,
+    costs: Costs | AmountCosts,
     prior: float | None,
     *,
     searched: Collection[str] = (),
@@ -198,7 +200,7 @@ def held_out_losses(
 ) -> Losses:
     """Each rule's loss on each held-out case. It raises `TooFewCases` for a tiny sample.
 
-    Without a seed it uses the folds that are kept with the cases, and not the user's split.
+    Without a seed it uses the folds that are kept with the cases.
     """
     numbered = _numbered(cases)
     plan, kept = kept_folds(numbered) if seed is None else (plan_for(numbered, seed), None)

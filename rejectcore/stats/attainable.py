@@ -65,7 +65,7 @@ def _best_target(cases: Cases, targets: Targets, name: str) -> tuple[float | Non
         lower: dict[str, Any] = {name: round(1 - error, 15)}
         guarantee = guarantee_for(cases, replace(targets, **lower))
         table = at_prior(rule_rates(guarantee.rule, cases.curve), cases.curve.prior)
-        if guarantee.promises[name].holds and (share := table[:, MEASURES[name].zone].sum()):
+        if guarantee.promises[name].is_reached and (share := table[:, MEASURES[name].zone].sum()):
             return guarantee.promises[name].target, float(share)
     return None, 0.0
 

@@ -78,8 +78,9 @@ def find_drift(
     if is_whole:
         shares = [*_missing_scores(baseline, new, floor), *_zone_shares(baseline, weighted, floor)]
         findings = shares + findings
-    if is_whole and weighted.is_labelled:
-        findings += [*_promises(baseline, weighted, floor), *_cost(baseline, weighted, cost)]
+    # The rule's own zones chose the labels, so each zone's labelled cases stand for all of it.
+    if is_whole and (complete := weighted if weighted.is_labelled else weighted.completed()):
+        findings += [*_promises(baseline, complete, floor), *_cost(baseline, complete, cost)]
     tests = checks * sum(finding.p_value is not None for finding in findings)
     return tuple(
         each if each.p_value is None else replace(each, p_value=min(each.p_value * tests, 1.0))

@@ -146,12 +146,12 @@ def folds_of(source: Cases, plan: Plan) -> Iterator[Fold]:
 def kept_folds(source: Cases) -> tuple[Plan, list[Fold]]:
     """Folds that last as long as their cases, so that a slider refits on curves that are ready.
 
-    They are those of a validation at seed 0, of the first model and without the user's split. Very
+    They are those of a validation at seed 0, of the first model. Very
     many cases get two folds, which take less memory and lose nothing that shows.
     """
-    cases = source.alone("split")
+    cases = source.alone("class")
     plan = plan_for(cases, 0)
-    if cases.count > _MOST_IN_TEN_FOLDS:
+    if cases.count > _MOST_IN_TEN_FOLDS and not plan.is_split:
         plan = replace(plan, folds=2)
     return plan, list(folds_of(cases, plan))
 

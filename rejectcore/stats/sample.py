@@ -45,6 +45,14 @@ class Sample:
         related = self.related and self.related.scaled(factors)
         return Sample(self.weights * factors, self.squares * factors**2, related)
 
+    def without_labels(self, zones: Flags) -> "Sample":
+        """The sample with the labels of some of its four columns set aside."""
+        weights, squares = self.weights.copy(), self.squares.copy()
+        for cells in (weights, squares):
+            cells[2, zones] += cells[:2, zones].sum(axis=0)
+            cells[:2, zones] = 0
+        return Sample(weights, squares, self.related)
+
     def at_prior(self, prior: float) -> "Sample":
         """The labelled cases, with the classes weighted to this share of positives."""
         return self.scaled(np.append([1 - prior, prior] / self.table.sum(axis=1), 0)[:, None])

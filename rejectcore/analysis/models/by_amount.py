@@ -5,6 +5,7 @@ from functools import partial
 
 from rejectcore.analysis.analysis import Analysis
 from rejectcore.analysis.evidence import point
+from rejectcore.analysis.models.ranking import cases_to_compare
 from rejectcore.core import Progress
 from rejectcore.methods import TABLE
 from rejectcore.stats.amount_losses import held_out_losses
@@ -41,7 +42,7 @@ class AmountComparison:
 
 def compare_tables(analysis: Analysis, progress: Progress | None = None) -> AmountComparison:
     """Each model is judged by its own table. It raises `TooFewCases` for a tiny sample."""
-    cases, settings = analysis.cases, analysis.settings
+    cases, settings = cases_to_compare(analysis), analysis.settings
     assert settings.amount_costs is not None
     if not cases.rivals:
         return AmountComparison([], 0)

@@ -9,6 +9,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from rejectcore.analysis.analysis import Analysis, analyse
+from rejectcore.analysis.models.ranking import cases_to_compare
 from rejectcore.core import Cases, Floats, InputError, Integers, Progress
 from rejectcore.core.deferral import error_among_answers
 from rejectcore.core.outcome import at_prior, evaluate, rule_rates
@@ -49,14 +50,14 @@ def compare_confidences(
     analysis: Analysis, progress: Progress | None = None
 ) -> DeferringComparison:
     settings, seed, kind = analysis.settings, analysis.seed, analysis.settings.kind
-    models = [analyse(cases, settings, seed=seed) for cases in analysis.cases.compared] or [
-        analysis
-    ]
+    models = [
+        analyse(cases, settings, seed=seed) for cases in cases_to_compare(analysis).compared
+    ] or [analysis]
     measure: Literal["answered", "cost", "error"] = (
         "answered" if analysis.chosen.guarantee else "cost" if settings.costs else "error"
     )
     # A guarantee needs no held-out cases, and the folds' smaller samples would promise less.
-    needs_folds = measure != "answered" or analysis.cases.is_test is not None
+    needs_folds = measure != "answered" or analysis.parts.tested_on is not None
     is_held_out = needs_folds and all(each.held_out and kind in each.held_out for each in models)
 
     def value(model: Analysis) -> float:

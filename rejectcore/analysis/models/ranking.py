@@ -2,6 +2,10 @@
 
 from typing import Protocol
 
+from rejectcore.analysis.analysis import Analysis
+from rejectcore.core import Cases
+from rejectcore.stats.folds import TooFewCases
+
 
 class Ranked(Protocol):
     @property
@@ -14,3 +18,16 @@ class Ranked(Protocol):
     @property
     def ranking(self) -> list[int]:
         """Places in that order, the best first. Empty where that cannot be told."""
+
+
+def cases_to_compare(analysis: Analysis) -> Cases:
+    """All that are held out. It raises `TooFewCases` where the labels cannot rank the models."""
+    cases = analysis.parts.tested
+    is_blind = cases.rivals and cases.blind is not None
+    if is_blind or (cases.compared and cases.selection is not None):
+        raise TooFewCases(
+            "Models cannot be compared on labels that something chose, unless labels stand for "
+            "every row and the models share them",
+            "label a random sample of the cases",
+        )
+    return cases

@@ -7,6 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from rejectcore.analysis.analysis import Analysis
+from rejectcore.analysis.models.ranking import cases_to_compare
 from rejectcore.analysis.plot_data import CurveOutline, curve_outline
 from rejectcore.analysis.refits import held_out, key_of
 from rejectcore.analysis.verdict import has_too_few
@@ -103,9 +104,10 @@ def compare_models(analysis: Analysis, progress: Progress | None = None) -> Mode
     With the user's split, every figure is that of the test part.
     """
     settings, methods, seed = analysis.settings, METHODS.from_costs, analysis.seed
-    cases = analysis.cases.complete() if analysis.cases.rivals else analysis.cases
+    source = cases_to_compare(analysis)
+    cases = source.complete() if source.rivals else source
     judged = cases if cases.is_test is None else cases.take(cases.is_test)
-    if judged is not analysis.cases and len(np.unique(judged.is_positive)) < 2:
+    if judged is not source and len(np.unique(judged.is_positive)) < 2:
         raise TooFewCases(
             f"The {len(judged.is_positive):,} rows that every model scored do not hold both "
             "classes",
@@ -138,7 +140,7 @@ def compare_models(analysis: Analysis, progress: Progress | None = None) -> Mode
             weighed, _ = held_out(cases, weights, [CAPACITY], seed=seed, progress=progress)
 
     prior, models = prior_of(judged.curve, settings.prior), []
-    fitting = cases if cases.is_test is None else cases.take(~cases.is_test)
+    fitting = cases if cases.is_test is None else cases.part(lambda rows: ~rows.columns["split"])
     for index, (model, auc) in enumerate(zip(each, aucs, strict=True)):
         outline = curve_outline(model.curve)
         precision = precision_at(outline.fpr[1:], outline.tpr[1:], prior)
@@ -154,7 +156,7 @@ def compare_models(analysis: Analysis, progress: Progress | None = None) -> Mode
                 model.score_name, auc, average, outline, precision, held, backwards[index], *own
             )
         )
-    hull, left_out = joint_hull([model.curve for model in each]), analysis.cases.count - cases.count
+    hull, left_out = joint_hull([model.curve for model in each]), source.count - cases.count
     return ModelComparison(
         models,
         hull,

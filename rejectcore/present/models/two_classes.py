@@ -29,7 +29,7 @@ def models_sentences(analysis: Analysis, found: ModelComparison) -> list[str]:
             f"{model.average_precision:.3f}."
         ]
     left_out = f"; that leaves out {found.rows_left_out:,}" if found.rows_left_out else ""
-    part = "" if analysis.cases.is_test is None else " of the test part"
+    part = " of the test part" if analysis.parts.tested_on else ""
     backwards = [_name(found, at) for at, model in enumerate(found.models) if model.is_backwards]
     unfair: list[str] = []
     if backwards:

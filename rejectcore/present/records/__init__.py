@@ -28,7 +28,12 @@ def strict(value: Any) -> Any:
 
 
 def interval_as(name: str, interval: Interval) -> Record:
-    return {name: interval.estimate, "low": interval.low, "high": interval.high}
+    """Bounds have no estimate."""
+    return {
+        name: None if interval.is_bounds else interval.estimate,
+        "low": interval.low,
+        "high": interval.high,
+    }
 
 
 def thresholds_of(rule: AnyRule) -> Record:

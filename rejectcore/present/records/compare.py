@@ -33,6 +33,7 @@ from rejectcore.present.records.fit import (
     held_out_record,
     rule_record,
 )
+from rejectcore.present.records.history import history_record
 from rejectcore.stats.crossval import HeldOut
 
 
@@ -47,7 +48,8 @@ def _about_rules(analysis: Analysis) -> Record:
     assert plan is not None
     use = advice.use if advice else settings.methods.recommended if settings.has_costs else None
     return {
-        "rows": cases.count,
+        **history_record(analysis),
+        "rows": analysis.source.count,
         "dropped_rows": cases.dropped_rows,
         "score": cases.score_name,
         "method": {name: getattr(plan, name) for name in ("folds", "repeats", "seed", "groups")}

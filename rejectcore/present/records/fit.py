@@ -19,6 +19,7 @@ from rejectcore.methods import METHODS, PAIR, TABLE
 from rejectcore.present import answer, breakdown, reviewers
 from rejectcore.present.explanation import about_other_rules
 from rejectcore.present.records import Record, interval_as, strict, thresholds_of
+from rejectcore.present.records.history import history_record
 from rejectcore.present.records.what_if import reviewers_record
 from rejectcore.present.tables import adopting_offer
 
@@ -34,7 +35,7 @@ def fit_record(
     if analysis.has_rule:
         notes = [*answer.source(analysis), *answer.details(analysis), *notes]
     record = {
-        "rows": cases.count,
+        "rows": analysis.source.count,
         "dropped_rows": cases.dropped_rows,
         "auc": cases.curve.auc,
         "label": cases.label_name or "label",
@@ -49,6 +50,7 @@ def fit_record(
         "notes": notes,
     }
     _ADDITIONS[settings.task](analysis, record)
+    record |= history_record(analysis)
     if with_ranges:
         record["cost_ranges"] = analysis.cost_ranges
     if factor is not None:
@@ -109,7 +111,7 @@ def _held_out(analysis: Analysis) -> Record | None:
 def about_classes(analysis: Analysis) -> Record:
     cases = analysis.cases
     return {
-        "positives": cases.curve.positives,
+        "positives": analysis.source.curve.positives,
         "positive": cases.positive_name,
         "prior": analysis.prior,
     }
@@ -131,6 +133,12 @@ def _of_two_classes(analysis: Analysis, record: Record) -> None:
         "cap": effect and asdict(effect),
         "targets": _targets(analysis),
     }
+    if analysis.cases.blind is not None:
+        unknown = dict.fromkeys(("positive_share", "likelihood_ratio"))
+        for zone in filter(None, (record["zones"] or {}).values()):
+            zone |= unknown
+        for rule in filter(None, record["rules"].values()):
+            rule["error_rate"] = None
     record["notes"] += about_other_rules(analysis) if analysis.has_rule else []
 
 
@@ -153,7 +161,7 @@ def _targets(analysis: Analysis) -> Record | None:
     described: Record = asdict(result.guarantee) | {"rule": result.kind}
     for name, promise in result.promises.items():
         described[name]["holds"] = promise.holds and result is analysis.chosen
-        described[name]["reach"] = None if promise.holds else asdict(analysis.attainable(name))
+        described[name]["reach"] = None if promise.is_reached else asdict(analysis.attainable(name))
     if analysis.settings.max_reject_rate is not None:
         described["within_cap"] = analysis.targets_fit_cap
     return described
@@ -203,6 +211,9 @@ def _of_answers(analysis: Analysis, record: Record) -> None:
         "guarantee": _guarantee(analysis),
         "classes": [each._asdict() for each in by_class(analysis)],
     }
+    if analysis.cases.blind is not None:
+        for each in (record, *record["rules"].values()):
+            each["error"] = None
 
 
 def _guarantee(analysis: Analysis) -> Record | None:
@@ -212,7 +223,7 @@ def _guarantee(analysis: Analysis) -> Record | None:
     return {
         "max_error": analysis.settings.max_error,
         "confidence": result.promises["ppv"].confidence,
-        "holds": not is_short and result is analysis.chosen,
+        "holds": result.promises["ppv"].holds and result is analysis.chosen,
         "best_error": best_error(analysis) if is_short else None,
         "cases_needed": analysis.attainable("ppv").cases_for_power if is_short else None,
         "cases_at_least": analysis.attainable("ppv").cases_at_least if is_short else None,

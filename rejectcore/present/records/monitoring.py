@@ -87,7 +87,7 @@ def refit_record(refit: Refit) -> Record:
             "rule": policy.settings.kind,
             **thresholds_of(policy.rule),
             "table": refit.tables[at].tolist(),
-            "cost": refit.costs and refit.costs[at],
+            "cost": None if refit.evidence.has_bounds else refit.costs and refit.costs[at],
         }
         for at, (name, policy) in enumerate({"old": refit.old, "new": refit.new}.items())
     }

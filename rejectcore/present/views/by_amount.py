@@ -6,7 +6,6 @@ from functools import partial
 
 from rejectcore.analysis.amount_bands import band_shares
 from rejectcore.analysis.analysis import Analysis
-from rejectcore.analysis.evidence import FromLosses
 from rejectcore.analysis.models.by_amount import compare_tables
 from rejectcore.core import Control, Rule
 from rejectcore.core.amount_rule import pairs_of
@@ -166,7 +165,8 @@ def body(analysis: Analysis) -> list[Block]:
 def spending_table(analysis: Analysis) -> Table:
     """What makes up each rule's cost. That of reviews includes the reviewers' errors."""
     evidence = analysis.evidence
-    assert isinstance(evidence, FromLosses)
+    if evidence.has_bounds:
+        return Table([], [])
     parts = {kind: evidence.spending(kind) for kind in analysis.results}
     titles = (
         [*MISTAKES, "Right decisions"] if any(each[-1] for each in parts.values()) else [*MISTAKES]

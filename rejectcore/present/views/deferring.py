@@ -43,10 +43,14 @@ def headline(analysis: Analysis) -> str:
         return "Defer every case."
     share = units.share_of(analysis, chosen.zone_shares[2])
     action = f"Answer {share}" if chosen.reject_rate else "Answer every case"
+    if chosen.voided_targets:
+        return f"{action}, but {promises.voided(analysis)}."
     if chosen.guarantee:
         return f"{action}; at most {limit} of those are wrong."
     if analysis.savings and (chosen.reject_rate or analysis.today):
         return savings.with_its_worth(analysis, action)
+    if 2 in analysis.blind_zones:
+        return f"{action}; without more labels, these cases cannot tell how many are wrong."
     return f"{action}; here {percent(error)} of those are wrong."
 
 
@@ -64,6 +68,13 @@ def metrics(analysis: Analysis) -> Iterator[Metric]:
         sure = f"{percent(promise.confidence)} confidence, over all classes; {wrong} on these cases"
         if promise.holds:
             yield Metric(title, f"at most {percent(settings.max_error or 0)}", sure)
+        elif promise.is_reached:
+            yield Metric(title, "not promised", promises.observed_instead(analysis, "ppv"))
+    elif 2 in analysis.blind_zones:
+        yield Metric(title, "not known", f"at least {wrong}")
+    elif analysis.evidence.basis == "held_out":  # as the cost beside it is
+        wrong = share_wrong(analysis.evidence.table(chosen.kind))
+        yield Metric(title, wrong, units.basis(analysis, analysis.evidence))
     elif interval := error_interval(analysis):
         yield Metric(
             title, wrong, f"here; 95% interval {percent(interval.low)} to {percent(interval.high)}"
@@ -79,7 +90,8 @@ def metrics(analysis: Analysis) -> Iterator[Metric]:
             percent(answered),
             f"{share_wrong(today.table)} of those wrong" if answered else "",
         )
-    yield Metric("Wrong with no deferral", percent(1 - analysis.prior), "on these cases")
+    if analysis.cases.blind is None:
+        yield Metric("Wrong with no deferral", percent(1 - analysis.prior), "on these cases")
 
 
 def source(analysis: Analysis) -> list[str]:
@@ -133,7 +145,7 @@ def _about_target(analysis: Analysis) -> Iterator[Caution]:
             shared.adopting(analysis.settings, GUARANTEED.key),
         )
     elif chosen.unmet_targets and not runs_backwards(analysis.cases.curve):
-        best = best_error(analysis)
+        best = None if promises.depends_on_blind_rows(analysis, "ppv") else best_error(analysis)
         remedy = {} if best is None else {f"allow {percent(best)}": Control("max_error", best)}
         yield Caution(shortfall(analysis), remedy)
 
@@ -156,6 +168,8 @@ def _about_classes(analysis: Analysis) -> Iterator[Caution]:
 
 def shortfall(analysis: Analysis) -> str:
     """Which error can be promised instead, and how many cases the target would take."""
+    if promises.depends_on_blind_rows(analysis, "ppv"):
+        return "The error among the answers depends on the cases without a label."
     reach, best = analysis.attainable("ppv"), best_error(analysis)
     possible = "no useful error"
     if best is not None:
@@ -220,9 +234,8 @@ def verdict(analysis: Analysis) -> str:
     table, opening = evidence.table(chosen.kind), f"On held-out cases, {chosen.method.phrase}"
     if (error := error_among_answers(table)) is None:
         return f"{opening} answers nothing."
-    return (
-        f"{opening} answers {percent(table[:, 2].sum())}, and {percent(error)} of those are wrong."
-    )
+    wrong = f"at least {percent(error)}" if evidence.has_bounds else percent(error)
+    return f"{opening} answers {percent(table[:, 2].sum())}, and {wrong} of those are wrong."
 
 
 def about_promise(analysis: Analysis) -> list[str]:

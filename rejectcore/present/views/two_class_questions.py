@@ -35,7 +35,11 @@ _MAP = (
 
 
 def questions(analysis: Analysis) -> dict[str, Callable[[Analysis, Progress], Sequence[Block]]]:
-    if analysis.settings.costs is None or analysis.chosen.guarantee:
+    if (
+        analysis.settings.costs is None
+        or analysis.chosen.guarantee
+        or not analysis.curve_tells_cost
+    ):
         return {}
     return {
         "Why?": calibration,

@@ -7,7 +7,6 @@ from typing import Literal
 
 from rejectcore.analysis.analysis import Analysis
 from rejectcore.analysis.models.two_classes import compare_models
-from rejectcore.analysis.result import Result
 from rejectcore.analysis.validation import target_checks
 from rejectcore.analysis.what_if import EXTRA_CAPACITY
 from rejectcore.core import MEASURES, Control
@@ -40,11 +39,10 @@ from rejectcore.present.figures.roc import roc_figure
 from rejectcore.present.figures.scores import scores_figure
 from rejectcore.present.figures.what_if import reject_cost_figure, trade_off_figure
 from rejectcore.present.models import two_classes as models
-from rejectcore.present.terms import MISTAKES
+from rejectcore.present.terms import titles_of_mistakes
 from rejectcore.present.views import two_class_questions
 from rejectcore.present.views.view import View
 from rejectcore.stats.delong import runs_backwards
-from rejectcore.stats.folds import is_weighted
 from rejectcore.wording import capitalised, counted, joined, percent
 
 _DEAR_MARGIN = 0.25  # of the cases
@@ -93,6 +91,9 @@ def _for_targets(analysis: Analysis) -> str:
         )
         decided = joined(dict.fromkeys(MEASURES[name].decided for name in unmet), "or")
         return f"{capitalised(joined(asked))} cannot be promised, so nothing is {decided}."
+    if chosen.voided_targets:
+        share, void = units.share_of(analysis, chosen.reject_rate), promises.voided(analysis)
+        return f"These thresholds leave {share} for review, but {void}."
     plain = f"These targets leave {units.share_of(analysis, chosen.reject_rate)} for review."
     return promises.with_cap(analysis) or plain
 
@@ -108,7 +109,7 @@ def zones(analysis: Analysis, names: Names) -> list[Block]:
 
 def metrics(analysis: Analysis) -> list[Metric]:
     chosen, settings = analysis.chosen, analysis.settings
-    promised = [_promised(chosen, name) for name in chosen.promises]
+    promised = [_promised(analysis, name) for name in chosen.promises]
     misses, false_alarms, reviews = counts(analysis)
     if settings.has_costs:
         return [
@@ -123,11 +124,14 @@ def metrics(analysis: Analysis) -> list[Metric]:
     return [*promised, *[misses, false_alarms, reviews][min(len(promised), 3) - 1 :]]
 
 
-def _promised(result: Result, name: str) -> Metric:
+def _promised(analysis: Analysis, name: str) -> Metric:
+    result = analysis.chosen
     measure, promise = MEASURES[name], result.promises[name]
     title, sure = capitalised(measure.name), f"{percent(promise.confidence)} confidence"
-    if not promise.holds:
+    if not promise.is_reached:
         return Metric(title, "not promised", f"target {percent(promise.target)}")
+    if not promise.holds:
+        return Metric(title, "not promised", promises.observed_instead(analysis, name))
     if not result.fitted_rates[:, measure.zone].any():
         return Metric(title, "100%", f"since nothing is {measure.decided}")
     if not measure.is_predictive and (reviewed := promises.in_review(result, name)):
@@ -137,7 +141,7 @@ def _promised(result: Result, name: str) -> Metric:
 
 def counts(analysis: Analysis) -> list[Metric]:
     """Misses, false alarms and reviews, each beside today's."""
-    by_weight = ", by weight" if is_weighted(analysis.cases.curve) else ""
+    by_weight = units.by_weight(analysis)
     before = analysis.mistakes(analysis.today.table) if analysis.today else (None,) * 3
     return [
         Metric(
@@ -146,7 +150,10 @@ def counts(analysis: Analysis) -> list[Metric]:
             "" if today is None else f"today {units.whole(today)}",
         )
         for title, count, today in zip(
-            MISTAKES, analysis.mistakes(analysis.chosen.table), before, strict=True
+            titles_of_mistakes(analysis),
+            analysis.mistakes(analysis.chosen.table),
+            before,
+            strict=True,
         )
     ]
 
@@ -182,6 +189,8 @@ def empty_band(analysis: Analysis) -> str | None:
             f"and pays only below {units.money(analysis, costs.break_even)}."
         )
     effect = analysis.cap_effect
+    if not analysis.curve_tells_cost:
+        return None
     if not method.keeps_cap or effect is None or not effect.binds:
         return f"The costs allow review, but {method.why_no_band}."
     cap, confidence = analysis.settings.max_reject_rate or 0, analysis.settings.cap_confidence
@@ -263,7 +272,8 @@ def _about_targets(analysis: Analysis) -> Iterator[Caution]:
         )
         return
     for name in chosen.unmet_targets:
-        best = analysis.attainable(name).best_target
+        is_blind = promises.depends_on_blind_rows(analysis, name)
+        best = None if is_blind else analysis.attainable(name).best_target
         remedy = {} if best is None else {f"ask for {percent(best)}": Control(name, best)}
         yield Caution(promises.shortfall(analysis, chosen, name), remedy)
     both = promises.with_cap(analysis)
@@ -273,7 +283,7 @@ def _about_targets(analysis: Analysis) -> Iterator[Caution]:
 
 def _about_margin(analysis: Analysis) -> Iterator[Caution]:
     chosen = analysis.chosen
-    if chosen.guarantee is None or chosen.unmet_targets:
+    if chosen.guarantee is None or chosen.unmet_targets or analysis.cases.blind is not None:
         return
     if (bare := analysis.review_without_margin) < chosen.reject_rate - _DEAR_MARGIN:
         yield Caution(
@@ -345,7 +355,7 @@ def body(analysis: Analysis) -> Iterator[Block]:
         "outcomes", [[scores], [Section("outcomes", lambda: [tables.outcomes_table(analysis)])]]
     )
     yield Section("cases", lambda: [outcomes], "Where the cases go", Detail.EVIDENCE)
-    if is_priced:
+    if is_priced and analysis.curve_tells_cost:
         yield from _what_if(analysis)
     if analysis.menu or (is_priced and not has_promise):
         yield replace(zones, title="What does each zone tell me?", detail=Detail.BACKGROUND)
@@ -423,9 +433,13 @@ def verdict(analysis: Analysis) -> str:
         )
     table, checks = evidence.table(chosen.kind), target_checks(analysis, chosen)
     if analysis.settings.targets is None:
-        found = joined(map(units.how_many, analysis.mistakes(table), units.NOUNS))
-        return f"On held-out cases {chosen.method.phrase} gives {found} {units.among(analysis)}."
+        found = joined(map(units.how_many, analysis.mistakes(table, held_out=True), units.NOUNS))
+        among = units.among(analysis, held_out=True)
+        known = ", as far as there are labels" if evidence.has_bounds else ""
+        return f"On held-out cases {chosen.method.phrase} gives {found} {among}{known}."
     if not checks:
+        if len(chosen.unmet_targets) < len(chosen.promises) or chosen.guarantee is None:
+            return "The targets cannot be tested, since some cases in their zones lack a label."
         return "No target can be promised from these cases, so there is no threshold to test."
     found = joined(
         f"{MEASURES[check.measure].name} {percent(check.held_out.estimate)} (target "
@@ -433,7 +447,7 @@ def verdict(analysis: Analysis) -> str:
         for check in checks
     )
     found += f", with {units.share_of(analysis, float(table[:, 1].sum()))} in review"
-    if chosen.guarantee is None:
+    if chosen.guarantee is None or chosen.voided_targets:
         return f"With {chosen.method.phrase}, held-out cases have {found}; that is no promise."
     outcome = "meets its targets"
     if any(check.held_out.estimate < check.target for check in checks):
