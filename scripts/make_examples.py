@@ -1,4 +1,4 @@
-"""Writes the examples in data/: scores on handwritten digits, German credit and simulated payments.
+"""Writes the examples in data/: handwritten digits, German credit, simulated payments and markers.
 
 Usage: python scripts/make_examples.py [FOLDER]
 
@@ -66,6 +66,21 @@ def write_payments(count: int = 12_000) -> None:
     (DATA_FOLDER / PAYMENTS.file).write_text(text, encoding="utf-8", newline="")
 
 
+def write_markers() -> None:
+    """Two invented cohorts, with a log-normal marker and a weaker, related one that is in use."""
+    generator = np.random.default_rng(0)
+    for name, count, prevalence in (("derivation", 600, 0.3), ("validation", 1200, 0.25)):
+        is_ill = generator.random(count) < prevalence
+        own, other = generator.standard_normal((2, count))
+        marker = 12 * np.exp(0.7 * (own + 1.8 * is_ill))
+        older = 40 * np.exp(0.5 * (0.6 * own + 0.8 * other + 1.3 * is_ill))
+        rows = zip(np.where(is_ill, "yes", "no"), marker, older, strict=True)
+        text = "disease,marker,old_marker\n" + "".join(
+            "{},{:.1f},{:.0f}\n".format(*row) for row in rows
+        )
+        (DATA_FOLDER / f"marker_{name}.csv").write_text(text, encoding="utf-8", newline="")
+
+
 def write_credit(folder: Path | None) -> None:
     (credit,) = (cases for cases in load_all(folder) if cases.source.name.lower() == "german")
     folds = StratifiedKFold(10, shuffle=True, random_state=0)
@@ -88,5 +103,6 @@ def write_credit(folder: Path | None) -> None:
 
 if __name__ == "__main__":
     write_payments()
+    write_markers()
     write_digits()
     write_credit(Path(sys.argv[1]) if len(sys.argv) > 1 else None)

@@ -138,8 +138,8 @@ def test_it_imports_no_streamlit():
 
 
 @pytest.mark.filterwarnings("error")
-def test_the_example_notebook_runs_and_holds_no_output(monkeypatch):
-    monkeypatch.chdir(ROOT / "examples")
+def test_the_example_notebook_runs_and_holds_no_output(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
     cells = json.loads((ROOT / "examples" / "thresholds.ipynb").read_bytes())["cells"]
     names, shown, warned = {}, [], []
     for cell in (cell for cell in cells if cell["cell_type"] == "code"):
@@ -151,8 +151,10 @@ def test_the_example_notebook_runs_and_holds_no_output(monkeypatch):
         warned += [str(each.message) for each in caught]
     (caution,) = warned
     assert "holds only over all classes together" in caution
-    answers = [each._repr_html_() for each in shown if isinstance(each, type(names["advice"]))]
-    assert len(set(answers)) == 4
+    answers = [each._repr_html_() for each in shown if hasattr(each, "dashboard")]
+    assert len(set(answers)) == 5
+    assert rc.Policy.load("policy.json").rule == names["advice"].rule
+    assert "confirm the cap of 20%" in answers[1]
 
 
 @pytest.mark.parametrize("name", [n for n in rc.__all__ if inspect.isfunction(getattr(rc, n))])

@@ -13,6 +13,7 @@ from tests.support import ROOT
 WRITTEN = {
     "costs.md": ["report.html", "decided.csv"],
     "targets.md": ["report.html", "policy.json"],
+    "evaluate.md": ["validation.html", "zones.csv", "decision_curve.html"],
     "payments.md": ["report.html", "decided.csv"],
     "defer.md": ["decided.csv"],
     "later.md": ["check.html", "decided.csv"],

@@ -94,7 +94,7 @@ def test_a_refusal_changes_nothing(folder, source, output, message):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("interrupt", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("interrupt", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_it_writes_before_the_input_ends_and_an_interrupt_leaves_no_trace(folder, interrupt):
     (folder / "out.csv").write_text("earlier")
     command = [sys.executable, "-m", "rejectcore", "apply", "policy.json", "-", "-o", "out.csv"]
@@ -102,8 +102,8 @@ def test_it_writes_before_the_input_ends_and_an_interrupt_leaves_no_trace(folder
         command,
         stdin=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        # A shell's background job inherits an ignored SIGINT.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        # A shell's background job inherits an ignored SIGINT, and nohup ignores SIGHUP.
+        preexec_fn=lambda: signal.signal(interrupt, signal.SIG_DFL),
     ) as process:
         process.stdin.write(b"id,score\n" + (b"x" * 95 + b",0.5\n") * 80_000)
         while not any(path.stat().st_size for path in folder.glob(".*.part")):
