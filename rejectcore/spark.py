@@ -13,13 +13,15 @@ import numpy as np
 from rejectcore.analysis.settings import Settings, confidence_of_cap
 from rejectcore.core import Costs, Direction, Floats, InputError, inputs
 from rejectcore.core.amount_rule import AnyRule
-from rejectcore.core.comparisons import REVIEW_ZONE, Exportable
+from rejectcore.core.class_scores import WIDEST_GAP
+from rejectcore.core.comparisons import REVIEW_ZONE, Chain, Exportable
 from rejectcore.core.curve import sign_of
 from rejectcore.core.notation import PLAIN, Notation
 from rejectcore.core.rule import NEGATIVE, POSITIVE, REJECT
 from rejectcore.core.setting import NONE
 from rejectcore.deploy.overrides import with_class_columns
 from rejectcore.deploy.policy import Policy
+from rejectcore.deploy.sql import DIALECTS
 from rejectcore.methods import ROC
 from rejectcore.stats.buckets import BucketFit, BucketProblem, Buckets, fit_by_buckets
 from rejectcore.stats.capacity import allowed_share, effective_cases, heavy_tie, searched_bands
@@ -133,9 +135,10 @@ def decide(
         A policy brings its codes for a gap, and the names of its other columns.
     score : str or Column, optional
         By default the policy's column, or "score" for a rule.
-        NULL, NaN and text such as '' or 'NA' are rejected. A policy that answers or defers finds
-        its column for each class, unless this is their pattern or a ready confidence. A table
-        by amount finds its column of amounts, unless `amount` is another.
+        NULL, NaN and text such as '' or 'NA' are rejected, and any other text that is no plain
+        number ends the job. A policy finds its nested score or its number for each class, unless
+        this is their pattern or a ready score. A table by amount finds its column of amounts,
+        unless `amount` is another.
     names : sequence of str, optional
         Words in place of the numbers: for negative, reject and positive, or for answer and defer.
     predicted : str or Column, optional
@@ -156,19 +159,14 @@ def decide(
     """
     if isinstance(rule, Policy) and rule.settings.defer:
         return _answer_or_defer(rule, score, names, predicted)
-    notation = PLAIN
-    if score is None:
-        score = (
-            _quoted(rule.notation.header or rule.score_name)
-            if isinstance(rule, Policy)
-            else "score"
-        )
+    notation, scores = PLAIN, _number("score" if score is None else score, PLAIN)
     if isinstance(rule, Policy):
         if predicted is None and (name := rule.column_names.get("predicted")):
-            predicted = _quoted(name)
+            predicted = _reached(name, rule.notation)
         if amount is None and (name := rule.column_names.get("amount")):
-            amount = _quoted(name)
-        notation, rule = rule.notation, rule.rule
+            amount = _reached(name, rule.notation)
+        scores, notation = _scores(rule, score)
+        rule = rule.rule
     if predicted is not None and notation.confidence is None:
         raise InputError(
             "These scores are not the confidence in a predicted class",
@@ -176,23 +174,21 @@ def decide(
         )
     if not isinstance(rule, Exportable):
         raise InputError(f"The rule is a {type(rule).__name__}", "give a Rule(lower, upper)")
-    if names is None:
-        answers = [functions.lit(code).cast("tinyint") for code in (NEGATIVE, REJECT, POSITIVE)]
-    elif isinstance(names, str) or len(names) != 3 or not all(isinstance(n, str) for n in names):
-        raise InputError(
-            f"The names are {inputs.shown(names)}", "give three, for negative, reject and positive"
-        )
-    else:
-        answers = [functions.lit(name) for name in names]
+    answers = _answers(names)
     roles, branches, otherwise = notation.guarded(rule.comparisons())
-    values = {"score": _number(score, notation)}
-    for role in roles[1:]:  # a code such as 999 stands for a missing score, but is a real amount
+    values = {"score": scores}
+    for role in roles[1:]:
         column = amount if role == "amount" and amount is not None else role
-        values[role] = _number(column, notation, with_codes=False)
+        values[role] = _number(column, notation, role)
     if predicted is not None and (confidence := notation.confidence):
         negative, positive = (_word(_column(predicted)).isin(side) for side in confidence.spellings)
         given = values["score"]
         values["score"] = functions.when(positive, given).when(negative, confidence.certain - given)
+    return _decided(Chain(roles, branches, otherwise), values, answers)
+
+
+def _decided(chain: Chain, values: dict[str, Column], answers: list[Column]) -> Column:
+    _, branches, otherwise = chain
     # Spark ranks NaN above every number, so it has to go first.
     is_missing = reduce(operator.or_, map(_is_missing, values.values()))
     decision = functions.when(is_missing, answers[REVIEW_ZONE])
@@ -210,20 +206,73 @@ def _answer_or_defer(
 ) -> Column:
     if names is not None and (isinstance(names, str) or len(names) != 2):
         raise InputError(f"The names are {inputs.shown(names)}", "give two, for answer and defer")
-    policy, _ = with_class_columns(policy, "" if isinstance(score, Column) else score)
-    titles = policy.notation.class_columns
-    numbers = [_number(column, policy.notation) for column in map(_quoted, titles)]
-    confidence = _number(_quoted(policy.score_name) if score is None else score, policy.notation)
-    if numbers:
-        surest = functions.greatest if policy.rule.direction == "higher" else functions.least
-        has_gap = functions.exists(functions.array(*numbers), _is_missing)  # which `surest` skips
-        confidence = functions.when(~has_gap, surest(*numbers))
-    if predicted is None and policy.notation.needs_prediction:
-        predicted = _quoted(policy.column_names["predicted"])
+    confidence, notation = _scores(policy, score)
+    if predicted is None and notation.needs_prediction:
+        predicted = _reached(policy.column_names["predicted"], notation)
     if predicted is not None and not (isinstance(predicted, str) and predicted == NONE):
-        has_answer = ~_word(_column(predicted)).isin(policy.notation.no_prediction)
+        has_answer = ~_word(_column(predicted)).isin(notation.no_prediction)
         confidence = functions.when(has_answer, confidence)
-    return decide(policy.rule, confidence, names=names and (names[1], names[1], names[0]))
+    chain = notation.guarded(policy.rule.comparisons())
+    return _decided(
+        chain, {"score": confidence}, _answers(names and (names[1], names[1], names[0]))
+    )
+
+
+def _answers(names: Sequence[str] | None) -> list[Column]:
+    if names is None:
+        return [functions.lit(code).cast("tinyint") for code in (NEGATIVE, REJECT, POSITIVE)]
+    if isinstance(names, str) or len(names) != 3 or not all(isinstance(n, str) for n in names):
+        raise InputError(
+            f"The names are {inputs.shown(names)}", "give three, for negative, reject and positive"
+        )
+    return [functions.lit(name) for name in names]
+
+
+def _scores(policy: Policy, score: str | Column | None) -> tuple[Column, Notation]:
+    """What the policy's chain of comparisons calls the score, and the notation that it has."""
+    policy, _ = with_class_columns(policy, "" if isinstance(score, Column) else score)
+    notation, place = policy.notation, policy.notation.scored_place
+    if not notation.classes:
+        own = _reached(notation.header or policy.score_name, notation)
+        return _number(own if score is None else score, notation), notation
+    numbers = [_number(_reached(name, notation), notation) for name in notation.class_columns]
+    every = functions.array(*numbers)
+    surest = functions.greatest if policy.rule.direction == "higher" else functions.least
+    scores = surest(*numbers) if place is None else numbers[place]
+    if notation.step == "softmax":
+        scores = _softmax(every, scores)
+    elif place is not None:
+        scores = scores - numbers[1 - place]
+    is_gap = functions.exists(every, _is_missing)  # which `surest` skips
+    for conditions, _ in notation.guarded(Chain(("score",), ())).branches:
+        ((_, sign, end),) = conditions  # any one number that is off the scale
+        is_gap |= _OPERATORS[sign](
+            (functions.array_min if sign == "<" else functions.array_max)(every), end
+        )
+    return functions.when(~is_gap, scores), notation
+
+
+def _softmax(logits: Column, own: Column) -> Column:
+    """The probability of the class whose logit is `own`. Two equal infinite ones give NULL."""
+
+    def with_term(total: Column, logit: Column) -> Column:
+        gap = functions.least(
+            functions.greatest(logit - own, functions.lit(-WIDEST_GAP)), functions.lit(WIDEST_GAP)
+        )
+        return total + functions.when(logit == own, 1.0).otherwise(functions.exp(gap))
+
+    equals = functions.size(functions.filter(logits, lambda logit: logit == own))
+    is_defined = (functions.abs(own) < math.inf) | (equals == 1)
+    return functions.when(
+        is_defined, 1 / functions.aggregate(logits, functions.lit(0.0), with_term)
+    )
+
+
+def _reached(name: str, notation: Notation) -> Column:
+    """One of the policy's columns, which may lie inside a struct, an array, a map or a vector."""
+    if path := dict(notation.paths).get(name):
+        return functions.expr(DIALECTS["spark"].value(path, name))
+    return functions.col(_quoted(name))
 
 
 def _quoted(name: str) -> str:
@@ -240,16 +289,22 @@ def _word(column: Column) -> Column:
     return functions.lower(functions.trim(column.cast("string")))
 
 
-def _number(column: str | Column, notation: Notation, *, with_codes: bool = True) -> Column:
-    """NULL for a gap. To cast an empty text would end the job."""
+def _number(column: str | Column, notation: Notation, role: str = "score") -> Column:
+    """NULL for a gap. Other text ends the job, whether or not Spark is in its ANSI mode."""
     cells = _column(column)
-    is_gap = (functions.typeof(cells) == "string") & _word(cells).isin(notation.gap_words)
-    number = functions.when(~is_gap, _oriented(cells, 1))
-    if with_codes and (codes := notation.gap_numbers):
-        number = functions.when(~number.isin(codes), number)
-    if with_codes and (ends := notation.score_range):
-        number = functions.when(number.between(*ends), number)
-    return number
+    is_text, word = functions.typeof(cells) == "string", _word(cells)
+    is_unreadable = cells.try_cast("double").isNull()
+    if role in notation.decimal_comma:  # where 12.500 is twelve thousand five hundred
+        is_unreadable |= word.rlike(r"^[-+]?[1-9][0-9]{0,2}[.][0-9]{3}$")
+    message = functions.concat(functions.lit(f"The {role} is no plain number: "), word)
+    number = (
+        functions.when(is_text & word.isin(notation.gap_words), None)
+        .when(is_text & cells.isNotNull() & is_unreadable, functions.raise_error(message))
+        .otherwise(_oriented(cells, 1))
+    )
+    # A code such as 999 stands for a missing score, but is a real amount.
+    codes = notation.gap_numbers if role == "score" else []
+    return functions.when(~number.isin(codes), number) if codes else number
 
 
 def _oriented(score: Column, sign: int) -> Column:

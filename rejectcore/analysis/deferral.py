@@ -21,7 +21,7 @@ class ClassResult(NamedTuple):
 
 
 def by_class(analysis: Analysis) -> list[ClassResult]:
-    """By true class, the worst error first. Empty where the file only says what was right."""
+    """By predicted class, the worst error first. Empty where the file does not say which."""
     cases = analysis.cases
     if not cases.class_names:
         return []

@@ -14,6 +14,10 @@ Scores = NDArray[np.floating[Any]]  # float32 stays float32, which sorts twice a
 Direction = Literal["higher", "lower"]
 # What a score means. Chow's rule needs one of the first three.
 Scale = Literal["probability", "percent", "likelihood_ratio", "raw"]
+# What a file's numbers are. The last two become probabilities as they are read.
+WrittenScale = Literal[
+    "probability", "percent", "likelihood_ratio", "raw", "logit", "log_probability"
+]
 
 # Long work reports the share that is done, from 0 to 1.
 Progress = Callable[[float], None]

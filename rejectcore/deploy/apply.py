@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, cast
 
-from rejectcore.core import InputError, Progress, shown
+from rejectcore.core import InputError, Progress
 from rejectcore.deploy.decider import Decided, Decider
 from rejectcore.deploy.names import Names, column_title
 from rejectcore.deploy.overrides import adapted
@@ -22,7 +22,7 @@ from rejectcore.io.formats.dialect import HEAD_BYTES, dialect_naming
 from rejectcore.io.formats.encoding import detect_encoding
 from rejectcore.io.formats.json_records import copy_json, is_json
 from rejectcore.io.formats.numbers import NotANumber
-from rejectcore.io.formats.opening import read_table
+from rejectcore.io.formats.opening import refuse_sheet, stored_table
 from rejectcore.io.formats.parquet_writer import copy_parquet
 from rejectcore.io.formats.source import GZIP, NamedBytes, Source, kind_of, load, streamed
 from rejectcore.io.formats.workbook_writer import copy_workbook
@@ -66,10 +66,8 @@ def apply_policy(
             if head.startswith(GZIP):
                 head, stream = _peeked(_unpacked(stream))
             kind, encoding = _format_of(head)
-        if sheet is not None and kind != _WORKBOOK:
-            raise InputError(
-                f"The file is no workbook, so it has no sheet {shown(sheet)}", "omit it"
-            )
+        if kind not in (_WORKBOOK, _JSON):
+            refuse_sheet(sheet)
         if isinstance(output, str | Path):
             _check_output(Path(output), source, kind)
             output = stack.enter_context(_written(output))
@@ -82,7 +80,7 @@ def apply_policy(
         )
         if is_piped and not is_folder:
             source = NamedBytes(str(source), stream.read(limits.UPLOAD_BYTES + 1))
-        table, data = read_table(source, sheet, skip), load(source).data
+        table, data = stored_table(source, sheet, skip), load(source).data
         if kind == _PARQUET or isinstance(data, Path):
             copy_parquet(data, table, output, decider, progress)
         else:

@@ -14,7 +14,7 @@ from rejectcore.deploy.amount_column import AmountColumn
 from rejectcore.deploy.check_answers import read_new_answers
 from rejectcore.deploy.check_labels import missing_column_notices
 from rejectcore.deploy.decider import score_column
-from rejectcore.deploy.overrides import adapted, fitted_file
+from rejectcore.deploy.overrides import adapted, fitted_file, with_class_columns
 from rejectcore.deploy.policy import Policy
 from rejectcore.io.formats.table import Table
 from rejectcore.io.meaning.choices import Choices
@@ -94,6 +94,9 @@ def _two_classes(policy: Policy, inspection: Inspection, progress: Progress | No
         is_swapped = class_key(given.positive) == class_key(classes[0])
         classes = [classes[is_swapped], given.positive]
     notation = replace(cases.notation, also_positive=given.also_positive)
+    if notation.classes:
+        scored, _ = with_class_columns(policy, next(iter(given.scores), None))
+        cases = replace(cases, score_name=scored.score_name)
     return replace(cases, negative_name=classes[0], positive_name=classes[1], notation=notation)
 
 
@@ -116,7 +119,7 @@ def _rows(
         label=None if label is None else label + 1,
         positive=given.positive or own,
     )
-    cases = read_scores(inspection, policy.notation, amounts, progress)
+    cases = read_scores(inspection, score.notation, amounts, progress)
     notices = [*cases.notices, *about_amounts, *missing_column_notices(policy, inspection.found)]
     if given.label is None and not cases.is_labelled.any():
         taken = {score.column, *inspection.found.columns.values()}

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import astuple, replace
 from decimal import Decimal
 
-from rejectcore.core import InputError, Rule, Scale
+from rejectcore.core import InputError, Rule
 from rejectcore.core.amount_costs import PER_AMOUNT
 from rejectcore.core.amount_rule import AmountRule, as_table
+from rejectcore.core.class_scores import Step
 from rejectcore.core.notation import Confidence
 from rejectcore.core.setting import NONE
+from rejectcore.core.types import WrittenScale
 from rejectcore.deploy.policy import Policy
 from rejectcore.io.column import Column
 from rejectcore.io.meaning.choices import AmountUnit, Choices
@@ -46,8 +48,30 @@ def _shifted(number: float, places: int) -> float:
     return float(Decimal(repr(number)).scaleb(places))
 
 
-def on_scale(policy: Policy, scale: Scale | None) -> Policy:
-    if scale is None or scale == policy.scale:
+def _with_step(policy: Policy, scale: WrittenScale) -> Policy:
+    """The policy for numbers on this scale, where they or its own need a step."""
+    notation, takes_step = policy.notation, scale in ("logit", "log_probability")
+    is_turned = notation.classes and policy.settings.defer and policy.rule.direction == "lower"
+    if policy.scale != "probability" or notation.confidence or is_turned:
+        problem = f"The policy is not for plain probabilities, so it cannot take {scale!r}"
+        raise InputError(problem, "leave the scale out, or fit a policy for these scores", "scale")
+    step: Step | None = "exp" if takes_step else None
+    if scale == "logit":
+        step = "softmax" if notation.classes else "logistic"
+    elif notation.scored_place is not None:  # that class's column is then enough
+        policy = replace(policy, score_name=notation.class_columns[notation.scored_place])
+        notation = replace(notation, classes=(), scored_class=None)
+    return replace(policy, notation=replace(notation, step=step))
+
+
+def on_scale(policy: Policy, scale: WrittenScale | None) -> Policy:
+    if scale is None or scale == policy.notation.stated_scale:
+        return policy
+    if scale == "logit" or scale == "log_probability":
+        return _with_step(policy, scale)
+    if policy.notation.step:
+        policy = _with_step(policy, scale)
+    if scale == policy.scale:
         return policy
     if (policy.scale, scale) == ("probability", "percent"):
         places, top = 2, 100
@@ -125,14 +149,15 @@ def with_amount(policy: Policy, amount: Column | None) -> Policy:
 
 
 def with_class_columns(policy: Policy, score: Column | None) -> tuple[Policy, Column | None]:
-    """For a policy with a column for each class, `score` is their pattern or one ready confidence.
+    """For a policy with a column for each class, `score` is their pattern or one ready score.
 
     It returns the score that is still to be found.
     """
     if score is None or not policy.notation.classes:
         return policy, score
     if ANY_CLASS not in (pattern := str(score)):
-        return replace(policy, notation=replace(policy.notation, classes=())), score
+        ready = replace(policy.notation, classes=(), scored_class=None, step=None)
+        return replace(policy, notation=ready), score
     before, _, after = policy.score_name.partition(ANY_CLASS)
     classes = tuple(
         (name, pattern.replace(ANY_CLASS, column[len(before) : len(column) - len(after)], 1))
@@ -144,7 +169,8 @@ def with_class_columns(policy: Policy, score: Column | None) -> tuple[Policy, Co
 
 
 def _confidence(policy: Policy) -> Confidence:
-    if policy.scale not in ("probability", "percent") or policy.rule.direction == "lower":
+    is_plain = policy.scale in ("probability", "percent") and not policy.notation.step
+    if not is_plain or policy.rule.direction == "lower":
         raise InputError(
             "The policy is not for probabilities of the positive class, so it takes no confidence",
             "fit one on these scores",

@@ -22,7 +22,7 @@ def top_of_scale(cases: Cases, is_trusted: bool) -> float | None:
     if top is None or np.isnan(Notation(top=top).without_codes(np.array([low, high]))).any():
         return None
     notation = cases.notation
-    if cases.scale or is_trusted or notation.confidence or notation.classes:
+    if cases.scale or is_trusted or notation.confidence or notation.classes or notation.step:
         return top
     is_plain = notation.unit is None and (
         is_probability_name(cases.score_name) or _is_calibrated(cases.curve)

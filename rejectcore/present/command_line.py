@@ -10,6 +10,7 @@ from rejectcore.analysis.settings import SETTINGS, Settings
 from rejectcore.core import Cases, Control
 from rejectcore.core.setting import NONE
 from rejectcore.deploy.names import Names, usual_names
+from rejectcore.io.meaning.answers import RIGHT
 from rejectcore.io.meaning.choices import DECLINABLE, Choices
 from rejectcore.present.flags import as_flag
 
@@ -29,7 +30,7 @@ def command_for(origin: Origin, cases: Cases, settings: Settings, seed: int, nam
     file = f"./{origin.file}" if origin.file.startswith("-") and origin.file != "-" else origin.file
     options = _about_file(origin.choices, cases)
     if settings.defer:  # only a column that says what was right has such a value
-        options["positive"] = None if cases.class_names else cases.positive_name
+        options["positive"] = None if cases.positive_name == RIGHT else cases.positive_name
     for name, value in settings.options.items():
         if name != "rule" and (value or SETTINGS[name].default is None):
             options[name] = value
@@ -73,7 +74,7 @@ def _about_file(choices: Choices, cases: Cases) -> dict[str, object]:
         **{role: NONE for role in DECLINABLE if getattr(choices, role) == NONE},
         **cases.column_names,
         "direction": choices.direction if cases.direction == "higher" else cases.direction,
-        "scale": cases.scale,
+        "scale": cases.notation.stated_scale or cases.scale,
         "strict": choices.strict or None,
         "by": cases.segments and cases.segments.column,
         "dates": choices.dates if cases.segments or cases.times is not None else None,

@@ -73,7 +73,10 @@ def export_cautions(policy: Policy) -> list[str]:
     unit = policy.notation.unit
     scores = f"This takes plain numbers in “{unit}”, without the unit or a limit."
     amounts = "This takes amounts as plain numbers, without a currency or a mark for thousands."
-    return [each for each, applies in ((scores, unit), (amounts, policy.roles)) if applies]
+    commas = "This takes numbers with a decimal point. In a column of text, 12.500 is ambiguous."
+    has_commas = "score" in policy.notation.decimal_comma
+    cautions = ((scores, unit), (commas, has_commas), (amounts, policy.roles))
+    return [each for each, applies in cautions if applies]
 
 
 def against_refit(saved: Policy, refit: Policy) -> str:

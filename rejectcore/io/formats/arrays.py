@@ -9,10 +9,10 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from rejectcore.core import Flags
+from rejectcore.core.paths import SPARK_VECTOR
 
 Cells = Any  # a pyarrow.Array, which has no type stubs
 NESTED = "[…]"  # stands for a cell that holds a list or a record
-_SPARK_VECTOR = ["type", "size", "indices", "values"]
 
 
 def values_of(cells: Cells) -> NDArray[Any]:
@@ -85,7 +85,7 @@ def plain(cells: Cells) -> Cells:
 
 def is_vector(kind: Any) -> bool:
     """Whether this type is a list of floats, or Spark ML's vector, which holds one."""
-    if pa.types.is_struct(kind) and [each.name for each in kind] == _SPARK_VECTOR:
+    if pa.types.is_struct(kind) and [each.name for each in kind] == SPARK_VECTOR:
         return True
     lists = (pa.types.is_list, pa.types.is_large_list, pa.types.is_fixed_size_list)
     return any(test(kind) for test in lists) and bool(pa.types.is_floating(kind.value_type))

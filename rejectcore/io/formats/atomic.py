@@ -22,7 +22,7 @@ def refuse_overwriting(source: Name, output: Name, role: str = "input file") -> 
     """By any name or link. "-" is standard input or output, which may be redirected to a file."""
     read, written = _status(source, _STANDARD_INPUT), _status(output, _STANDARD_OUTPUT)
     name = "Standard output" if output == "-" else f"The output {os.fspath(output)!r}"
-    if read and written and stat.S_ISREG(read.st_mode) and os.path.samestat(read, written):
+    if read and written and stat.S_ISREG(read.st_mode) and _is_same(source, read, output, written):
         raise InputError(f"{name} is the {role}, which is never overwritten", "give another name")
     is_folder = read and stat.S_ISDIR(read.st_mode)
     if is_folder and output != "-" and _real(output).is_relative_to(_real(source)):
@@ -47,7 +47,7 @@ def stream_named(path: Name) -> int | None:
     """The descriptor that this path stands for, as /dev/stdout does, or a log that it feeds."""
     if status := _status(Path(path), _STANDARD_OUTPUT):
         for descriptor in (_STANDARD_OUTPUT, _STANDARD_ERROR):
-            if (given := _status("-", descriptor)) and os.path.samestat(status, given):
+            if (given := _status("-", descriptor)) and _is_same(path, status, "-", given):
                 return descriptor
     link = Path(path)
     for _ in range(_MOST_LINKS):
@@ -104,6 +104,19 @@ def _status(path: Name, standard: int) -> os.stat_result | None:
     with suppress(OSError, ValueError):  # there is no such file yet, or the stream is closed
         return os.fstat(standard) if path == "-" else Path(path).stat()
     return None
+
+
+def _is_same(first: Name, one: os.stat_result, second: Name, other: os.stat_result) -> bool:
+    """Some network and cloud drives give every file the inode 0, and there the paths must tell."""
+    if one.st_ino and other.st_ino:
+        return os.path.samestat(one, other)
+    if "-" not in (first, second):
+        return os.path.normcase(_real(first)) == os.path.normcase(_real(second))
+    # A stream has no path, so only the file's size and times can tell.
+    marks = [
+        (each.st_mode, each.st_size, each.st_mtime_ns, each.st_ctime_ns) for each in (one, other)
+    ]
+    return os.path.samestat(one, other) and marks[0] == marks[1]
 
 
 def _real(path: Name) -> Path:

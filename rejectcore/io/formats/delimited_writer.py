@@ -6,7 +6,7 @@ import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import IO
 
 from rejectcore.core import InputError, shown
@@ -23,6 +23,7 @@ from rejectcore.io.formats.writing import Decisions, exact_codec
 
 _BLOCK_LETTERS = 1 << 20
 _BATCH_LINES = 1 << 15
+_MOST_NOTICES = 5
 _LINE_END = "\r\n" + END_OF_FILE
 
 _Line = tuple[int, str, list[str] | None]  # its number, its text, and its cells if it is a case
@@ -43,7 +44,12 @@ def copy_delimited(
     no_cells = Columns.of_rows([], len(dialect.names))
     table = no_cells.table("", dialect.names, dialect.marks, counted_from_1)
     layout = _Layout(dialect, decider.columns_in(table), _separator(dialect, head), decider)
-    cells = [layout.cell(word) for word in _as_text(decider, codec, dialect)]
+
+    @lru_cache(maxsize=2 * limits.CLASSES)
+    def cell(word: str) -> str:
+        return layout.cell(_as_text(word, decider.notices, codec, dialect))
+
+    cells = [*map(cell, decider.names)]
     blocks = _blocks(io.TextIOWrapper(stream, *codec, newline=""))
     first = next(blocks)
     mark = BYTE_ORDER_MARK if first[0].startswith(BYTE_ORDER_MARK) else ""
@@ -56,16 +62,19 @@ def copy_delimited(
     above, body = first[:start], first[start:]
     unwritten = mark + layout.headed(above, cells)  # until the first block has been judged
     layout.note_undecided_lines(above)
-    endings = [layout.separator + cell for cell in cells]
     rows = 0
     totals: list[str] = []
     blocks = _without_totals(itertools.chain([body], blocks), dialect.separator, totals)
     for pieces, scores, lines in layout.batches(blocks, start):
-        zones = decider.decide(table.part(scores, lines)).tolist()
-        parts = [""] * (2 * len(zones) + 1)
-        parts[::2], parts[1::2] = pieces, [endings[zone] for zone in zones]
+        added = decider.decide(table.part(scores, lines))
+        step = len(added) + 1
+        parts = [""] * (step * len(lines) + 1)
+        parts[::step] = pieces
+        for at, (codes, words) in enumerate(added, 1):
+            endings = [layout.separator + cell(word) for word in words]
+            parts[at::step] = [endings[code] for code in codes.tolist()]
         output.write((unwritten + "".join(parts)).encode(*codec))
-        unwritten, rows = "", rows + len(zones)
+        unwritten, rows = "", rows + len(lines)
         on_block()
     if rows == 0:
         raise no_rows()
@@ -95,23 +104,22 @@ def _separator(dialect: Dialect, head: bytes) -> str:
     return ";" if b"," in head else ","
 
 
-def _as_text(decider: Decisions, codec: tuple[str, str], dialect: Dialect) -> Iterator[str]:
-    """The decisions' names, with an apostrophe before any that a spreadsheet would run."""
-    for name in decider.names:
-        try:
-            name.encode(*codec)
-        except UnicodeEncodeError:
-            raise InputError(
-                f"The name {shown(name)} cannot be written in this file's encoding, Windows-1252",
-                "choose another, or save the file as UTF-8",
-            ) from None
-        if re.match(r"[=@]|[-+].", name) and not is_number(name) and not dialect.is_arff:
-            decider.notices.append(
-                f"{shown(name)} is written after an apostrophe, so that a spreadsheet keeps it "
-                "as text."
-            )
-            name = "'" + name
-        yield name
+def _as_text(name: str, notices: list[str], codec: tuple[str, str], dialect: Dialect) -> str:
+    """A decision or a class, after an apostrophe if a spreadsheet would run it."""
+    try:
+        name.encode(*codec)
+    except UnicodeEncodeError:
+        raise InputError(
+            f"The name {shown(name)} cannot be written in this file's encoding, Windows-1252",
+            "choose another, or save the file as UTF-8",
+        ) from None
+    if not re.match(r"[=@]|[-+].", name) or is_number(name) or dialect.is_arff:
+        return name
+    if len(notices) < _MOST_NOTICES:
+        notices.append(
+            f"{shown(name)} is written after an apostrophe, so that a spreadsheet keeps it as text."
+        )
+    return "'" + name
 
 
 def _blocks(text: IO[str]) -> Iterator[list[str]]:
@@ -159,9 +167,12 @@ class _Layout:
 
     def cell(self, word: str) -> str:
         quote = self.dialect.quote
+        if not word:
+            is_spaced = self.separator in (SPACES, WIDE_SPACES)
+            return "?" if self.dialect.is_arff else "NA" if is_spaced else ""
         if self.dialect.is_arff and not re.fullmatch(r"[\w-]+", word):
             return quote + re.sub(r"""[\\'"]""", r"\\\g<0>", word) + quote
-        if self.separator in word or quote in word:
+        if any(sign in word for sign in (self.separator, quote, "\n", "\r")):
             return quote + word.replace(quote, 2 * quote) + quote
         return word
 
@@ -169,10 +180,11 @@ class _Layout:
         """The lines above the cases, with the new column in their header."""
         if self.dialect.header_line is None:
             return "".join(above)
-        start, title = self.dialect.header_line - 1, self.cell(self.decider.title)
+        start, (title, *further) = self.dialect.header_line - 1, map(self.cell, self.decider.titles)
         if self.dialect.is_arff:
             ending = above[start].removeprefix(above[start].rstrip("\r\n"))
             attribute = f"@attribute {title} {{{','.join(dict.fromkeys(cells))}}}{ending}"
+            attribute += "".join(f"@attribute {each} string{ending}" for each in further)
             return "".join([*above[:start], attribute, *above[start:]])
         reader = csv.reader(above[start:], delimiter=self.dialect.delimiter, skipinitialspace=True)
         titles = next(reader)
@@ -184,8 +196,9 @@ class _Layout:
             # Orange's rows of types and of roles.
             for at, word in zip(range(len(below)), ("discrete", "meta"), strict=False):
                 body, ending = self._split(below[at], [], width)
-                below[at] = body + self.separator + word + ending
-        return "".join([*above[:start], before, self.separator, title, after, *below])
+                below[at] = body + (self.separator + word) * (1 + len(further)) + ending
+        header = self.separator.join([before, title, *further])
+        return "".join([*above[:start], header, after, *below])
 
     def note_undecided_lines(self, above: list[str]) -> None:
         """Says so wherever one of these lines gets no decision and might have been a case."""
@@ -275,7 +288,8 @@ class _Layout:
                         self.decider.comments.append(number)
                     yield number, line, None
                 elif 0 < body.count(self.separator) == self._width - 1 and self.separator[0] != " ":
-                    yield number, body + self.separator + line[len(body) :], None
+                    added = self.separator * len(self.decider.titles)
+                    yield number, body + added + line[len(body) :], None
                 else:
                     yield number, line, None
 

@@ -12,6 +12,8 @@ def detect_encoding(data: bytes) -> str:
     """Python's name for the encoding of a file, or of its beginning."""
     import chardet
 
+    if b"\0" not in data:  # in a short file, the old mark for its end looks like binary data
+        data = data.removesuffix(b"\x1a")
     encoding = chardet.detect(
         data,
         include_encodings=_ENCODINGS,

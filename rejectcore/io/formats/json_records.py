@@ -11,18 +11,20 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.json as arrow_json
 
-from rejectcore.core import InputError, shown
-from rejectcore.io.formats import limits
+from rejectcore.core import InputError, listed, shown
+from rejectcore.core.paths import Path
+from rejectcore.io.formats import limits, nested
 from rejectcore.io.formats.arrays import Cells, from_texts, values_of
 from rejectcore.io.formats.encoding import detect_encoding
 from rejectcore.io.formats.lines import BYTE_ORDER_MARK, END_OF_FILE
 from rejectcore.io.formats.measures import marks_of
-from rejectcore.io.formats.numbers import Mark
+from rejectcore.io.formats.numbers import Mark, is_number
 from rejectcore.io.formats.table import Columns, Table, counted_from_1, pick
 from rejectcore.io.formats.writing import Decisions, exact_codec
+from rejectcore.io.questions import AmbiguousFile, Question
 
 _HEAD_RECORDS = 300
-_LONGEST_LIST = 20  # a longer one is no set of class probabilities, and is passed over
+_PLAINLY_LONGER = 10  # times: the list of cases, beside those of settings or summaries
 _ARROW_BYTES = 2**31 - 100
 _COMMENT_SIGNS = ("#", "//", "/*", "```")
 # Text that opens like JSON below a comment is refused as JSON, and never read as a CSV file.
@@ -34,6 +36,12 @@ _SPACE = re.compile(r"[ \t\r\n]*")
 
 class _Number(str):
     """A JSON number as it was written."""
+
+    __slots__ = ()
+
+
+class _Whole(str):
+    """A list of classes' numbers as one cell, whose columns are only known from all the rows."""
 
     __slots__ = ()
 
@@ -50,11 +58,13 @@ def _after_space(text: str, at: int) -> int:
     return found.end() if found else at
 
 
-def read_json(name: str, data: bytes) -> Table:
-    """`data` is what `to_utf8` has returned."""
+def read_json(name: str, data: bytes, sheet: str | None = None) -> Table:
+    """`data` is what `to_utf8` has returned. `sheet` names one of several lists of records."""
     text = data.decode()
     head = [record for _, _, record in islice(_records(text), _HEAD_RECORDS)]
-    if len(head) == 1 and (inner := _unwrapped(head[0])) is not None:
+    lists = _lists_of_records(head[0]) if len(head) == 1 else {}
+    sheet = _list_of_cases(lists, sheet)
+    if len(head) == 1 and (inner := lists.get(sheet or "") or _unwrapped(head[0])) is not None:
         head, has_lines = inner, False
         titles, columns = _tabulated(inner)
     else:
@@ -67,13 +77,23 @@ def read_json(name: str, data: bytes) -> Table:
         starts = pick((start for start, _, _ in _records(text)), rows)
         return [text.count("\n", 0, start) + 1 for start in starts]
 
-    rows = [_flat(record) for record in head[:_HEAD_RECORDS]]
+    paths: dict[str, Path] = {}
+    rows = [_flat(record, paths=paths) for record in head[:_HEAD_RECORDS]]
+    wholes = {title for row in rows for title, cell in row.items() if isinstance(cell, _Whole)}
+    order = sorted(range(len(titles)), key=lambda at: titles[at] in wholes)
+    titles, columns = [titles[at] for at in order], Columns([columns.arrays[at] for at in order])
     cells = [[row.get(title, "") for row in rows] for title in titles]
     marks: list[Mark] = [
         None if any(isinstance(cell, _Number) for cell in column) else mark
         for column, mark in zip(cells, marks_of(cells), strict=True)
     ]
-    table = columns.table(name, titles, marks, locate)
+    table = replace(
+        columns.table(name, titles, marks, locate),
+        sheet=sheet,
+        sheets=tuple(lists) if sheet else (),
+        paths={at: paths[title] for at, title in enumerate(titles) if title in paths},
+        repeated=frozenset(at for at, title in enumerate(titles) if title in wholes),
+    )
     return table if has_lines else replace(table, locate=counted_from_1, unit="record")
 
 
@@ -81,22 +101,24 @@ def copy_json(data: bytes, table: Table, output: IO[bytes], decider: Decisions) 
     """Each record gains a field after its last value, and all other text stays."""
     codec = exact_codec(detect_encoding(data), data)
     text = data.decode(*codec)
-    key, places = f"{json.dumps(decider.title)}: ", []
-    for start, end, record in _records(text.removesuffix(END_OF_FILE)):
-        lead = ", " if record else ""
-        if isinstance(record, dict):
-            lead += key
-        places.append((start + len(text[start : end - 1].rstrip()), lead))
+    places = [
+        (start + len(text[start : end - 1].rstrip()), bool(record), isinstance(record, dict))
+        for start, end, record in _records(text.removesuffix(END_OF_FILE))
+    ]
     if len(places) != table.rows:
         raise InputError(
             "The JSON is not a plain list of records, so a decision has no place in it",
             "save it with one record a case, as pandas does with orient='records'",
         )
-    words = [json.dumps(name) for name in decider.names]
     decider.columns_in(table)
-    zones, written = decider.decide(table).tolist(), 0
-    for (place, lead), zone in zip(places, zones, strict=True):
-        output.write((text[written:place] + lead + words[zone]).encode(*codec))
+    keys, written = [f"{json.dumps(title)}: " for title in decider.titles], 0
+    columns = (
+        map([json.dumps(word or None) for word in words].__getitem__, codes.tolist())
+        for codes, words in decider.decide(table)
+    )
+    for (place, has_fields, has_keys), *values in zip(places, *columns, strict=True):
+        added = ", ".join(map(str.__add__, keys, values) if has_keys else values)
+        output.write((text[written:place] + (", " if has_fields else "") + added).encode(*codec))
         written = place
     output.write(text[written:].encode(*codec))
 
@@ -132,6 +154,43 @@ def _records(text: str) -> Iterator[tuple[int, int, Any]]:
         ) from None
 
 
+def _lists_of_records(document: Any, prefix: str = "", depth: int = 0) -> dict[str, list[Any]]:
+    """Each list of records in an object or in the objects inside it, by its name."""
+    found: dict[str, list[Any]] = {}
+    if isinstance(document, dict) and depth <= limits.JSON_DEPTH:
+        if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
+            return {}  # pandas' split layout
+        for key, value in document.items():
+            if isinstance(value, list) and _all_of(dict, value):
+                found[f"{prefix}{key}"] = value
+            else:
+                found |= _lists_of_records(value, f"{prefix}{key}.", depth + 1)
+    return found
+
+
+def _list_of_cases(lists: dict[str, list[Any]], sheet: str | None) -> str | None:
+    """The name of the list to read, where there is a choice."""
+    if sheet is not None and sheet not in lists:
+        fix = f"choose {listed(lists, 'or')}" if lists else "omit it"
+        raise InputError(f"The JSON has no list of records called {shown(sheet)}", fix, "sheet")
+    if sheet is not None or len(lists) < 2:
+        return sheet
+
+    def has_numbers(records: list[Any]) -> bool:
+        cells = (cell for record in records[:_HEAD_RECORDS] for cell in _flat(record).values())
+        return any(isinstance(cell, _Whole) or is_number(cell) for cell in cells)
+
+    # Such a list is the model's answer to one case, as in pandas' layout by columns.
+    options = [name for name in lists if not name.rpartition(".")[2].isdecimal()]
+    options = [name for name in options if has_numbers(lists[name])] or options
+    longest = max((len(lists[name]) for name in options), default=0)
+    options = [name for name in options if _PLAINLY_LONGER * len(lists[name]) > longest]
+    if len(options) > 1:
+        text = "Which list of records in the JSON holds the cases?"
+        raise AmbiguousFile(Question("sheet", text, tuple(options)))
+    return next(iter(options), None)
+
+
 def _unwrapped(document: Any, depth: int = 0) -> list[Any] | None:
     """The records inside one object: under a key, or column by column as pandas writes them."""
     if not isinstance(document, dict) or depth > limits.JSON_DEPTH:
@@ -147,12 +206,6 @@ def _unwrapped(document: Any, depth: int = 0) -> list[Any] | None:
         return [dict(zip(map(str, titles), row, strict=True)) for row in rows]
     lists = {key: value for key, value in document.items() if isinstance(value, list)}
     tables = [key for key, value in lists.items() if _all_of(dict, value)]
-    if len(tables) > 1:
-        raise InputError(
-            f"The JSON holds several lists of records, such as {shown(tables[0])} and "
-            f"{shown(tables[1])}",
-            "save one of them alone",
-        )
     if tables:
         return list(lists[tables[0]])
     if len(lists) > 1:
@@ -165,7 +218,7 @@ def _unwrapped(document: Any, depth: int = 0) -> list[Any] | None:
                 )
         return [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]
     objects = [value for value in document.values() if isinstance(value, dict)]
-    for inner in objects:
+    for inner in (each for each in objects if not all(map(str.isdecimal, each))):
         if any(isinstance(value, list | dict) for value in inner.values()) and (
             found := _unwrapped(inner, depth + 1)
         ):
@@ -183,8 +236,11 @@ def _all_of(kind: type, values: list[Any]) -> bool:
     return bool(values) and all(isinstance(value, kind) for value in values)
 
 
-def _flat(value: Any, prefix: str = "", depth: int = 1) -> dict[str, str]:
-    if depth > limits.JSON_DEPTH:
+def _flat(
+    value: Any, prefix: str = "", keys: Path = (), paths: dict[str, Path] | None = None
+) -> dict[str, str]:
+    """A record's cells by their titles. The way to each nested one is added to `paths`."""
+    if len(keys) >= limits.JSON_DEPTH:
         raise _too_deep()
     if not isinstance(value, dict | list):
         raise InputError(
@@ -194,12 +250,21 @@ def _flat(value: Any, prefix: str = "", depth: int = 1) -> dict[str, str]:
     cells: dict[str, str] = {}
     for key, item in value.items() if isinstance(value, dict) else enumerate(value):
         title = f"{prefix}{key}"
+        if paths is not None and keys and isinstance(keys[0], str):
+            paths.setdefault(title, (*keys, key))
         if isinstance(item, str):
             cells[title] = item
         elif item is None or isinstance(item, bool):
             cells[title] = "" if item is None else str(item).lower()
-        elif isinstance(item, dict) or len(item) <= _LONGEST_LIST:
-            cells |= _flat(item, f"{title}.", depth + 1)
+        else:
+            is_long = isinstance(item, list) and len(item) > nested.LONGEST_LIST
+            if not is_long:
+                cells |= _flat(item, f"{title}.", (*keys, key), paths)
+            if isinstance(item, list) and (
+                nested.may_name_classes(item)
+                or (is_long and nested.is_a_number_a_class(title, item))
+            ):
+                cells[title] = _Whole(json.dumps(item, ensure_ascii=False))
     return cells
 
 

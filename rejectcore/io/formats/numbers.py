@@ -36,6 +36,9 @@ UNCALCULATED = "=…"  # stands for a workbook's formula that has no stored valu
 # These may name a class, as in None and Fraud, but never a number.
 DOUBTFUL_GAPS = frozenset({"none", "missing", ".", "-", "–", "—"})
 
+DOUBTFUL = "whose mark may stand for decimals or thousands, in a file that is unlike the policy's"
+WITHOUT_MARK = "write the numbers with the same decimal mark as there, or with none for thousands"
+
 PADDING = " \t\n\r\u00a0\u202f\u2009\u200b\ufeff\"'"
 _GAP_CELLS = from_texts(sorted(GAPS | DOUBTFUL_GAPS))
 _SPACERS = " '’\u00a0\u202f\u2009"  # between thousands
@@ -182,6 +185,23 @@ def _standardised(cells: Cells, mark: Mark, place: Place) -> Cells:
         joined = from_texts([f"{digits}e{int(power) - 2}" for digits, power, _ in split])
         cells = pc.replace_with_mask(cells, has_two, joined.cast(cells.type))
     return cells
+
+
+def doubtful_rows(cells: Cells, marks: str = ".,") -> Flags:
+    """The texts such as 12.500, in which one of these marks may stand for decimals or thousands."""
+    if not (is_text(cells) or pa.types.is_dictionary(cells.type)) or not is_text(plain(cells)):
+        return np.zeros(len(cells), np.bool_)
+    pattern = rf"^[^0-9.,]*[1-9][0-9]{{0,2}}[{marks}][0-9]{{3}}(?:[^0-9.,eE][^0-9]*)?$"
+    return flags_of(pc.match_substring_regex(plain(cells), pattern))
+
+
+def refuse_doubtful_points(cells: Cells, place: Place) -> None:
+    """For a file whose decimal mark is not known to be that of the policy's file."""
+    if (rows := doubtful_rows(cells, ".")).any():
+        row = int(rows.argmax())
+        raise InputError(
+            f"{place(row)} holds {shown(cells[row].as_py())}, {DOUBTFUL}", WITHOUT_MARK
+        )
 
 
 class NotANumber(InputError):

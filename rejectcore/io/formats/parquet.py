@@ -1,6 +1,6 @@
 """Parquet as a table, a batch at a time. Only the columns that are asked for are read."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 
 from rejectcore.core import InputError
 from rejectcore.io.formats import limits
-from rejectcore.io.formats.arrays import NESTED, Cells, from_numpy, is_text, is_vector
+from rejectcore.io.formats.arrays import NESTED, Cells, from_numpy, is_text, is_vector, texts_of
 from rejectcore.io.formats.dialect import no_rows
 from rejectcore.io.formats.measures import marks_of
 from rejectcore.io.formats.table import Table, counted_from_1, take_texts
@@ -124,6 +124,15 @@ def read_parquet(name: str, data: bytes | Path) -> Table:
         kind = fields[column].type
         if pa.types.is_nested(kind) and not is_vector(kind):
             return [NESTED] * len(rows)
+        return taken(column, rows, texts_of)
+
+    def take_values(column: int, rows: np.ndarray) -> list[Any]:
+        kind = fields[column].type
+        if pa.types.is_nested(kind) and "binary" not in str(kind):  # which may be a picture a row
+            return taken(column, rows, lambda cells: cells.to_pylist())
+        return take(column, rows) if is_text(fields[column]) else []
+
+    def taken(column: int, rows: np.ndarray, convert: Callable[[Cells], list[Any]]) -> list[Any]:
         if rows[-1] < _SAMPLED_ROWS:
             cells = stream(column, int(rows[-1]) + 1)
         else:
@@ -134,7 +143,7 @@ def read_parquet(name: str, data: bytes | Path) -> Table:
             starts = [each for first in firsts for each in first]
             cells, rows = iter(starts), np.unique(rows * sum(map(len, starts)) // count)
         with damage_reported():
-            texts = take_texts(cells, rows)
+            texts = take_texts(cells, rows, convert)
         if len(texts) < len(rows):
             raise damaged()
         return texts
@@ -147,6 +156,7 @@ def read_parquet(name: str, data: bytes | Path) -> Table:
         rows=count,
         batches=batches,
         take=take,
+        take_values=take_values,
         marks=marks_of(texts),
         locate=counted_from_1,
         unit="row",

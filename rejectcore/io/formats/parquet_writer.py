@@ -1,4 +1,4 @@
-"""Parquet with one more column. The other columns' pages are copied as bytes, and never decoded.
+"""Parquet with the decisions. The other columns' pages are copied as bytes, and never decoded.
 
 To read and write them with a library would change the types that it lacks, such as intervals.
 The numbers of the footer's fields are those of parquet.thrift.
@@ -14,15 +14,16 @@ from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from rejectcore.core import Progress
 from rejectcore.io.formats import thrift
-from rejectcore.io.formats.arrays import from_numpy, from_texts
+from rejectcore.io.formats.arrays import Cells, from_numpy, from_texts
 from rejectcore.io.formats.parquet import Part, damaged, different_columns, parts_of, repeated
 from rejectcore.io.formats.table import Table
 from rejectcore.io.formats.thrift import I32, I64, Field, Struct, items
-from rejectcore.io.formats.writing import Decisions, Zones
+from rejectcore.io.formats.writing import Decisions, Words
 
 _MAGIC = b"PAR1"
 _DECIDED_ROWS = 1 << 17
@@ -48,7 +49,6 @@ def copy_parquet(
     columns = decider.columns_in(table)
     parts, notices = parts_of(data)
     decider.notices.extend(notices)
-    words = from_texts(decider.names).cast(pa.string())
     writer, footer, done = _Writer(output), Struct(), 0
     groups: list[Struct] = []
     for part in parts:
@@ -61,16 +61,16 @@ def copy_parquet(
                 raise different_columns(parts[0], part)
             for at in part.groups:
                 group = items(own, _GROUPS)[at]
-                zones = np.concatenate([*_decided(part, at, table, columns, decider, done)])
-                if len(zones) != group[_GROUP_ROWS].value:
+                batches = [*_decided(part, at, table, columns, decider, done)]
+                rows = sum(len(batch[0]) for batch in batches)
+                if rows != group[_GROUP_ROWS].value:
                     raise damaged()
-                added = {
-                    title: repeated(cell, len(zones)) for title, cell in part.partition.items()
-                }
-                new = pa.table(added | {decider.title: words.take(from_numpy(zones))})
+                added = {title: repeated(cell, rows) for title, cell in part.partition.items()}
+                decided = map(pa.concat_arrays, zip(*batches, strict=True))
+                new = pa.table(added | dict(zip(decider.titles, decided, strict=True)))
                 packed = _packed(new, part.metadata.row_group(at).column(0).compression)
                 groups.append(writer.joined(group, file, packed))
-                done += len(zones)
+                done += rows
                 progress(done / table.rows)
     if done != table.rows:
         raise damaged()
@@ -83,16 +83,22 @@ def copy_parquet(
 
 def _decided(
     part: Part, group: int, table: Table, columns: list[int], decider: Decisions, done: int
-) -> Iterator[Zones]:
+) -> Iterator[list[Cells]]:
     streams = [part.cells(column, _DECIDED_ROWS, [group]) for column in columns]
-    yield np.empty(0, np.int8)
     for batch in zip(*streams, strict=False):
         if len(set(map(len, batch))) > 1:
             raise damaged()
         rows = range(done + 1, done + 1 + len(batch[0]))
         cells = {column: [each] for column, each in zip(columns, batch, strict=True)}
-        yield decider.decide(table.part(cells, rows))
+        yield [*map(_as_cells, decider.decide(table.part(cells, rows)))]
         done += len(rows)
+
+
+def _as_cells(column: Words) -> Cells:
+    is_empty = np.array([not word for word in column.words])
+    words = from_texts(column.words).cast(pa.string())
+    words = pc.if_else(from_numpy(is_empty), pa.nulls(len(words), words.type), words)
+    return words.take(from_numpy(column.codes))
 
 
 def _packed(columns: Any, codec: str) -> IO[bytes]:

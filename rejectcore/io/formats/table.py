@@ -2,13 +2,15 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from rejectcore.core import InputError, Scores, listed, shown
+from rejectcore.core.paths import Path
 from rejectcore.io import names
 from rejectcore.io.column import Column
 from rejectcore.io.formats.arrays import Cells, from_numpy, from_texts, texts_of
@@ -40,6 +42,12 @@ class Table:
     header_place: int | None = None
     comments: tuple[int, ...] = ()
     first_column: int = 1
+    # Like `take`, but with lists and dicts, where a format stores cells as such.
+    take_values: Callable[[int, np.ndarray], list[Any]] | None = None
+    paths: Mapping[int, Path] = field(default_factory=dict)  # of the columns that are nested
+    # For each column that was unfolded from the cells of another, that other column.
+    outer: Mapping[int, int] = field(default_factory=dict)
+    repeated: frozenset[int] = frozenset()  # the columns that hold a whole list of JSON once more
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -49,6 +57,15 @@ class Table:
             f"column {at}" if not title else title if uses[title] == 1 else f"{title} (column {at})"
             for at, title in enumerate(self.titles, 1)
         )
+
+    @property
+    def where(self) -> str:
+        """Which sheet or list of the file this is, if it has several."""
+        part = "sheet" if self.unit == "row" else "list"
+        return f"the {part} {shown(self.sheet)}" if len(self.sheets) > 1 else ""
+
+    def path(self, column: int) -> Path:
+        return self.paths.get(column, (self.names[column],))
 
     def is_named(self, column: int) -> bool:
         return self.names[column] == self.titles[column]
@@ -125,7 +142,7 @@ class Table:
 
     @cached_property
     def _sampled_rows(self) -> np.ndarray:
-        count = max(min(_SAMPLE_ROWS, _SAMPLE_CELLS // len(self.titles)), 20)
+        count = max(min(_SAMPLE_ROWS, _SAMPLE_CELLS // (len(self.titles) - len(self.outer))), 20)
         if self.rows <= count:
             return np.arange(self.rows)
         # At random, since a fixed stride could meet one class only.
@@ -196,13 +213,15 @@ def counted_from_1(rows: Sequence[int]) -> list[int]:
     return [row + 1 for row in rows]
 
 
-def take_texts(batches: Iterable[Cells], rows: np.ndarray) -> list[str]:
+def take_texts(
+    batches: Iterable[Cells], rows: np.ndarray, convert: Callable[[Cells], list[Any]] = texts_of
+) -> list[str]:
     """The cells in these ascending rows. Arrow's own `take` would first join the batches."""
     texts: list[str] = []
     start = 0
     for cells in batches:
         inside = rows[len(texts) : rows.searchsorted(start + len(cells))]
-        texts += texts_of(cells.take(from_numpy(inside - start)))
+        texts += convert(cells.take(from_numpy(inside - start)))
         start += len(cells)
         if len(texts) == len(rows):
             break

@@ -32,6 +32,8 @@ _ROW_NUMBER = re.compile(rb'<row r="(\d+)"')
 _LETTERS = re.compile(rb'c r="([A-Z]+)')
 _UNUSUAL_CELL = re.compile(rb'c(?:/?>|\s(?!r="[A-Z]))(?<=[<:]c.)')
 _RANGE = rb"""(?P<range>\$?[A-Z]+\$?\d+)(?::(?P<fixed>\$?)(?P<right>[A-Z]+)(?P<bottom>\$?\d+))?"""
+_COLUMNS = re.compile(rb"<(\w+:|)col\s[^>]*?(?:/>|></\1col>)")
+_ATTRIBUTE = re.compile(rb"""([\w:]+)=["']([^"']*)["']""")
 _LAST_COLUMN = 16_384
 _ROWS_A_WRITE = 10_000
 
@@ -39,16 +41,34 @@ _ROWS_A_WRITE = 10_000
 def copy_workbook(data: bytes, table: Table, output: IO[bytes], decider: Decisions) -> None:
     assert table.sheet is not None
     score = decider.columns_in(table)[0] + table.first_column
-    texts, rows = list(map(_as_text, decider.names)), table.locate(range(table.rows))
-    words = dict(zip(rows, (texts[zone] for zone in decider.decide(table).tolist()), strict=True))
+    rows, added = table.locate(range(table.rows)), decider.decide(table)
     decider.comments += table.comments
     decider.notices += table.notices
-    if table.header_place is not None:
-        words = {table.header_place: _as_text(decider.title)} | words
+    for title, (codes, names) in zip(decider.titles, added, strict=True):
+        texts = list(map(_as_text, names))
+        cells = zip(rows, (texts[code] for code in codes.tolist()), strict=True)
+        words = {row: text for row, text in cells if text}
+        if table.header_place is not None:
+            words = {table.header_place: _as_text(title)} | words
+        if title == decider.titles[-1]:
+            _add_column(data, table.sheet, words, (score, rows[0]), title, output)
+        else:
+            _add_column(data, table.sheet, words, (score, rows[0]), title, draft := io.BytesIO())
+            data = draft.getvalue()
+
+
+def _add_column(
+    data: bytes,
+    sheet: str,
+    words: dict[int, bytes],
+    score: tuple[int, int],
+    title: str,
+    output: IO[bytes],
+) -> None:
     with zipfile.ZipFile(io.BytesIO(data)) as old:
         try:
-            part = SheetPart.named(old, table.sheet)
-            changed = _changed(part, words, (score, rows[0]), _as_text(decider.title))
+            part = SheetPart.named(old, sheet)
+            changed = _changed(part, words, score, _as_text(title))
             _write(old, changed, output)
         except InputError:
             raise
@@ -94,7 +114,7 @@ def _changed(
         table = _with_table_column(listing, part.archive.read(listing.path), title)
         changed[listing.path] = iter([_widened(table, rb"table|autoFilter|sortState", column)])
     start, end = sheet.index(b"sheetData"), sheet.rindex(b"sheetData")
-    head, tail = _widened(sheet[:start], b"dimension", column), sheet[end:]
+    head, tail = _shown(_widened(sheet[:start], b"dimension", column), column), sheet[end:]
     if listing is None:
         tail = _widened(tail, b"autoFilter|sortState", column, cell)
     # Excel also keeps the filter's range under a hidden name.
@@ -106,6 +126,27 @@ def _changed(
     changed["xl/workbook.xml"] = iter([book])
     changed[part.path] = (piece for pieces in ([head], rows, [tail]) for piece in pieces)
     return changed
+
+
+def _shown(head: bytes, column: int) -> bytes:
+    """The start of a sheet, in which this column is not hidden. Its neighbours stay as they are."""
+
+    def parted(found: re.Match[bytes]) -> bytes:
+        about = dict(_ATTRIBUTE.findall(found[0]))
+        first, last = int(about[b"min"]), int(about[b"max"])
+        is_hidden = about.get(b"hidden") in (b"1", b"true") or float(about.get(b"width", 1)) == 0
+        if not is_hidden or not first <= column <= last:
+            return found[0]
+        kept = ((first, column - 1, about), (column + 1, last, about))
+        own = (column, column, {b"width": b"12", b"customWidth": b"1"})
+        spans = (span for span in (kept[0], own, kept[1]) if span[0] <= span[1])
+        elements = ({**rest, b"min": b"%d" % low, b"max": b"%d" % top} for low, top, rest in spans)
+        return b"".join(
+            b"<%bcol%b/>" % (found[1], b"".join(b' %b="%b"' % pair for pair in each.items()))
+            for each in elements
+        )
+
+    return _COLUMNS.sub(parted, head)
 
 
 def _holds(area: Area, cell: Area) -> bool:
@@ -153,7 +194,9 @@ def _with_table_column(listing: Listing, table: bytes, title: bytes) -> bytes:
 
 
 def _as_text(word: str) -> bytes:
-    return re.sub(r"_(?=x[0-9A-Fa-f]{4}_)", "_x005F_", escape(word)).encode()
+    """In Excel's own escapes where XML has no place for a letter."""
+    awkward = r"_(?=x[0-9A-Fa-f]{4}_)|[\x00-\x08\x0b-\x1f]"
+    return re.sub(awkward, lambda found: f"_x{ord(found[0]):04X}_", escape(word)).encode()
 
 
 def _with_column(

@@ -2,20 +2,28 @@
 
 import codecs
 from collections.abc import Sequence
-from typing import Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rejectcore.io.formats.table import Table
 
-Zones = NDArray[np.int8]  # each row's index among the decisions' names
+
+class Words(NamedTuple):
+    """The cells of a new column. An empty word leaves its cell empty."""
+
+    codes: NDArray[np.signedinteger[Any]]  # each row's index among the words
+    words: Sequence[str]
 
 
 class Decisions(Protocol):
-    title: str  # of the new column
     notices: list[str]
     comments: list[int]  # lines that get no decision, though they might have been meant as cases
+
+    @property
+    def titles(self) -> Sequence[str]:
+        """Of the new columns, the decisions first. They are known after `columns_in`."""
 
     @property
     def names(self) -> Sequence[str]: ...
@@ -24,10 +32,10 @@ class Decisions(Protocol):
     def score_name(self) -> str | None: ...
 
     def columns_in(self, table: Table) -> list[int]:
-        """Those that a decision needs, the scores first, in a table that has room for one more."""
+        """Those that a decision needs, the scores first, in a table with room for the new ones."""
 
-    def decide(self, table: Table) -> Zones:
-        """For that table, or for a part of it."""
+    def decide(self, table: Table) -> Sequence[Words]:
+        """Each new column, for that table or for a part of it."""
 
 
 def exact_codec(encoding: str, head: bytes) -> tuple[str, str]:

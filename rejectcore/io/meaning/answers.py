@@ -7,26 +7,29 @@ from difflib import SequenceMatcher
 import numpy as np
 
 from rejectcore.core import Cases, Control, Flags, InputError, Progress, listed, shown
+from rejectcore.core.class_scores import Chosen
+from rejectcore.core.errors import Part, Remark
 from rejectcore.core.notation import Notation
 from rejectcore.core.setting import NONE
 from rejectcore.io import names
 from rejectcore.io.formats.table import Table
-from rejectcore.io.meaning.answer_forms import Form, form_of, true_classes
+from rejectcore.io.meaning.answer_forms import Form, form_of, true_classes, verdict_among
 from rejectcore.io.meaning.choices import ROLES, Choices
-from rejectcore.io.meaning.class_columns import spelled
+from rejectcore.io.meaning.class_columns import Family, spelled
 from rejectcore.io.meaning.classes import MISSING, Classes
 from rejectcore.io.meaning.columns import read_further
 from rejectcore.io.meaning.counts import counted, in_use
 from rejectcore.io.meaning.input_checks import inspect_columns, inspect_values
 from rejectcore.io.meaning.inspection import Inspection
 from rejectcore.io.meaning.notation import notation_of
-from rejectcore.io.meaning.notices import Gaps
+from rejectcore.io.meaning.notices import Gaps, after_step
 from rejectcore.io.meaning.proposal import Proposal
-from rejectcore.io.meaning.scores import ScoreColumn, surest, without_prediction
+from rejectcore.io.meaning.scores import ScoreColumn, by_class, without_prediction
 from rejectcore.io.meaning.segments import with_segments
 
 WRONG, RIGHT = "wrong", "right"
 _NO_CLASS = -2  # equals neither a true class nor a missing one
+_NO_ANSWER = "(no answer)"
 _ALIKE = 0.75  # of two spellings
 
 
@@ -79,12 +82,12 @@ def with_gaps(
     if family and form.takes_surest:
         pairs = tuple((name, table.names[at]) for at, name in family.classes.items())
         notation = replace(notation, classes=pairs, header=None)
-        scores, chosen = surest(table, list(family.classes), notation, choices.way, progress)
+        scores, chosen = by_class(table, notation, choices.way, progress)
     else:
         scores = ScoreColumn(found.scores[0], notation).fitted(table).read(table)
         if family:
-            top, chosen = surest(table, list(family.classes), notation, "higher", progress)
-            chosen[np.isnan(top)] = len(family.classes)
+            chosen = _answers_by_class(table, family, notation, progress)
+            remarks += [Remark.of(family.remark)] if family.remark else []
     predicted = found.roles.get("predicted")
     if predicted is not None and (known is None or known.needs_prediction):
         notation = replace(notation, needs_prediction=True)
@@ -101,11 +104,9 @@ def with_gaps(
             answers = _codes_of_columns(list(family.classes.values()), truth, label, complain)
             is_right = np.append(answers, _NO_CLASS)[chosen] == truth.codes
         else:
-            is_right = _is_prediction_right(
-                table, found.roles["predicted"], truth, label, choices, remarks
-            )
-        if found.positive is None:
-            columns, class_names = {"class": truth.codes}, truth.names
+            is_right = _is_prediction_right(table, found, truth, label, choices, remarks)
+    if answered := _answered_classes(table, form, chosen, choices):
+        columns, class_names = {"class": answered[0]}, answered[1]
     right = truth.names[found.positive :][:1] if truth and found.positive is not None else ()
     column_names = {role: table.names[at] for role, at in found.columns.items()}
     cases = Cases(
@@ -113,7 +114,7 @@ def with_gaps(
         scores,
         columns | {"labelled": is_labelled},
         direction=choices.way,
-        scale=choices.scale,
+        scale=choices.score_scale,
         name=table.name,
         score_name=family.pattern if family and form.takes_surest else table.names[found.scores[0]],
         score_position=None if table.is_named(found.scores[0]) else found.scores[0] + 1,
@@ -122,12 +123,42 @@ def with_gaps(
         positive_name=right[0] if right else RIGHT,
         negative_name=WRONG,
         column_names=column_names,
-        reading=_reading(table, form, choices, right),
+        reading=_reading(table, form, choices, right, notation),
         notices=(*table.notices, *remarks),
         class_names=class_names,
         answers=choices.remembered,
     )
     return with_segments(cases, table, found, choices)
+
+
+def _answers_by_class(table: Table, family: Family, like: Notation, progress: Progress) -> Chosen:
+    """Each row's largest column. With a gap in any, it is the place after the last."""
+    pairs = tuple((name, table.names[at]) for at, name in family.classes.items())
+    commas = ("score",) if any(table.marks[at] == "," for at in family.classes) else ()
+    notation = Notation(missing=like.missing, classes=pairs, decimal_comma=commas)
+    top, chosen = by_class(table, notation, "higher", progress)
+    chosen[np.isnan(top)] = len(pairs)
+    return chosen
+
+
+def _answered_classes(
+    table: Table, form: Form, chosen: Chosen | None, choices: Choices
+) -> tuple[np.ndarray, tuple[str, ...]] | None:
+    """The class that the model answered in each row, and the names of those codes."""
+    if form.family and chosen is not None:
+        return chosen, (*form.family.classes.values(), _NO_ANSWER)
+    if (column := form.found.roles.get("predicted")) is None:
+        return None
+    try:
+        predicted = true_classes(table, column, choices.codes)
+    except InputError:  # free text
+        return None
+    truth = form.found.classes if form.found.positive is None else None
+    written = list(predicted.names)
+    if truth is not None:
+        written = [n if (at := truth.match(n)) is None else truth.names[at] for n in written]
+    codes = np.where(predicted.codes == MISSING, len(written), predicted.codes.astype(np.int16))
+    return codes, (*written, _NO_ANSWER)
 
 
 def _refuse(error: InputError) -> None:
@@ -159,13 +190,18 @@ def _codes_of_columns(
 
 
 def _is_prediction_right(
-    table: Table, column: int, truth: Classes, label: str, choices: Choices, remarks: list[str]
+    table: Table, found: Proposal, truth: Classes, label: str, choices: Choices, remarks: list[str]
 ) -> Flags:
     """Where the predicted class is the true one. A missing prediction is wrong."""
+    column = found.roles["predicted"]
     predicted, described = true_classes(table, column, choices.codes), table.describe(column)
     matches = [truth.match(name) for name in predicted.names]
     strange = [code for code, match in enumerate(matches) if match is None]
-    fix = "spell each class alike in both, or give a column 'correct' in their place"
+    fix: list[Part] = ["spell each class alike in both, or give "]
+    if verdict := verdict_among(found.free):
+        fix.append(Control("label", verdict.option))
+    else:
+        fix.append("a column 'correct' in their place")
     if len(strange) == len(matches):
         raise InputError(
             f"The predicted classes in {described} are {listed(predicted.names) or 'missing'}, "
@@ -245,7 +281,9 @@ def _without_gaps(inspection: Inspection, cases: Cases, scores: np.ndarray) -> C
     return replace(cases, dropped_rows=gaps.count, notices=notices)
 
 
-def _reading(table: Table, form: Form, choices: Choices, right: Sequence[str]) -> str:
+def _reading(
+    table: Table, form: Form, choices: Choices, right: Sequence[str], notation: Notation
+) -> str:
     """One sentence that states every choice."""
     found, is_lower = form.found, choices.way == "lower"
     source = table.describe(found.scores[0])
@@ -254,6 +292,7 @@ def _reading(table: Table, form: Form, choices: Choices, right: Sequence[str]) -
             f"the {'smallest' if is_lower else 'largest'} of the {len(found.scores):,} "
             f"columns {source} to {table.describe(found.scores[-1])}"
         )
+    source = after_step(source, notation.step, form.family.pattern if form.family else None)
     parts = [f"Confidence from {source}"]
     if is_lower:
         parts[0] += " (lower is surer)"
@@ -267,5 +306,5 @@ def _reading(table: Table, form: Form, choices: Choices, right: Sequence[str]) -
         verdict = f"where {label} is {shown(right[0])}" if right else f"from {label}"
         is_verdict = found.positive is not None
         parts.append(f"right answers {verdict}" if is_verdict else f"true classes from {label}")
-    sheet = f", in the sheet {shown(table.sheet)}" if len(table.sheets) > 1 else ""
+    sheet = f", in {table.where}" if table.where else ""
     return f"{', '.join(parts)}{sheet}."

@@ -1,5 +1,7 @@
 """Which of a file's columns could be the true labels, and which the scores."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from rejectcore.core import InputError, listed, shown
@@ -8,6 +10,7 @@ from rejectcore.io.formats import measures
 from rejectcore.io.formats.arrays import NESTED
 from rejectcore.io.formats.numbers import UNCALCULATED, bare, uncalculated
 from rejectcore.io.formats.table import Table
+from rejectcore.io.meaning import verdicts
 from rejectcore.io.meaning.profile import SURE, Association, Profile, association, rough_numbers
 from rejectcore.io.meaning.shapes import STACK_THEM
 from rejectcore.io.questions import Question
@@ -50,6 +53,19 @@ def label_among(table: Table, free: list[Profile], scores: list[Profile]) -> Pro
         return names.is_surely_prediction(each.title) or (is_named and is_predicted(each, 1))
 
     predicted = [each for each in discrete[:_MOST_COMPARED] if is_surely_predicted(each)]
+    if len(best) == 1 and verdicts.is_verdict(best[0]) and not verdicts.may_be_true_class(best[0]):
+        # It says whether a prediction was right, if one cut of a score is that prediction.
+        verdict = best[0]
+        best = [
+            c for c in binary if any(verdicts.implied_by(verdict, s, c) for s in scores)
+        ] or best
+        calls = [c for c in predicted if any(verdicts.judges_a_cut(verdict, c, s) for s in scores)]
+        if best[0] is verdict and calls:
+            raise InputError(
+                f"{verdict.described} says whether {calls[0].described} was right, and is no "
+                "true class",
+                "add a column with each case's real outcome",
+            )
     if len(best) == 1 and not (predicted and best[0].classes > 2 and not rank(best[0])):
         rivals = [each for each in (*binary, *named) if each is not best[0]]
         if rank(best[0]) == 3 or not rivals or not is_predicted(best[0]):
@@ -142,6 +158,8 @@ def _unreadable(
             return each
         if len(each.distinct) <= 2 or names.is_bookkeeping(each.title):
             continue
+        if any(_is_band_of(each, other) for other in free if other.is_numeric):
+            continue
         is_graded = bool(names.ordered_words(each.distinct) or measures.unit_in(each.cells))
         if names.is_score(each.title):
             if is_graded or not names.is_prediction(each.title):
@@ -154,6 +172,17 @@ def _unreadable(
             if is_telling and _rivals(each, proposed, label, by_far=True):
                 return each
     return None
+
+
+def _is_band_of(words: Profile, numbers: Profile) -> bool:
+    """Whether each word stands for a stretch of the numbers, which then say more than it does."""
+    if len(words.distinct) > _MOST_GRADES or len(numbers.distinct) < 2 * len(words.distinct):
+        return False
+    bands = [
+        numbers.values[words.is_class(key) & ~np.isnan(numbers.values)] for key in words.distinct
+    ]
+    ends = sorted((band.min(), band.max()) for band in bands if len(band))
+    return len(ends) > 1 and all(low[1] <= high[0] for low, high in pairwise(ends))
 
 
 def _rivals(

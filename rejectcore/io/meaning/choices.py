@@ -7,11 +7,16 @@ from typing import Any, Literal, get_args
 from rejectcore.core import Direction, Scale, inputs
 from rejectcore.core.errors import InputError
 from rejectcore.core.setting import COLUMN, NONE, SWITCH, Unit, declared, panel
+from rejectcore.core.types import WrittenScale
 from rejectcore.io.column import Column
 
 HOLDING_OUT = "Holding cases out"
 _file, _fold = panel("The file (a COLUMN is a name, or a position from 1)"), panel(HOLDING_OUT)
-_COLUMNS, _WAY, _SCALE = Unit("COLUMN", list[str]), Unit(None, Direction), Unit("SCALE", Scale)
+_COLUMNS, _WAY, _SCALE = (
+    Unit("COLUMN", list[str]),
+    Unit(None, Direction),
+    Unit("SCALE", WrittenScale),
+)
 _CODES, _LINES = Unit("CODE", list[str]), Unit("N", int)
 DateOrder = Literal["day-first", "month-first", "year-first", "none"]
 AmountUnit = Literal["same", "cents", "hundreds"]
@@ -28,8 +33,8 @@ class Choices:
     scores: tuple[Column, ...] = _file(
         _COLUMNS,
         "scores",
-        "The scores. `compare` takes it once for each model. With --defer, 'prob_*' names a column "
-        "for each class.",
+        "The scores. `compare` takes it once for each model. 'prob_*' names a column for each "
+        "class.",
         (),
         name="score",
     )
@@ -123,10 +128,13 @@ class Choices:
     )
     # Of the scores after the first, by their column. One that is not here has `direction`.
     other_directions: tuple[tuple[Column, Direction], ...] = ()
-    scale: Scale | None = _file(
-        _SCALE, "scale", "probability, percent, likelihood_ratio or raw.", label="The scores are"
+    scale: WrittenScale | None = _file(
+        _SCALE,
+        "scale",
+        "probability, percent, logit, log_probability, likelihood_ratio or raw.",
+        label="The scores are",
     )
-    sheet: str | None = _file(Unit("NAME", str), "sheet", "The sheet of a workbook.")
+    sheet: str | None = _file(Unit("NAME", str), "sheet", "A workbook's sheet, or a list in JSON.")
     skip: int | None = _file(_LINES, "lines to skip", "How many lines stand above the table.")
     strict: bool = _file(
         SWITCH, "stop at a missing score or label", "Stop at a missing score or label.", False
@@ -207,6 +215,13 @@ class Choices:
         """The answers that a policy keeps, so that its later files are not asked the same."""
         answers = {role: NONE for role in ("group", "count", "time") if getattr(self, role) == NONE}
         return answers | ({"cap_counts": self.cap_counts} if self.cap_counts else {})
+
+    @property
+    def score_scale(self) -> Scale | None:
+        """The stated scale of the scores once they are read."""
+        if self.scale == "logit" or self.scale == "log_probability":
+            return "probability"
+        return self.scale
 
     @property
     def way(self) -> Direction:

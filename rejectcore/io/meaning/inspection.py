@@ -86,9 +86,8 @@ class Inspection:
         """The first model's scores without the gaps, but with any off a policy's scale."""
         scores, notation = self.cases.scores, self.cases.notation
         if notation.top is not None and np.isnan(scores).any():
-            first, *further = self.found.scores if notation.classes else self.found.scores[:1]
             plain = replace(notation, top=None, confidence=None)
-            column = ScoreColumn(first, plain, None, tuple(further), self.cases.direction)
+            column = ScoreColumn(self.found.scores[0], plain, None, self.cases.direction)
             scores = column.fitted(self.table).read(self.table)
         is_gap = np.isnan(scores)
         return scores[~is_gap] if is_gap.any() else scores

@@ -14,7 +14,16 @@ from numpy.typing import ArrayLike
 from rejectcore.core import Floats, InputError, inputs, listed, shown
 from rejectcore.core.notation import Notation
 from rejectcore.io.formats.arrays import Cells, flags_of, is_text, plain, values_of
-from rejectcore.io.formats.numbers import Mark, Place, bare, is_gap, to_numbers
+from rejectcore.io.formats.numbers import (
+    DOUBTFUL,
+    WITHOUT_MARK,
+    Mark,
+    Place,
+    bare,
+    doubtful_rows,
+    is_gap,
+    to_numbers,
+)
 from rejectcore.io.formats.table import Table, joined
 
 # A code has three capitals, so that the k of 12k and the M of 3M are never passed over.
@@ -47,10 +56,13 @@ class Amounts:
     codes: Sequence[float] = ()  # and numbers
     marks: dict[str, str] = field(default_factory=dict)
     currencies: dict[str, None] = field(default_factory=dict)  # in the order seen
+    # The decimal mark of a policy's file. By it 12.500 is one amount, whatever its neighbours.
+    known: Mark = None
 
     @staticmethod
     def for_notation(notation: Notation) -> "Amounts":
-        return Amounts(notation.gap_words, notation.missing_amounts)
+        known: Mark = "," if "amount" in notation.decimal_comma else "."
+        return Amounts(notation.gap_words, notation.missing_amounts, known=known)
 
     def read(self, table: Table, column: int) -> Floats:
         """NaN stands for a gap."""
@@ -86,7 +98,8 @@ class Amounts:
         if pa.types.is_nested(cells.type) or not is_text(plain(cells)):
             return to_numbers(cells, mark, place).astype(np.float64)
         # Without a known mark, one cell's comma may tell what another's point means.
-        if not self.currencies and (mark or not _has_commas(cells)):
+        is_quick = not self.currencies and (mark or not _has_commas(cells))
+        if is_quick and (self.known in (None, mark or ".") or not doubtful_rows(cells).any()):
             with suppress(InputError):
                 return to_numbers(cells, mark, place).astype(np.float64)
         coded = pc.dictionary_encode(plain(cells), null_encoding="encode")
@@ -104,7 +117,8 @@ class Amounts:
                 numbers[at] = self._number(text, match, mark)
             except ValueError as error:
                 cell = f"{place(int((codes == at).argmax()))} holds {shown(text)}"
-                raise InputError(f"{cell}, {error}", _FIX) from None
+                fix = WITHOUT_MARK if str(error) == DOUBTFUL else _FIX
+                raise InputError(f"{cell}, {error}", fix) from None
         return np.asarray(numbers[codes])
 
     def _number(self, text: str, found: re.Match[str] | None, usual: Mark) -> float:
@@ -123,15 +137,23 @@ class Amounts:
     def _mark(self, found: re.Match[str], usual: Mark) -> str:
         """The decimal mark of 1,200 or 1.200. Money has no three decimals unless others do."""
         currency = _currency(found)
-        if currency in self.marks:
-            return self.marks[currency]
-        if currency:
-            return "." if "," in found["digits"] or currency in _WITH_A_POINT else ","
-        if mark := next(iter(self.marks.values()), usual):
-            return mark
-        if "," in found["digits"]:
+        by_neighbours = self.marks.get(currency)
+        if not currency:
+            by_neighbours = by_neighbours or next(iter(self.marks.values()), usual)
+        alone = "." if "," in found["digits"] or not currency or currency in _WITH_A_POINT else ","
+        alone = "," if self.known == "," and currency not in _WITH_A_POINT else alone
+        if self.known and by_neighbours not in (None, alone):
+            raise ValueError(DOUBTFUL)
+        if not (by_neighbours or currency or self.known == ",") and "," in found["digits"]:
             raise ValueError("where the comma may mark decimals or thousands")
-        return "."
+        return by_neighbours or alone
+
+
+def decimal_mark(table: Table, column: int) -> Mark:
+    """That of a column of amounts, which a currency beside the numbers hides from the table."""
+    cells = (found for cell in table.sample(column) if (found := _MONEY.fullmatch(bare(cell))))
+    shown_marks = {marks[0] for marks in map(_possible_marks, cells) if len(marks) == 1}
+    return "," if shown_marks == {","} else "." if shown_marks else table.marks[column]
 
 
 def currencies_in(table: Table, column: int) -> list[str]:

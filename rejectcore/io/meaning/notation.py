@@ -3,13 +3,18 @@
 from dataclasses import replace
 
 from rejectcore.core import listed, shown
+from rejectcore.core.errors import Remark
 from rejectcore.core.notation import Notation, number_of
+from rejectcore.core.paths import Path
 from rejectcore.io import names
 from rejectcore.io.formats import measures
 from rejectcore.io.formats.numbers import is_number
+from rejectcore.io.formats.unfolding import inner_paths
 from rejectcore.io.meaning import codes, predictions
 from rejectcore.io.meaning.choices import Choices
+from rejectcore.io.meaning.class_scale import step_of_one
 from rejectcore.io.meaning.classes import Classes
+from rejectcore.io.meaning.money import decimal_mark
 from rejectcore.io.meaning.proposal import Proposal
 from rejectcore.io.meaning.scores import ScoreColumn
 
@@ -56,15 +61,39 @@ def notation_of(found: Proposal, column: int, choices: Choices, remarks: list[st
             f"{('first', 'second')[element]} is read as the positive class's."
         )
     header = table.headers[column] if table.headers and table.is_named(column) else score.title
+    family, amount = found.families.get(column), found.roles.get("amount")
+    step = family.step if family else step_of_one(choices)
+    members: dict[int, str] = {}
+    if family:
+        remarks += [Remark.of(family.remark)] if family.remark else []
+        members = family.classes if choices.defer or step in ("softmax", "difference") else {}
+    marks = {
+        "score": [table.marks[at] for at in members or [column]],
+        "amount": [] if amount is None else [decimal_mark(table, amount)],
+    }
+    further = [at for role, at in found.roles.items() if role in ("amount", "predicted")]
+    paths = {table.names[at]: table.path(at) for at in (*(members or [column]), *further)}
+    if not members and not is_plain:
+        paths[table.names[column]] += _inside(inner_paths(table, column), element)
     return Notation(
+        classes=tuple((name, table.names[at]) for at, name in members.items()),
+        scored_class=None if choices.defer else members.get(column),
+        step=step,
+        paths=tuple((name, path) for name, path in paths.items() if path[1:]),
+        decimal_comma=tuple(role for role in marks if "," in marks[role]),
         missing=missing,
         unlabelled=unlabelled,
         unit=unit,
         element=element,
         also_positive=choices.also_positive,
         missing_amounts=codes.codes_of_amounts(choices.codes) if "amount" in found.roles else (),
-        header=None if header == score.title else header,
+        header=None if members or header == score.title else header,
     )
+
+
+def _inside(paths: list[Path], element: int) -> Path:
+    """The way to the score in a cell that is read whole, such as [0.08] or [0.92, 0.08]."""
+    return paths[0] if len(paths) == 1 else paths[element] if len(paths) == 2 else ()
 
 
 def _positive_index(classes: Classes | None, positive: int | None) -> int:

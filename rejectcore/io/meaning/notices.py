@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from rejectcore.core import Flags, listed, shown
+from rejectcore.core.class_scores import Step
 from rejectcore.core.errors import InputError, Remark, aside
 from rejectcore.core.notation import Notation
 from rejectcore.io.formats.table import Table
 from rejectcore.io.meaning.choices import ROLES, Choices
+from rejectcore.io.meaning.class_scale import step_of_one
 from rejectcore.io.meaning.proposal import Proposal
 from rejectcore.wording import counted, places
 
@@ -55,9 +57,24 @@ class Gaps:
         ]
 
 
+def after_step(column: str, step: Step | None, pattern: str | None = None) -> str:
+    """The words for a column, with how its numbers became the score."""
+    words: dict[Step | None, str] = {
+        "exp": " (log-probabilities, made probabilities by exp)",
+        "logistic": " (logits, made probabilities)",
+        "softmax": f" (logits, made probabilities by softmax over {shown(pattern)})",
+        "difference": f" less the other margin of {shown(pattern)}",
+    }
+    return column + words.get(step, "")
+
+
 def reading(table: Table, found: Proposal, choices: Choices, notation: Notation) -> str:
     """One sentence that states every choice."""
     scores = [table.describe(column) for column in found.scores]
+    for at, column in enumerate(found.scores):
+        family = found.families.get(column)
+        step = family.step if family else notation.step if at == 0 else step_of_one(choices)
+        scores[at] = after_step(scores[at], step, family.pattern if family else None)
     parts = [f"scores from {', '.join(scores)}"]
     if notation.unit:
         parts[0] += f" in {shown(notation.unit)}"
@@ -90,6 +107,6 @@ def reading(table: Table, found: Proposal, choices: Choices, notation: Notation)
             )
         if others:
             parts[-1] += f" and {listed(others)} as negative"
-    sheet = f"in the sheet {shown(table.sheet)}, " if len(table.sheets) > 1 else ""
+    sheet = f"in {table.where}, " if table.where else ""
     sentence = sheet + ", ".join(parts)
     return f"{sentence[0].upper()}{sentence[1:]}."

@@ -56,7 +56,7 @@ def confidence_of(
 ) -> tuple[Confidence, list[str]]:
     """How to read a score as the confidence in this column's class, and what to say about it."""
     table, described = predicted.table, predicted.table.describe(predicted.column)
-    if choices.direction == "lower" or choices.scale in ("raw", "likelihood_ratio"):
+    if choices.direction == "lower" or choices.scale not in (None, "probability", "percent"):
         raise InputError(
             "A confidence in the predicted class becomes the probability of the positive one",
             "leave out the direction and the scale",

@@ -22,6 +22,7 @@ class Profile:
     table: Table
     column: int
     codes: tuple[str, ...] = ()  # for a gap
+    holds_classes: bool = False  # though they look like fractions, as the code 250.1 does
 
     @property
     def title(self) -> str:
@@ -111,7 +112,7 @@ class Profile:
 
     @property
     def is_fractional(self) -> bool:
-        return self.is_numeric and not self.is_whole
+        return self.is_numeric and not self.is_whole and not self.holds_classes
 
     @property
     def is_probability(self) -> bool:

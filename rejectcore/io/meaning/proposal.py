@@ -1,10 +1,7 @@
 """Which columns and which class to use: what the user said, else what is plain, else a question."""
 
-from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, field
-
-import numpy as np
+from dataclasses import dataclass, field, replace
 
 from rejectcore.core import listed, shown
 from rejectcore.core.errors import InputError, controls
@@ -15,7 +12,16 @@ from rejectcore.io.formats.table import Table
 from rejectcore.io.meaning import codes
 from rejectcore.io.meaning.candidates import MOST_CLASSES, label_among, score_among
 from rejectcore.io.meaning.choices import CHOICES, COUNTS, DECLINABLE, ROLES, Choices
+from rejectcore.io.meaning.class_columns import (
+    Family,
+    families_of,
+    family_of,
+    gives_a_score,
+    is_pattern,
+)
+from rejectcore.io.meaning.class_scale import step_of
 from rejectcore.io.meaning.classes import Classes, class_key, read_classes
+from rejectcore.io.meaning.nested_columns import passed_over
 from rejectcore.io.meaning.predictions import Truth
 from rejectcore.io.meaning.profile import Profile
 from rejectcore.io.meaning.shapes import require_a_row_a_case
@@ -34,10 +40,12 @@ class Proposal:
     roles: dict[str, int] = field(default_factory=dict)
     questions: list[Question] = field(default_factory=list)
     profiles: list[Profile] = field(default_factory=list)  # of every column
+    passed_over: frozenset[int] = frozenset()  # the columns that are never proposed
+    families: dict[int, Family] = field(default_factory=dict)  # of the scores that are in one
 
     @property
     def free(self) -> list[Profile]:
-        taken = {*self.columns.values(), *self.scores}
+        taken = {*self.columns.values(), *self.scores, *self.passed_over}
         return [each for each in self.profiles if each.column not in taken]
 
     @property
@@ -72,8 +80,10 @@ def propose(
     """`into` is filled step by step, so after an error it still holds what was settled."""
     found = into or Proposal()
     require_a_row_a_case(table)
-    take_choices(table, choices, found)
+    plain_scores = tuple(each for each in choices.scores if not is_pattern(table, each))
+    take_choices(table, replace(choices, scores=plain_scores), found)
     found.profiles = [Profile(table, at, choices.codes) for at in range(len(table.titles))]
+    found.passed_over = passed_over(found.profiles, choices)
     if needs_label and len(table.titles) == 1:
         raise InputError(
             f"The file has only one column, {table.describe(0)}",
@@ -90,19 +100,71 @@ def propose(
         found.classes = read_classes(
             table, found.label, choices.codes, on_rows=on_rows, aliases=_aliases(choices)
         )
-    free = found.free
-    family = _class_columns(free, found.classes) if not found.scores else {}
-    if not found.scores and not family:
-        found.scores = found.settled(score_among(table, free, label))
+    sources = _sources(table, choices, found, label)
     if needs_label and found.classes is not None:
         found.positive = choose_positive(table, found, found.classes, choices.positive)
-    if family and found.classes is not None:
+    if sources and found.classes is not None:
         code = found.positive if needs_label else found.classes.match(choices.positive or "1")
         if code is not None:
-            found.scores = [family[code]]
+            positive = found.classes.names[code]
+            found.scores = [_score_in(found, each, positive, choices) for each in sources]
         elif not needs_label:
-            found.scores = found.settled(score_among(table, free, label))
+            found.scores = found.settled(score_among(table, found.free, label))
     return found
+
+
+def _sources(
+    table: Table, choices: Choices, found: Proposal, label: Profile | None
+) -> list[int | Family]:
+    """Each model's column or family, if any has a family. Otherwise it settles the scores."""
+    free, classes = found.free, found.classes.names if found.classes else ()
+    if any(is_pattern(table, each) for each in choices.scores):
+        if label is None and not found.questions:
+            raise InputError("A column for each class needs the true classes", "name them", "label")
+        return [
+            family_of(str(each), label, classes, free)
+            if is_pattern(table, each)
+            else table.find(each, "score")
+            for each in choices.scores
+        ]
+    if found.scores:
+        return []
+    families = families_of(label, classes, free) if 2 <= len(classes) <= MOST_CLASSES else []
+    families = [
+        each
+        for each in families
+        if label is not None
+        and set(each.classes.values()) >= set(classes)
+        and (len(classes) > 2 or len(each.classes) == 2)  # 0 and 1 may mean any one of many
+        and gives_a_score(each, label, found.profiles)
+    ]
+    members = {at for each in families for at in each.classes}
+    rivals = [each for each in free if each.column not in members]
+    rivals = [each for each in rivals if names.is_score(each.title) and each.is_fractional]
+    if not families:
+        found.scores = found.settled(score_among(table, free, label))
+    elif len(families) > 1 or rivals:
+        options = (*(each.option for each in rivals), *(each.pattern for each in families))
+        plain = score_among(table, free, label)
+        is_plain = isinstance(plain, Profile) and plain.column not in members
+        question = Question("score", "Which column holds the scores?", options)
+        found.scores = found.settled(plain if is_plain else question)
+    else:
+        return [*families]
+    return []
+
+
+def _score_in(found: Proposal, source: int | Family, positive: str, choices: Choices) -> int:
+    """The positive class's column, which stands for its family."""
+    if isinstance(source, int):
+        return source
+    columns = [at for at, name in source.classes.items() if name == positive]
+    if not columns:
+        problem = f"No column of {shown(source.pattern)} is for the class {shown(positive)}"
+        raise InputError(problem, "name the column with that class's score", "score")
+    step = step_of(source.pattern, [found.profiles[at] for at in source.classes], choices)
+    found.families[columns[0]] = replace(source, step=step)
+    return columns[0]
 
 
 def _aliases(choices: Choices) -> dict[str, str]:
@@ -155,35 +217,6 @@ def _counts(free: list[Profile]) -> tuple[int, int] | None:
         for side in (True, False)
     )
     return (positives[0], negatives[0]) if len(positives) == len(negatives) == 1 else None
-
-
-def _class_columns(free: list[Profile], classes: Classes | None) -> dict[int, int]:
-    """If there is one probability column for each class and no other score: class to column."""
-    if classes is None or not 2 <= len(classes.keys) <= MOST_CLASSES:
-        return {}
-    families: dict[tuple[str, ...], dict[int, Profile]] = defaultdict(dict)
-    for each in free:
-        for code, name in enumerate(classes.names):
-            if (stem := names.without_class(each.title, name)) is not None and each.is_numeric:
-                families[stem][code] = each
-    complete = [
-        family
-        for family in families.values()
-        if len(family) == len(classes.keys) and _add_up(list(family.values()))
-    ]
-    if len(complete) != 1:
-        return {}
-    others = [each for each in free if each not in complete[0].values()]
-    if any(names.is_score(each.title) and each.is_fractional for each in others):
-        return {}
-    return {code: each.column for code, each in complete[0].items()}
-
-
-def _add_up(columns: list[Profile]) -> bool:
-    with np.errstate(all="ignore"):
-        totals = np.sum([each.values for each in columns], axis=0)
-    totals = totals[~np.isnan(totals)]
-    return any(np.allclose(totals, whole, rtol=0.03) for whole in (1, 100))
 
 
 def choose_positive(

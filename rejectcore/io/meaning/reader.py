@@ -112,15 +112,16 @@ def named(
 ) -> Cases:
     """The cases with the names of their file and its columns."""
     score, names = found.scores[0], {role: table.names[at] for role, at in found.columns.items()}
+    family = found.families.get(score)
     return replace(
         cases,
         direction=choices.way,
         rival_directions={
             table.names[table.find(at, "score")]: way for at, way in choices.other_directions
         },
-        scale=choices.scale,
+        scale=choices.score_scale,
         name=table.name,
-        score_name=table.names[score],
+        score_name=family.pattern if family and notation.classes else table.names[score],
         score_position=None if table.is_named(score) else score + 1,
         label_name=names.pop("label", None),
         column_names=names,

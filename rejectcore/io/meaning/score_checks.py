@@ -13,9 +13,12 @@ from rejectcore.core.rule import NEGATIVE, POSITIVE, REJECT
 from rejectcore.core.setting import NONE
 from rejectcore.core.types import other_way
 from rejectcore.io.meaning import codes
+from rejectcore.io.meaning.class_scale import kind_of
 from rejectcore.io.meaning.inspection import FittedFile, Inspection
+from rejectcore.io.meaning.profile import Profile
+from rejectcore.io.meaning.scores import ScoreColumn
 from rejectcore.io.questions import AmbiguousFile, Answer, asking
-from rejectcore.wording import exact, joined
+from rejectcore.wording import capitalised, exact, joined
 
 _TOPS: dict[str, float] = {"probability": 1, "percent": 100}
 _STRAY, _MANY_STRAYS = 0.01, 0.1  # of the scores
@@ -88,6 +91,8 @@ def another_scale(inspection: Inspection) -> None:
         scores = scores[[not codes.looks_like_code(score) for score in scores]]
     if inspection.choices.scale is not None or not scores.size:
         return
+    if fitted.notation.step:
+        _refuse_probabilities(inspection, fitted.notation)
     others = _other_scales(fitted, scores)
     if others is None:
         return
@@ -101,8 +106,26 @@ def another_scale(inspection: Inspection) -> None:
         f"The policy is for {own}, and these run from {scores.min():.4g} to {scores.max():.4g}. "
         "On which scale are they?",
         *(Answer("scale", other, label=words[other]) for other in others),
-        Answer("scale", fitted.scale, same, "On the policy's own"),
+        Answer("scale", fitted.notation.stated_scale or fitted.scale, same, "On the policy's own"),
     )
+
+
+def _refuse_probabilities(inspection: Inspection, notation: Notation) -> None:
+    """A policy for logits would take probabilities for logits too, and find none of them sure."""
+    table, column = inspection.table, inspection.found.scores[0]
+    columns = ScoreColumn(column, notation).columns(table)
+    profiles = [Profile(table, at, notation.missing) for at in columns]
+    if len(columns) > 1:
+        are_shares = kind_of(profiles) == "probabilities"
+    else:
+        are_shares = profiles[0].is_probability and table.rows >= _FEWEST_TO_DOUBT
+    if are_shares and notation.step != "difference":
+        own = "log-probabilities" if notation.step == "exp" else "logits"
+        raise asking(
+            f"The policy is for {own}, and these look like probabilities. Which are they?",
+            Answer("scale", "probability", label="Probabilities"),
+            Answer("scale", notation.stated_scale, f"they are {own}", capitalised(own)),
+        )
 
 
 def _other_scales(fitted: FittedFile, scores: Floats) -> list[str] | None:

@@ -1,6 +1,6 @@
 """A column of scores as a rule takes them, whatever its notation. Errors name the line."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from rejectcore.core import Direction, Flags, InputError, Progress, Scores, listed, shown
-from rejectcore.core.curve import sign_of
+from rejectcore.core.class_scores import Chosen
 from rejectcore.core.notation import PLAIN, Confidence, Notation
 from rejectcore.io import names
 from rejectcore.io.formats import limits
@@ -21,7 +21,14 @@ from rejectcore.io.formats.arrays import (
     vectors_as_text,
 )
 from rejectcore.io.formats.measures import to_measures, unit_in
-from rejectcore.io.formats.numbers import NotANumber, Place, bare, is_gap, to_numbers
+from rejectcore.io.formats.numbers import (
+    NotANumber,
+    Place,
+    bare,
+    is_gap,
+    refuse_doubtful_points,
+    to_numbers,
+)
 from rejectcore.io.formats.table import Table, joined
 from rejectcore.io.meaning.classes import class_key, encoded
 
@@ -34,8 +41,11 @@ class ScoreColumn:
     column: int
     notation: Notation = PLAIN
     predicted: int | None = None  # the column of predicted classes, for a confidence
-    further: tuple[int, ...] = ()  # with a column for each class, those after the first
-    direction: Direction = "higher"  # which of those is the surest
+    direction: Direction = "higher"  # with a column for each class, which of those is the surest
+
+    def columns(self, table: Table) -> list[int]:
+        """Those that the score is worked out from, without the predicted classes."""
+        return [table.find(name, "score") for name in self.notation.class_columns] or [self.column]
 
     def fitted(self, table: Table) -> "ScoreColumn":
         """The same column with this table's unit, unless earlier scores had one."""
@@ -46,12 +56,13 @@ class ScoreColumn:
 
     def read(self, table: Table, on_rows: Callable[[int], None] = lambda rows: None) -> Scores:
         """NaN stands for a gap."""
-        if self.further:
-            return surest(table, (self.column, *self.further), self.notation, self.direction)[0]
         return joined(self.batches(table), table.rows, on_rows)
 
     def batches(self, table: Table) -> Iterator[Scores]:
         confidence = self.notation.confidence
+        if self.notation.classes:
+            yield by_class(table, self.notation, self.direction)[0]
+            return
         if confidence is None or self.predicted is None:
             yield from self._as_written(table)
             return
@@ -75,6 +86,8 @@ class ScoreColumn:
 
     def _numbers(self, table: Table, cells: Cells, place: Place) -> Scores:
         mark = table.marks[self.column]
+        if mark != "." and (mark == ",") != ("score" in self.notation.decimal_comma):
+            refuse_doubtful_points(cells, place)
         try:
             return to_numbers(cells, mark, place)
         except NotANumber:
@@ -89,27 +102,20 @@ class ScoreColumn:
             raise
 
 
-def surest(
-    table: Table,
-    columns: Sequence[int],
-    notation: Notation,
-    direction: Direction,
-    progress: Progress = lambda done: None,
-) -> tuple[Scores, NDArray[np.int16]]:
-    """The surest of each row's scores, and which has it: of equals, the first. A gap is NaN.
+def by_class(
+    table: Table, notation: Notation, direction: Direction, progress: Progress = lambda done: None
+) -> tuple[Scores, Chosen]:
+    """Each row's score from its column for each class, and the class that the score is of."""
+    columns, each = ScoreColumn(0, notation).columns(table), replace(notation, classes=())
+    furthest = 0
 
-    It holds one column at a time.
-    """
-    sign, chosen = sign_of(direction), np.zeros(table.rows, np.int16)
-    best = np.full(table.rows, -np.inf)
-    for at, column in enumerate(columns):
-        scores = ScoreColumn(column, notation).read(table)
-        if sign < 0:
-            scores = -scores
-        np.putmask(chosen, scores > best, at)
-        np.maximum(best, scores, out=best)
-        progress((at + 1) / len(columns))
-    return sign * best, chosen
+    def read(at: int) -> Scores:
+        nonlocal furthest
+        furthest = max(furthest, at)
+        progress(furthest / len(columns))
+        return ScoreColumn(columns[at], each).read(table)
+
+    return notation.of_classes(read, direction)
 
 
 def without_prediction(table: Table, column: int, notation: Notation) -> Flags:

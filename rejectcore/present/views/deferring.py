@@ -98,7 +98,8 @@ def source(analysis: Analysis) -> list[str]:
     cases, costs, sentences = analysis.cases, analysis.settings.costs, []
     if cases.notation.classes:
         end = "largest" if cases.direction == "higher" else "smallest"
-        sentences.append(f"The confidence is the {end} of “{cases.score_name}”.")
+        after = ", as a probability" if cases.notation.step else ""
+        sentences.append(f"The confidence is the {end} of “{cases.score_name}”{after}.")
     if costs and costs.reject >= costs.fp:
         sentences.append("A deferral costs no less than a wrong answer, so it never pays.")
     return sentences
@@ -160,7 +161,7 @@ def _about_classes(analysis: Analysis) -> Iterator[Caution]:
         answers = each.cases * (1 - each.deferred)
         if each.error and wilson(each.error, answers, 1 - 0.05 / len(classes)).low > limit:
             yield Caution(
-                f"Where the true class is “{each.name}”, {percent(each.error)} of the answers are "
+                f"Where the model answers “{each.name}”, {percent(each.error)} of the answers are "
                 f"wrong; the {percent(limit)} holds only over all classes together."
             )
             return
@@ -219,7 +220,7 @@ def _classes(analysis: Analysis) -> list[Block]:
         f"{order}. Wrong answers are a share of the class's answered cases, on the fitting data."
     )
     return (
-        [Table(["True class", "Cases", "Deferred", "Wrong answers"], rows), note(about)]
+        [Table(["Predicted class", "Cases", "Deferred", "Wrong answers"], rows), note(about)]
         if rows
         else []
     )
