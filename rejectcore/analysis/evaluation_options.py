@@ -35,10 +35,6 @@ _COSTS = (*declared(Costs), *PER_AMOUNT, "error")
 _LIMITS = (*MEASURES, "max_error", "max_reject_rate")
 _SHARED = (*_COSTS, *_LIMITS, "confidence", "prior", "defer", "currency")
 EVALUATION_SETTINGS = {name: each for name, each in SETTINGS.items() if name in _SHARED}
-# Nothing is fitted, so nothing is held out.
-EVALUATION_CHOICES = {
-    name: each for name, each in CHOICES.items() if name not in ("split", "test_part")
-}
 _A_RULE = ("give ", *controls(["thresholds", "policy"], "or"))
 
 
@@ -81,7 +77,7 @@ def evaluation_settings(
 
 
 def _refuse_idle(given: Mapping[str, Any], *, has_policy: bool) -> None:
-    known = {*OWN, *EVALUATION_SETTINGS, *EVALUATION_CHOICES}
+    known = {*OWN, *EVALUATION_SETTINGS, *CHOICES}
     if foreign := [name for name in given if name not in known]:
         problem = "Thresholds that are judged are not fitted, so an option of a fit has no effect"
         raise InputError(problem, ("leave out ", *controls(foreign)))

@@ -6,33 +6,35 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from rejectcore.analysis.evaluation_options import EVALUATION_CHOICES, EVALUATION_SETTINGS, OWN
+from rejectcore.analysis.evaluation_options import EVALUATION_SETTINGS, OWN
 from rejectcore.cli import output
 from rejectcore.cli.alarm import Alarm
 from rejectcore.cli.compare import OF_SEVERAL_MODELS
+from rejectcore.cli.help_layout import by_job
 from rejectcore.cli.options import FileArgument, Given, JsonOption, with_flags
 from rejectcore.core import MEASURES, InputError
 from rejectcore.core.errors import controls
 from rejectcore.core.setting import SHARE_OR_NONE
 from rejectcore.io.formats.atomic import refuse_overwriting, refuse_replacing, replacing
+from rejectcore.io.meaning.choices import CHOICES
 
 if TYPE_CHECKING:
     from rejectcore.analysis.evaluation import Evaluation
 
 _CANNOT_TELL = 3
 _SCORES = replace(
-    EVALUATION_CHOICES["score"],
+    CHOICES["score"],
     help="The scores; give it once for each model to compare. With --defer, 'prob_*' names a "
     "column for each class.",
 )
 _PRIOR = replace(EVALUATION_SETTINGS["prior"], unit=SHARE_OR_NONE)
+_TIME = replace(CHOICES["time"], help="When each case arrived, to notice drift and late labels.")
+_SPLIT = replace(CHOICES["split"], help="Judge only the rows that this column calls the test part.")
+_FLAGS = EVALUATION_SETTINGS | CHOICES | OF_SEVERAL_MODELS | OWN
+_FLAGS |= {"score": _SCORES, "prior": _PRIOR, "split": _SPLIT, "time": _TIME}
 
 
-@with_flags(
-    OWN.values(),
-    (EVALUATION_CHOICES | OF_SEVERAL_MODELS | {"score": _SCORES}).values(),
-    (EVALUATION_SETTINGS | {"prior": _PRIOR}).values(),
-)
+@with_flags(by_job(_FLAGS.values(), ("label", "score", "positive", *OWN)))
 def evaluate(
     file: FileArgument,
     given: Given,
@@ -57,7 +59,13 @@ def evaluate(
     ] = None,
     json: JsonOption = False,
 ) -> None:
-    """Judge a score, or thresholds that you already have. It fits nothing, and needs no costs."""
+    """Judge a score, or thresholds that you already have. It fits nothing, and needs no costs.
+
+    \b
+    A score:    rejectcore evaluate cases.csv
+    Thresholds: rejectcore evaluate cases.csv --thresholds 0.2 0.8
+    A gate:     rejectcore evaluate cases.csv --policy policy.json --require
+    """
     from rejectcore.cli.report import write_report
     from rejectcore.deploy.evaluation import evaluate_table, settings_for
     from rejectcore.deploy.policy import Policy

@@ -8,24 +8,37 @@ import typer
 from rejectcore.analysis.options import parsed_options
 from rejectcore.analysis.settings import SETTINGS
 from rejectcore.cli import options, output
+from rejectcore.cli.help_layout import COSTS, by_job
 from rejectcore.cli.options import FileArgument, Given, JsonOption, with_flags
 from rejectcore.cli.sql import NamesOption
 from rejectcore.core import InputError
 from rejectcore.io.formats.atomic import refuse_overwriting
 from rejectcore.io.meaning.choices import CHOICES
 
+_USUAL = (
+    *("label", "score", "positive", "fp", "fn", "reject"),
+    *("sensitivity", "specificity", "max_reject_rate"),
+)
 
-@with_flags(CHOICES.values(), SETTINGS.values())
+
+@with_flags(by_job([*SETTINGS.values(), *CHOICES.values()], _USUAL))
 def fit(
     file: FileArgument,
     given: Given,
     cost_ranges: Annotated[
-        bool, typer.Option("--cost-ranges", help="Show how far one cost at a time may be off.")
+        bool,
+        typer.Option(
+            "--cost-ranges",
+            help="Show how far one cost at a time may be off.",
+            rich_help_panel=COSTS,
+        ),
     ] = False,
     costs_within: Annotated[
         float | None,
         typer.Option(
-            metavar="FACTOR", help="Show what is lost if all costs are off by up to this factor."
+            metavar="FACTOR",
+            help="Show what is lost if all costs are off by up to this factor.",
+            rich_help_panel=COSTS,
         ),
     ] = None,
     json: JsonOption = False,
@@ -34,7 +47,16 @@ def fit(
     ] = None,
     names: NamesOption = None,
 ) -> None:
-    """Find the thresholds for a file of scores and labels, and what they cost."""
+    """Find the thresholds for a file of scores and labels, and what they cost.
+
+    \b
+    Costs:     rejectcore fit cases.csv --fp 5 --fn 20 --reject 2
+    Targets:   rejectcore fit cases.csv --sensitivity 0.95 --specificity 0.9
+    Capacity:  rejectcore fit cases.csv --max-reject-rate 0.1
+    By amount: rejectcore fit cases.csv --amount amount --fn-per-amount 1 \\
+                 --fp 5 --reject 2
+    Deferring: rejectcore fit answers.csv --defer --max-error 0.02
+    """
     from rejectcore.analysis.analysis import analyse
     from rejectcore.analysis.costs_within import require_costs_within
     from rejectcore.deploy.names import usual_names

@@ -55,8 +55,10 @@ def with_flags(*groups: Iterable[Setting]) -> Callable[[Command], Command]:
 
         own = dict(inspect.signature(command).parameters)
         del own["given"]
+        # The help lists them in this order: the flags take the place of `given`.
+        at = [*inspect.signature(command).parameters].index("given")
         parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in own.values()]
-        parameters += map(_parameter, settings)
+        parameters[at:at] = map(_parameter, settings)
         run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         run.__annotations__ = {each.name: each.annotation for each in parameters}
         return run

@@ -39,3 +39,4 @@ class Flow:
     ruled_out: int = 0  # by a weight or a count of 0, or by a part of the split that is not used
     immature: int = 0  # cases whose labels were set aside
     is_counted: bool = False  # whether a row stands for several cases
+    untested: int = 0  # cases outside the test part, where only that is judged

@@ -33,8 +33,10 @@ def settings_for(given: Mapping[str, Any], policy: Policy | None = None) -> Sett
     # These cases have a prevalence of their own, and a target that no zone keeps is no promise.
     unkept = {"prior"}
     if policy.settings.method.needs == "targets":
-        unkept |= MEASURES.keys() - policy.promised.keys()
-        unkept |= set() if policy.promised else {"max_error"}
+        unkept |= {
+            name for name, each in MEASURES.items() if each.zone not in zones_of(policy.rule)
+        }
+        unkept |= {"max_error"} if "ppv" in unkept else set()
     kept = {*EVALUATION_SETTINGS, "cap_confidence"} - unkept
     return evaluation_settings(given, {name: own[name] for name in own if name in kept})
 
@@ -57,8 +59,9 @@ def evaluate_table(
     sample = sample_of(policy.rule, rows)
     if given.get("prior") is None and is_sampled_as_fitted(policy, sample):
         raise about_sampling(policy, sample)
-    cases = _labelled(policy, rows)
-    is_fitted_here = policy.settings.method.learns and cases.digest == policy.digest
+    cases, method = _test_part(_labelled(policy, rows)), policy.settings.method
+    has_seen_cases = method.learns or not method.can_be_held_out
+    is_fitted_here = has_seen_cases and cases.digest == policy.digest
     return Evaluation(
         cases=cases,
         settings=settings,
@@ -73,7 +76,7 @@ def evaluate_table(
 
 def evaluate_cases(cases: Cases, given: Mapping[str, Any]) -> Evaluation:
     """Cases that are read already, alone or under the thresholds among the options."""
-    settings = settings_for(given)
+    cases, settings = _test_part(cases), settings_for(given)
     if settings.amount_costs and not cases.has_amounts:
         fix = ("choose their column with ", Control("amount"))
         raise InputError("Costs per amount need each case's amount", fix)
@@ -84,6 +87,19 @@ def evaluate_cases(cases: Cases, given: Mapping[str, Any]) -> Evaluation:
         rule=settings.method.fit(cases, settings) if has_rule else None,
         has_grey_zones=bool(given.get("grey_zone")),
     )
+
+
+def _test_part(cases: Cases) -> Cases:
+    """The rows that a split calls the test part, or all if there is no split."""
+    if cases.is_test is None:
+        return cases
+    tested = cases.part(lambda rows: rows.columns["split"]).without("split")
+    if tested.is_positive.all() or not tested.is_positive.any():
+        raise InputError(
+            "The test part does not hold both classes", "put some of each there", "split"
+        )
+    flow = cases.flow and replace(cases.flow, untested=cases.count - tested.count)
+    return replace(tested, flow=flow, compared=tuple(map(_test_part, cases.compared)))
 
 
 def _labelled(policy: Policy, rows: Cases) -> Cases:
@@ -103,7 +119,11 @@ def _expected(policy: Policy, settings: Settings) -> dict[str, float]:
     """What the policy's own page says to expect: the shares of reviews and of errors, and cost."""
     expected, zones = policy.expected, zones_of(policy.rule)
     figures = {REJECT_RATE: expected.reject_rate} if 1 in zones else {}
-    table = (expected.held_out or expected.fitted).table(expected.prior)
+    if expected.history.blind_zones:  # its errors are those of some rows only
+        return figures
+    table = expected.fitted.table(expected.prior)
+    if expected.held_out:
+        table = expected.held_out.table(expected.held_out_prior)
     for name in ["ppv"] if settings.defer else MEASURES:
         measure = MEASURES[name]
         if measure.zone in zones and measure.whole(table):
@@ -119,6 +139,10 @@ def _proved(policy: Policy, settings: Settings) -> set[str]:
     """The limits that the fit chose its thresholds to prove, which therefore flatters none."""
     own, asked = policy.settings, settings.targets.asked if settings.targets else {}
     proved = {name for name, target in policy.promised.items() if asked.get(name) == target}
-    if own.cap_confidence is not None and own.max_reject_rate == settings.max_reject_rate:
+    if (
+        own.method.learns
+        and own.cap_confidence is not None
+        and own.max_reject_rate == settings.max_reject_rate
+    ):
         proved.add(CAP)
     return proved

@@ -20,6 +20,7 @@ from rejectcore.present import (
     evaluation as evaluated,
     policy as described,
     savings,
+    study,
 )
 from rejectcore.present.command_line import Origin, command_for
 from rejectcore.present.document import (
@@ -78,6 +79,7 @@ def report_html(analysis: Analysis, origin: Origin, policy: Policy | None = None
         _section("cautions", [Cautions(further)] if further else [], "Further cautions"),
         held_out,
         Section("fitted", partial(_evidence, analysis), "What the rule does on these cases"),
+        *study.sections_of_analysis(analysis),
         _section(
             "reproduce",
             [Code(command), note(in_memory, _exact_thresholds(policy))],

@@ -5,11 +5,21 @@ from functools import partial
 
 import numpy as np
 
+from rejectcore.analysis.analysis import Analysis
 from rejectcore.analysis.evaluation import Evaluation
 from rejectcore.core import Cases, Floats
 from rejectcore.core.amount_rule import AmountRule, AnyRule
-from rejectcore.methods import Method
-from rejectcore.present import rules
+from rejectcore.methods import (
+    BLENDED,
+    CALIBRATED,
+    CAPACITY,
+    CHOW,
+    GUARANTEED,
+    NO_REJECT,
+    ROC,
+    Method,
+)
+from rejectcore.present import history, rules
 from rejectcore.present.document import Block, Detail, Section, Table, Text, note
 from rejectcore.present.tables import true_classes
 from rejectcore.stats.folds import is_weighted
@@ -29,6 +39,18 @@ SOURCES = {
     "Zou and Donner 2008": "Stat Med 27:1693–1702",
 }
 VERSION = f"The analysis used rejectcore {__version__}."
+_HOW = {
+    BLENDED.key: (
+        "It estimates each score's probability as an evidence-weighted average of logistic and "
+        "stepwise models, and cuts that at the thresholds of least expected cost (Chow 1970)."
+    ),
+    ROC.key: "It has the least cost of all thresholds on the fitting cases (Tortorella 2005).",
+    CHOW.key: "It takes the scores as true probabilities, and follows from the costs (Chow 1970).",
+    CALIBRATED.key: "It cuts calibrated scores where the expected cost is least (Chow 1970).",
+    NO_REJECT.key: "It sends no case to review.",
+    CAPACITY.key: "It leaves the fewest errors on the fitting cases that the cap allows.",
+    GUARANTEED.key: "Its thresholds moved inwards only while a one-sided test kept each target.",
+}
 FLOW_TITLE, METHODS_TITLE = "The flow of cases", "Methods"
 
 
@@ -43,6 +65,7 @@ def flow_table(cases: Cases, last_rows: Sequence[tuple[str, Floats]], *, defers:
             f"Left out: without {missing}": flow.without_score,
             "Left out: of weight or count 0, or of an unused part": flow.ruled_out,
             "Left out: too recent for a final label": flow.immature,
+            "Left out: not in the test part": flow.untested,
         }
         rows = [[step, f"{count:,}", "", ""] for step, count in steps.items() if count]
     analysed = ("Analysed", np.array([cases.curve.negatives, cases.curve.positives], np.float64))
@@ -86,6 +109,8 @@ def about_cases(cases: Cases, prior: float | None, *, defers: bool) -> Iterator[
         yield f"We left out {joined(left_out)}, and imputed nothing."
     if flow and flow.immature:
         yield f"The labels of {counted(flow.immature, 'recent case')} were set aside."
+    if flow and flow.untested:
+        yield f"These were the test part by “{names['split']}”, without {flow.untested:,} others."
     yield from _about_selection(cases)
     if cases.all_rows is not None and prior is None:
         yield "Cases with a score and no label counted for the zones' shares."
@@ -138,6 +163,101 @@ def thresholds_in_words(rule: AnyRule, method: Method) -> str:
     if isinstance(rule, AmountRule):
         return f"thresholds for {counted(len(rule.rules), 'band')} of amounts"
     return f"the rule’s thresholds ({rules.thresholds(rule, method)})"
+
+
+def sections_of_analysis(analysis: Analysis) -> list[Section]:
+    """For the report on an adopted rule."""
+
+    def flow() -> list[Block]:
+        parts, settings, rows = analysis.parts, analysis.settings, []
+        groups = {"": analysis.cases}
+        if parts.tested_on:
+            tested = "Test part" if parts.tested_on == "split" else "Latest cases, held out"
+            groups = {"Fitted on": analysis.cases, tested: parts.test}
+            if parts.is_recent:
+                groups = {"Latest cases, fitted on": analysis.cases}
+        for title, cases in groups.items():
+            counts = Evaluation(
+                cases=cases, settings=settings, rule=analysis.rule
+            ).unweighted_counts
+            rows += [(title, counts.sum(axis=1))] if title else []
+            if cases is analysis.cases or parts.tested_on == "split":
+                rows += zone_rows(settings.method, counts)
+        return [flow_table(analysis.source, rows, defers=bool(settings.defer))]
+
+    def methods() -> list[Block]:
+        return methods_blocks([*methods_of_analysis(analysis)])
+
+    return [Section("flow", flow, FLOW_TITLE), Section("methods", methods, METHODS_TITLE)]
+
+
+def methods_of_analysis(analysis: Analysis) -> Iterator[str]:
+    cases, settings, method = analysis.cases, analysis.settings, analysis.chosen.method
+    defers = bool(settings.defer)
+    yield from about_cases(analysis.source, settings.prior, defers=defers)
+    if analysis.source.times is not None:
+        found = history.changes(cases.drift, defers=defers) if cases.drift else "nothing changes"
+        yield f"Tests of trend along “{cases.column_names['time']}” found that {found}."
+    if parts := history.about_parts(analysis):
+        yield parts
+    if method.needs in ("current", "by_hand"):
+        source = "were given in advance" if method.can_be_held_out else "were set on these cases"
+        yield f"We applied {thresholds_in_words(analysis.rule, method)}, which {source}."
+    else:
+        origin = method.origin(settings, counted(cases.count, "case"))
+        yield f"We used {origin.removeprefix('This is ')}"
+    yield from _about_fit(analysis)
+    yield from _about_evidence(analysis)
+    if settings.task == "two_classes":
+        yield about_zone_intervals(cases, settings.prior, defers=False)
+        yield "Net benefit was computed by decision curve analysis (Vickers and Elkin 2006)."
+    yield VERSION
+
+
+def _about_fit(analysis: Analysis) -> Iterator[str]:
+    cases, settings, chosen = analysis.cases, analysis.settings, analysis.chosen
+    has_fallback = "fallback" in cases.columns
+    if isinstance(chosen.rule, AmountRule):
+        yield f"Each of {len(chosen.rule.rules)} bands of amounts has its own thresholds."
+    if has_fallback:
+        yield (
+            f"A case that was not decided by score took the decision in "
+            f"“{cases.column_names['fallback']}”, and was charged for its errors."
+        )
+    elif how := _HOW.get(chosen.method.key):
+        yield how
+    if cases.blind is not None and chosen.method.learns and chosen.method.follows_costs:
+        yield "Rows without any label were decided by bounds on their share of positives."
+    if promised := [promise for promise in chosen.promises.values() if promise.holds]:
+        assert settings.targets is not None
+        which = "The targets hold together" if settings.targets.joint else "Each target holds"
+        which = which if len(promised) == len(chosen.promises) else "Each promised target holds"
+        is_exact = not is_weighted(cases.curve) and cases.groups is None
+        test = "an exact binomial test" if is_exact else "an approximate test"
+        yield f"{which} with {percent(settings.targets.confidence)} confidence, by {test}."
+    if lacking := len(chosen.promises) - len(promised):
+        yield f"{counted(lacking, 'target')} could not be promised."
+    if (use := analysis.capacity) and use.holds:
+        sure = f"on new cases with {percent(use.confidence or 0)} confidence"
+        where = "on the sample" if use.confidence is None else sure
+        drift = ", with no allowance for drift" if cases.drift else ""
+        yield f"The cap of {percent(use.cap)} is kept {where}{drift}."
+
+
+def _about_evidence(analysis: Analysis) -> Iterator[str]:
+    evidence = analysis.held_out
+    if evidence is None or evidence.plan is None or analysis.settings.kind not in evidence:
+        yield "The rule was not tested on held-out cases."
+    elif analysis.parts.tested_on is None:
+        plan = evidence.plan
+        times = f", repeated {plan.repeats} times" if plan.repeats > 1 else ""
+        together = ", with each cluster in one fold" if plan.groups else ""
+        yield (
+            f"It was tested by stratified {plan.folds}-fold cross-validation{times}{together} "
+            f"(seed {plan.seed}); the thresholds reported were fitted on all cases."
+        )
+    if analysis.cases.blind is not None and analysis.settings.has_costs:
+        yield "Because of the rows without a label, the cost is given as bounds."
 
 
 def sections_of_evaluation(evaluation: Evaluation) -> list[Section]:

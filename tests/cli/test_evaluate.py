@@ -281,7 +281,7 @@ def test_rows_without_a_score_count_against_the_cap(evaluate):
 
 
 def test_a_policy_is_confirmed_on_its_kind_of_cases_and_refuted_on_others(evaluate):
-    # At these thresholds the true sensitivity is 95.3%, the specificity 94.8%, and 31.7% is reviewed.
+    # These thresholds truly have 95.3% sensitivity and 94.8% specificity, and review 31.7%.
     limits = {"sensitivity": 0.9, "specificity": 0.9, "max_reject_rate": 0.4}
     policy = saved(simulated(20_000, 1), current=(0.1, 0.6), rule="current", **limits)
     rule, same = rc.Policy.load("policy.json").rule, simulated(8000, 2)
@@ -496,3 +496,71 @@ def test_a_report_accounts_for_every_row_and_names_its_methods(command, here, wa
     assert odd not in page
     for figure in re.findall(r'data-figure="([^"]*)"', page):
         go.Figure(json.loads(unescape(figure)))
+
+
+def test_a_split_leaves_only_its_test_part_to_judge(evaluate):
+    frame = simulated(400).assign(part=np.resize(["train", "train", "train", "test"], 400))
+    policy = saved(frame, split="part", current=(0.1, 0.6), rule="current", sensitivity=0.5)
+    for rule in (PAIR, policy):
+        found = evaluate(frame, *rule, "--split", "part")
+        assert found["counts"] == counted_by_hand(frame[3::4], 0.1, 0.6).tolist()
+        assert "without 300 others" in found["methods"]
+
+
+def drifting(rows=3000):
+    frame = simulated(rows)
+    odds = frame.score / (1 - frame.score) * np.exp(np.linspace(0, -2, rows))
+    days = np.datetime64("2025-01-01") + np.arange(rows) * 365 // rows
+    return frame.assign(score=odds / (1 + odds), day=days)
+
+
+def test_drift_stops_no_gate_and_is_a_caution_once_the_time_is_named(evaluate):
+    assert evaluate(drifting(), *PAIR)["notes"] == []
+    assert "change with time" in evaluate(drifting(), *PAIR, "--time", "day")["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("cases", "options", "said", "unsaid"),
+    [
+        (simulated(300), {}, ["the blended rule", "Chow 1970, IEEE", "10-fold"], ["trend", "Horv"]),
+        (simulated(300), {"by_hand": (0.1, 0.6)}, ["set on these cases", "not tested"], ["fold"]),
+        (
+            simulated(300).assign(part=np.resize(["train", "train", "test"], 300)),
+            {"split": "part", "rule": "roc"},
+            ["Fitted on 200", "Test part 100", "Tortorella 2005"],
+            ["cross-validation", "Chow 1970"],
+        ),
+        (drifting(), {"time": "day"}, ["the scores change", "the latest 60"], ["cross-validation"]),
+        (
+            thinned(simulated(2000), np.where(simulated(2000).score > 0.3, 1, 0.3)),
+            {"labelled_by": "score"},
+            ["without a label", "Horvitz and Thompson 1952, J", "effective sample sizes"],
+            ["Cases were weighted by"],
+        ),
+        (
+            thinned(simulated(2000), simulated(2000).score < 0.8),
+            {"labelled_by": "score"},
+            ["No labelled case stood for", "given as bounds"],
+            ["Horvitz"],
+        ),
+    ],
+    ids=["plain", "by hand", "split", "drift", "chosen labels", "blind rows"],
+)
+def test_the_methods_say_what_was_done_and_no_more(here, cases, options, said, unsaid):
+    rc.advise(cases, label="label", score="score", fp=5, fn=20, reject=1, **options).report(
+        "r.html"
+    )
+    text = text_of((here / "r.html").read_text(encoding="utf-8"))
+    study = text[text.index("The flow of cases") : text.index("Reproduce this report")]
+    assert [words for words in said if words not in study] == [], study
+    assert [words for words in unsaid if words in study] == [], study
+
+
+def test_a_cap_that_one_group_breaks_gets_the_reports_box(here):
+    frame = simulated(3000)
+    site = np.where(frame.score.between(0.1, 0.6) & (frame.index % 2 == 0), "north", "south")
+    options = {"fp": 5, "fn": 20, "reject": 1, "max_reject_rate": 0.4}
+    rc.advise(frame, by=site, **options).report("r.html")
+    front = (here / "r.html").read_text(encoding="utf-8").partition('class="evidence"')[0]
+    [boxed] = re.findall(r'<p class="rc-caution">(.*?)</p>', front)
+    assert "does not hold in “north”" in boxed

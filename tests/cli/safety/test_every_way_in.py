@@ -23,9 +23,10 @@ TASKS = {
     "by amount": {"amount": "amount", "fn_per_amount": 1, "fp": 5, "reject": 2},
     "answer or defer": {"defer": True, "error": 10, "reject": 1},
 }
-FIRST_FITS = ("fit", "compare", "report", "advise", "page")
-WITH_LABELS = (*FIRST_FITS, "check", "refit")
-WITH_POLICY = ("check", "refit", "apply")
+FIRST_FITS = ("fit", "compare", "report", "evaluate", "advise", "page")
+LATER_LABELS = ("check", "refit", "evaluate --policy")
+WITH_LABELS = (*FIRST_FITS, *LATER_LABELS)
+WITH_POLICY = (*LATER_LABELS, "apply")
 WAYS = (*WITH_LABELS, "apply")
 SLOW = ("compare", "report", "refit")  # which hold cases out
 # `app` opens its file on the page, and the others take no file of cases.
@@ -98,7 +99,7 @@ DOUBTS = {
         every_tenth("label", "pending"),
         asks=FIRST_FITS,
         answer={"missing": "pending"},
-        tells=("check", "refit"),
+        tells=LATER_LABELS,
         word="pending",
         options={"positive": "1"},
     ),
@@ -241,8 +242,11 @@ def read(command, here, policies):
         if way == "advise":
             return by_advise(options | answer)
         output = {"report": ["-o", "out.html"], "apply": ["-o", "out.csv"]}.get(way, [])
+        if way == "evaluate":
+            output = ["--thresholds", *([0.6] if "defer" in options else [0.2, 0.6])]
         if way in WITH_POLICY:
-            result = command(way, policies / f"{task}.json", "new.csv", *output, *as_flags(answer))
+            policy = policies / f"{task}.json"
+            result = command(*way.split(), policy, "new.csv", *output, *as_flags(answer))
         else:
             result = command(way, "new.csv", *output, *as_flags(options | answer))
         if result.code == 2:
@@ -275,7 +279,7 @@ def test_doubtful_input_gets_one_question_or_a_word(read, name, way, task):
 
 def test_every_command_is_crossed():
     commands = set(typer.main.get_command(cli).commands)
-    assert commands == {*WAYS, *OTHER_COMMANDS} - {"advise", "page"}
+    assert commands == {*WAYS, *OTHER_COMMANDS} - {"advise", "page", "evaluate --policy"}
 
 
 @pytest.mark.parametrize("check", input_checks.CHECKS, ids=lambda check: check.looks_for)
