@@ -33,9 +33,34 @@ def command(monkeypatch, capsys):
     return run
 
 
+@pytest.fixture(scope="session")
+def spark_session(tmp_path_factory):
+    """One local Spark for all the tests, since it is slow to start."""
+    sql = pytest.importorskip("pyspark.sql", reason="needs the spark extra")
+    options = {
+        "spark.driver.host": "127.0.0.1",
+        "spark.driver.bindAddress": "127.0.0.1",
+        "spark.ui.enabled": "false",
+        "spark.ui.showConsoleProgress": "false",
+        "spark.sql.shuffle.partitions": "2",
+        # Both take longer than they save on so few rows.
+        "spark.sql.adaptive.enabled": "false",
+        "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+        "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),
+    }
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        patch.setenv("PYSPARK_PYTHON", sys.executable)
+        running = sql.SparkSession.builder.master("local[2]").config(map=options).getOrCreate()
+        yield running
+        running.stop()
+
+
 def pytest_addoption(parser):
     parser.addoption(
-        "--quick", action="store_true", help="Leave out what needs Chromium, PostgreSQL or Spark."
+        "--quick",
+        action="store_true",
+        help="Leave out what needs a browser, a server or LibreOffice.",
     )
     parser.addoption("--served", action="store_true", help="Run only what --quick leaves out.")
 
@@ -50,7 +75,9 @@ def pytest_collection_modifyitems(config, items):
         kept, left_out = [], []
         for item in items:
             marks = {mark.name for mark in item.iter_markers()}
-            is_served = _is_served(item.path) or bool(marks & {"postgres", "spark"})
+            is_served = _is_served(item.path) or bool(
+                marks & {"libreoffice", "mariadb", "postgres", "spark"}
+            )
             (kept if is_served == config.getoption("--served") else left_out).append(item)
         config.hook.pytest_deselected(items=left_out)
         items[:] = kept

@@ -2,7 +2,6 @@
 
 import doctest
 import math
-import sys
 from dataclasses import replace
 
 import numpy as np
@@ -16,7 +15,7 @@ from tests.deploy.test_comparisons import EXPECTED, ROWS, ByAmount
 pytest.importorskip("pyspark", reason="needs the spark extra")
 from pyspark.errors import AnalysisException
 from pyspark.ml.functions import array_to_vector
-from pyspark.sql import SparkSession, functions
+from pyspark.sql import functions
 
 from rejectcore import spark
 from rejectcore.deploy.apply import apply_policy
@@ -36,24 +35,8 @@ COSTS = rc.Costs(fp=5, fn=10, reject=1)
 
 
 @pytest.fixture(scope="module")
-def session(tmp_path_factory):
-    options = {
-        "spark.driver.host": "127.0.0.1",
-        "spark.driver.bindAddress": "127.0.0.1",
-        "spark.ui.enabled": "false",
-        "spark.ui.showConsoleProgress": "false",
-        "spark.sql.shuffle.partitions": "2",
-        # Both take longer than they save on so few rows.
-        "spark.sql.adaptive.enabled": "false",
-        "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
-        "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),
-    }
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
-        patch.setenv("PYSPARK_PYTHON", sys.executable)
-        running = SparkSession.builder.master("local[2]").config(map=options).getOrCreate()
-        yield running
-        running.stop()
+def session(spark_session):
+    return spark_session
 
 
 def frame_of(session, **columns):
