@@ -9,6 +9,7 @@ from rejectcore.analysis.analysis import Analysis
 from rejectcore.analysis.evaluation import Evaluation
 from rejectcore.core import Cases, Floats
 from rejectcore.core.amount_rule import AmountRule, AnyRule
+from rejectcore.core.history import Flow
 from rejectcore.methods import (
     BLENDED,
     CALIBRATED,
@@ -56,18 +57,16 @@ FLOW_TITLE, METHODS_TITLE = "The flow of cases", "Methods"
 
 def flow_table(cases: Cases, last_rows: Sequence[tuple[str, Floats]], *, defers: bool) -> Table:
     """From the file's rows to the `last_rows`, each of which has its negatives and positives."""
-    rows, flow = list[list[str]](), cases.flow
-    if flow is not None:
-        missing = "a confidence" if defers else "a score"
-        steps = {
-            "Rows in the table of counts" if flow.is_counted else "In the file": flow.rows,
-            "Left out: without a label": flow.without_label,
-            f"Left out: without {missing}": flow.without_score,
-            "Left out: of weight or count 0, or of an unused part": flow.ruled_out,
-            "Left out: too recent for a final label": flow.immature,
-            "Left out: not in the test part": flow.untested,
-        }
-        rows = [[step, f"{count:,}", "", ""] for step, count in steps.items() if count]
+    flow = cases.flow or Flow(cases.count)
+    steps = {
+        "Rows in the table of counts" if flow.is_counted else "In the file": flow.rows,
+        "Left out: without a label": flow.without_label,
+        f"Left out: without a {'confidence' if defers else 'score'}": flow.without_score,
+        "Left out: of weight or count 0, or of an unused part": flow.ruled_out,
+        "Left out: too recent for a final label": flow.immature,
+        "Left out: not in the test part": flow.untested,
+    }
+    rows = [[step, f"{count:,}", "", ""] for step, count in steps.items() if count]
     analysed = ("Analysed", np.array([cases.curve.negatives, cases.curve.positives], np.float64))
     for step, (negatives, positives) in (analysed, *last_rows):
         rows.append([step, *(f"{n:,.0f}" for n in (negatives + positives, positives, negatives))])
@@ -90,15 +89,14 @@ def methods_blocks(sentences: Sequence[str]) -> list[Block]:
 def about_cases(cases: Cases, prior: float | None, *, defers: bool) -> Iterator[str]:
     """Which cases there were, and each correction that was made to them."""
     curve, flow, names = cases.curve, cases.flow, cases.column_names
-    source = f" of “{cases.name}”" if cases.name else ""
     if defers:
         yield (
-            f"We analysed {counted(cases.count, 'answer')}{source}, of which {curve.negatives:,} "
+            f"We analysed {counted(cases.count, 'answer')}, of which {curve.negatives:,} "
             f"were wrong, with “{cases.score_name}” as the confidence."
         )
     else:
         yield (
-            f"We analysed {counted(cases.count, 'case')}{source}, of which {curve.positives:,} "
+            f"We analysed {counted(cases.count, 'case')}, of which {curve.positives:,} "
             f"were positive (“{cases.positive_name}”), and took {cases.direction} values of "
             f"“{cases.score_title}” to point to that class."
         )
