@@ -17,6 +17,12 @@ def app(
     file: Annotated[
         Path | None, typer.Argument(metavar="FILE", help="A score file to open at the start.")
     ] = None,
+    policy: Annotated[
+        Path | None,
+        typer.Option(
+            "--policy", metavar="POLICY", help="Open FILE with this policy's columns and settings."
+        ),
+    ] = None,
     port: Annotated[
         int | None,
         typer.Option(
@@ -34,6 +40,10 @@ def app(
     """Open the dashboard."""
     if file is not None and not (file.is_file() or file.is_dir()):
         raise InputError(f"There is no file {str(file)!r}", "check the path")
+    if policy is not None:
+        from rejectcore.deploy.policy import Policy
+
+        Policy.load(policy)  # so that a wrong file is refused here, and not in the browser
     _require_free(host, port or 0)
     from streamlit.web import cli as streamlit
 
@@ -42,7 +52,8 @@ def app(
     arguments += ["--browser.gatherUsageStats=false", f"--browser.serverAddress={host}"]
     arguments += [f"--server.port={port}"] if port else []
     arguments += ["--server.headless=true"] if no_browser else []
-    arguments += ["--", str(file.resolve())] if file else []
+    arguments += ["--", str(file.resolve())] if file else ["--"]
+    arguments += [f"--policy={policy.resolve()}"] if policy else []
     # The server stops on Ctrl+C and then raises the signal again, which would count as a failure.
     signal.signal(signal.SIGINT, lambda *_: sys.exit())
     streamlit.main(arguments, prog_name="rejectcore app")

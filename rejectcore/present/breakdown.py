@@ -134,11 +134,13 @@ def table(breakdown: Breakdown, *, folded: bool = True) -> Table:
     for measure in breakdown.measures:
         words = words_of(breakdown, measure)
         header += [words.title, words.column] if words.errors else [words.column]
+    segments = breakdown.shown if folded else breakdown.segments
     rows = [
         [name_of(breakdown, each) + _marks(breakdown, each), *_cells(breakdown, each)]
-        for each in (breakdown.shown if folded else breakdown.segments)
+        for each in segments
     ]
-    return Table(header, [*rows, ["All cases", *_cells(breakdown, breakdown.whole)]])
+    rows.append(["All cases", *_cells(breakdown, breakdown.whole)])
+    return Table(header, rows, alerts=[at for at, each in enumerate(segments) if each.broken])
 
 
 def _marks(breakdown: Breakdown, segment: Segment) -> str:

@@ -3,7 +3,7 @@
 A sentence may be a `Notice`, which names controls that each medium words in its own way.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
@@ -87,6 +87,7 @@ class Table:
     kinds: list[str | None] = field(default_factory=list)  # the rule of each row, if it has one
     chosen: str | None = None  # the rule in use
     style: Literal["", "bands", "by"] = ""
+    alerts: Collection[int] = ()  # the rows, from 0, in which a limit is broken or a share drifted
 
 
 @dataclass(frozen=True)

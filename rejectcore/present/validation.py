@@ -32,11 +32,10 @@ from rejectcore.present.document import (
 )
 from rejectcore.present.explanation import about_large_cases, about_other_rules, how_held_out
 from rejectcore.present.figures.validation import differences_figure
-from rejectcore.present.tables import in_false_alarms
 from rejectcore.present.terms import phrase_of, terms_of, titles_of_mistakes
 from rejectcore.present.views import view_of
 from rejectcore.stats.folds import FEWEST_CASES, TooFewCases
-from rejectcore.wording import amount, capitalised, counted, joined, percent
+from rejectcore.wording import amount, capitalised, counted, exact, joined, percent
 
 _READING = (
     "Each rule's extra held-out cost, with paired 95% intervals. A bar that crosses 0 is too "
@@ -237,7 +236,7 @@ def _with_menu(analysis: Analysis, table: Table) -> Table:
     rows, kinds = [], list[str | None]()
     for offer, shares in zip(analysis.menu, menu_tables(analysis), strict=True):
         is_adopted = offer.miss_weight == analysis.settings.miss_weight
-        name = f"A miss costs {in_false_alarms(offer.miss_weight)}" + (
+        name = f"If a miss is {exact(offer.miss_weight)}× as bad" + (
             rules.IN_USE if is_adopted else ""
         )
         rows.append(

@@ -110,7 +110,7 @@ def score_among(table: Table, free: list[Profile], label: Profile | None) -> Pro
     plain = [each for each in graded if measures.unit_in(each.cells[:20]) is None]
     if len(plain) == 1:  # a column with a unit has to show that it is more than a term or a height
         graded = [each for each in graded if each in plain or _rivals(each, plain[0], label)]
-    named = [each for each in graded if names.is_score(each.title)]
+    named = [each for each in graded if _is_named_as_score(each)]
     shares = [each for each in graded if each.is_probability]
     if not named:
         # A column called `score` that is empty or full of text is still the one that was meant.
@@ -145,6 +145,14 @@ def score_among(table: Table, free: list[Profile], label: Profile | None) -> Pro
             "column that has them",
         )
     return Question("score", "Which column holds the scores?", tuple(c.option for c in options))
+
+
+def _is_named_as_score(column: Profile) -> bool:
+    """A lone p marks a score only where that could be a probability: p-tau is a protein."""
+    title = column.title
+    if column.is_probability or names.is_only_score(title) or names.is_probability_name(title):
+        return names.is_score(title)
+    return names.is_score(" ".join(word for word in names.words(title) if word != "p"))
 
 
 def _unreadable(

@@ -136,7 +136,7 @@ class Html:
     def _table(self, table: Table) -> str:
         header = (self._tag("th", self.text(cell), more=' scope="col"') for cell in table.header)
         rows = []
-        for (name, *cells), kind in zip_longest(table.rows, table.kinds):
+        for at, ((name, *cells), kind) in enumerate(zip_longest(table.rows, table.kinds)):
             dot = (
                 self._tag("span", "", "rc-dot", f"background:{METHODS[kind].colour}")
                 if kind
@@ -144,9 +144,8 @@ class Html:
             )
             first = self._tag("th", dot + self.text(name), more=' scope="row"')
             data = "".join(self._tag("td", self.cell(cell)) for cell in cells)
-            rows.append(
-                self._tag("tr", first + data, "rc-chosen" if kind and kind == table.chosen else "")
-            )
+            look = "rc-chosen" if kind and kind == table.chosen else ""
+            rows.append(self._tag("tr", first + data, "rc-alert" if at in table.alerts else look))
         body = f"<thead><tr>{''.join(header)}</tr></thead><tbody>{''.join(rows)}</tbody>"
         markup = self._tag("div", self._tag("table", body), "rc-table")
         return self._tag("div", markup, f"rc-{table.style}") if table.style else markup
