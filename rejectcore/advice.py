@@ -294,6 +294,7 @@ def advise(
     time: Values | None = None,
     mature_until: str | None = None,
     fallback: Values | None = None,
+    fallback_threshold: float | None = None,
     sheet: str | None = None,
     skip: int | None = None,
     strict: bool = False,

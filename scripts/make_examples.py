@@ -49,6 +49,41 @@ def write_digits() -> None:
     )
 
 
+def write_routing() -> None:
+    """A small model that sees ten principal components, and a large one that sees every pixel."""
+    images, digits = load_digits(return_X_y=True)
+    small = make_pipeline(PCA(10, svd_solver="full"), StandardScaler(), LogisticRegression())
+    folds = StratifiedKFold(10, shuffle=True, random_state=0)
+    probabilities = cross_val_predict(small, images, digits, cv=folds, method="predict_proba")
+    large = cross_val_predict(SVC(), images, digits, cv=folds)
+    np.savetxt(
+        DATA_FOLDER / "digit_routing.csv",
+        np.column_stack([digits, probabilities.argmax(axis=1), probabilities.max(axis=1), large]),
+        fmt="%.5g",
+        delimiter=",",
+        header="label,predicted,confidence,large_model",
+        comments="",
+    )
+
+
+def write_loans(count: int = 9_000) -> None:
+    """Two years of invented applications. The old rule declined from a score of 0.25 up.
+
+    One in ten of those was granted all the same, as a test. Defaults grow commoner with time, and
+    most of the last three months' have not happened yet.
+    """
+    generator = np.random.default_rng(0)
+    days = np.sort(generator.integers(0, 730, count))
+    seen = generator.normal(-2.0, 1.3, count)
+    is_bad = generator.random(count) < expit(seen + 0.9 * (days / 730 - 0.3))
+    is_bad &= (days < 640) | (generator.random(count) < 0.2)
+    is_granted = (expit(seen).round(4) < 0.25) | (generator.random(count) < 0.1)
+    labels = np.where(is_granted, is_bad.astype(int).astype(str), "")
+    rows = zip(np.datetime64("2024-01-01") + days, expit(seen), labels, strict=True)
+    text = "date,score,default\n" + "".join("{},{:.4f},{}\n".format(*row) for row in rows)
+    (DATA_FOLDER / "loans.csv").write_text(text, encoding="utf-8", newline="")
+
+
 def write_payments(count: int = 12_000) -> None:
     """A year of invented card payments. The model knows neither the country nor the season."""
     generator = np.random.default_rng(0)
@@ -105,4 +140,6 @@ if __name__ == "__main__":
     write_payments()
     write_markers()
     write_digits()
+    write_routing()
+    write_loans()
     write_credit(Path(sys.argv[1]) if len(sys.argv) > 1 else None)

@@ -16,10 +16,11 @@ from rejectcore.analysis.parts import Parts, parts_of
 from rejectcore.analysis.plot_data import cost_lines
 from rejectcore.analysis.recommendation import Recommendation, recommend
 from rejectcore.analysis.result import Mistakes, Result
+from rejectcore.analysis.routing import task_of, with_fallback
 from rejectcore.analysis.savings import Savings, savings_of
 from rejectcore.analysis.settings import Settings
 from rejectcore.analysis.simulation import Simulation
-from rejectcore.analysis.tasks import TASKS, Fit, Task, rules_without_scores
+from rejectcore.analysis.tasks import Fit, Task
 from rejectcore.core import (
     MEASURES,
     Cases,
@@ -66,7 +67,7 @@ class Analysis:
 
     @property
     def task(self) -> Task:
-        return TASKS[self.settings.task]
+        return task_of(self.settings)
 
     @property
     def chosen(self) -> Result:
@@ -97,10 +98,13 @@ class Analysis:
     def all_results(self) -> dict[str, Result]:
         """`results`, with the methods added that are too slow to fit unasked."""
         fresh = self.simulation.fresh if self.simulation else None
-        return self.results | {
-            method.key: self.task.fit(method, self.cases, self.settings, fresh, None, self.results)
+        others = (
+            self.task.fit(method, self.cases, self.settings, fresh, None, self.results)
             for method in self.settings.methods.usable(self.cases, self.settings)
             if method.key not in self.results
+        )
+        return self.results | {
+            each.kind: each for each in others if self.task.can_measure(each, self.cases)
         }
 
     def hold_out(
@@ -163,7 +167,9 @@ class Analysis:
             labelled=evidence,
             cases=cases,
             costs=self.settings.any_costs,
-            rule_of=(rules_without_scores(cases) | rules).__getitem__,
+            rule_of=(
+                self.task.baseline_rules(self.parts.training, self.settings) | rules
+            ).__getitem__,
         )
 
     @cached_property
@@ -320,7 +326,7 @@ class Analysis:
     @property
     def curve_tells_cost(self) -> bool:
         """Whether the cost of any other rule can be read off the ROC curve, as a what-if needs."""
-        return self.cases.blind is None
+        return self.cases.blind is None and not self.settings.has_fallback
 
     @cached_property
     def cap_effect(self) -> what_if.CapEffect | None:
@@ -413,7 +419,8 @@ def analyse(
     """
     settings.method.require(cases)
     seed = inputs.whole_number(seed, "The seed", least=0)
-    task, fresh = TASKS[settings.task], simulation.fresh if simulation else None
+    settings = with_fallback(settings, cases)
+    task, fresh = task_of(settings), simulation.fresh if simulation else None
     if cases.blind is not None and settings.prior is not None:
         raise InputError(
             "A prevalence cannot weight the classes, since no label stands for some of the rows",
@@ -426,6 +433,13 @@ def analyse(
         if method is settings.method or method.is_quick:
             known = adopted if method is settings.method else None
             results[method.key] = task.fit(method, cases, settings, fresh, known, results)
+    results = {key: each for key, each in results.items() if task.can_measure(each, cases)}
+    if settings.has_fallback and settings.kind not in results:
+        raise InputError(
+            "This rule routes cases for which the fallback's answers are not known",
+            "choose a rule that is fitted, or add its answers for a sample of those scores",
+            "rule",
+        )
     results = dict(sorted(results.items(), key=lambda item: item[1].guarantee is None))
     analysis = Analysis(cases, settings, results, simulation, seed, parted)
     is_open = task.settles_rule(settings) and settings.by_hand is None

@@ -163,6 +163,8 @@ class Breakdown:
     @cached_property
     def _prices(self) -> Floats | None:
         """What each outcome costs: in every row, or with amounts in each."""
+        if self.settings.has_fallback:  # a review's cost then differs from case to case
+            return None
         if self.settings.amount_costs and self.cases.has_amounts:
             return self.settings.amount_costs.at(filled_amounts(self.cases)).table
         costs = self.settings.costs
@@ -187,6 +189,8 @@ class _Counted:
         """Its limits are judged if it is one of so many `risks` of a false alarm."""
         settings, sample = self.breakdown.settings, self.segmented.sample(at)
         targets, cap = settings.targets.asked if settings.targets else {}, settings.max_reject_rate
+        if settings.has_fallback and settings.defer:  # that promise is not about the answers alone
+            targets = {}
         limits = judge_limits(targets, cap, sample, checks=risks, is_whole=True) if risks else ()
         shares = shares_of(sample, [name for name in self.breakdown.measures if name != "cost"])
         counts = self.counts[at, :, :3]

@@ -53,7 +53,7 @@ def require_costs_within(analysis: Analysis, factor: object) -> float | None:
 
 def why_not_on_curve(analysis: Analysis) -> str | None:
     """Why the scores and labels alone do not tell what a rule costs, without a full stop."""
-    if "fallback" in analysis.cases.columns:
+    if analysis.settings.has_fallback:
         return "Other costs cannot be tried with a fallback's own errors"
     if analysis.cases.blind is not None:
         return "Other costs cannot be tried where some rows have no labelled case to stand for them"

@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
@@ -18,6 +18,7 @@ from rejectcore.stats.interval import Interval
 
 # "fresh" cases exist in a simulation; "fitting" stands in where too few can be held out.
 Basis = Literal["held_out", "fresh", "fitting"]
+COUNTING_ERRORS = Costs(fp=1, fn=1, reject=0)
 MATERIAL_GAIN = 0.01  # of the avoidable cost. A smaller gain is no reason to change a rule.
 FEWEST_FOR_A_VERDICT = 20  # independent cases of each class
 _FEW_CASES, _OUTSIZED = 10, 2  # so many cases of so many times the mean amount decide any average
@@ -71,6 +72,10 @@ class Evidence(ABC):
 
     def spending(self, key: str) -> list[float]:
         """The cost in parts, where each case has a loss of its own."""
+        raise NotImplementedError
+
+    def system_error(self, key: str) -> Interval:
+        """The share of cases that end up wrong, where the fallback's own errors are known."""
         raise NotImplementedError
 
     def __contains__(self, key: str) -> bool:
@@ -196,11 +201,20 @@ class FromLosses(Evidence):
         """The cost in parts: of misses, false alarms, reviews and right decisions."""
         return self.losses.spending(self.same_as.get(key, key))
 
+    def system_error(self, key: str) -> Interval:
+        return self._errors.cost(self.same_as.get(key, key))
+
+    @cached_property
+    def _errors(self) -> Losses:
+        return replace(self.losses, costs=COUNTING_ERRORS)
+
     @cache_per_object
     def _cost(self, key: str) -> tuple[Interval, float]:
         return self.losses.cost(key), self.losses.moments(key)[1]
 
     def _saving(self, key: str, over: Mapping[str, float]) -> Interval:
+        if len(over) > 1:
+            return self.losses.saving_over_mix(key, over)
         (other,) = over
         return self._paired(key, other)
 

@@ -50,6 +50,9 @@ class OnAllRows(Evidence):
     def spending(self, key: str) -> list[float]:
         return self.labelled.spending(key)
 
+    def system_error(self, key: str) -> Interval:
+        return self.labelled.system_error(key)
+
     @cached_property
     def _blind(self) -> BlindLosses | None:
         return blind_losses(self.cases, self.costs) if self.has_bounds and self.costs else None

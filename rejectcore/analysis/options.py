@@ -5,6 +5,7 @@ from typing import Any
 
 from rejectcore.analysis.settings import Settings
 from rejectcore.core import Control, InputError
+from rejectcore.core.setting import NONE
 from rejectcore.io.meaning.choices import Choices
 
 
@@ -42,6 +43,15 @@ def idle_options(settings: Settings, given: Mapping[str, Any]) -> dict[str, str]
             settings.amount_costs is not None and given.get("amount_unit") == "same",
             "Amounts are converted only from the unit of a policy's, in apply, check and refit",
         ),
+        "fallback": (
+            settings.has_costs or bool(settings.defer) or given.get("fallback") == NONE,
+            "A fallback's errors count only with costs, or where the model answers or defers",
+        ),
+        "fallback_threshold": (
+            given.get("fallback") not in (None, NONE) and not settings.defer,
+            "A fallback's threshold belongs to a column of its scores for two classes",
+        ),
+        "test_part": (given.get("split") is not None, "A test part belongs to a split"),
         "also_positive": (not settings.defer, "Answering or deferring treats all classes alike"),
         "confidence": (
             settings.targets is not None or given.get("cap_confidence") is None,

@@ -36,7 +36,8 @@ class Parts:
         """What the tested rules are fitted on."""
         if self.tested_on != "latest":
             return self.fitting
-        return _bare(self.tested.part(lambda rows: ~rows.columns["split"]))
+        cases = _bare(self.tested.part(lambda rows: ~rows.columns["split"]))
+        return replace(cases, all_rows=self.test.all_rows or self.test) if cases.drift else cases
 
     @cached_property
     def test(self) -> Cases:
@@ -106,19 +107,14 @@ def _recent_wins(
     is_capped_at_prior = settings.max_reject_rate is not None and settings.prior is not None
     if not settings.has_costs or (is_capped_at_prior and drift.scores):
         return True
-    old, new = (_cost_on(fit(_for_latest(each)), whole.test, settings) for each in (whole, recent))
+    old, new = (_cost_on(fit(each.training), whole.test, settings) for each in (whole, recent))
     return new < old
-
-
-@cache_per_object
-def _for_latest(parts: Parts) -> Cases:
-    return replace(parts.training, all_rows=parts.test.all_rows or parts.test)
 
 
 def _cost_on(rule: AnyRule, cases: Cases, settings: Settings) -> float:
     """On the blended curve where that tells the cost, since it has less luck than the labels."""
     assert settings.any_costs is not None
-    if not isinstance(rule, Rule) or settings.costs is None or "fallback" in cases.columns:
+    if not isinstance(rule, Rule) or settings.costs is None or settings.has_fallback:
         return Losses.of({"": rule}, cases, settings.any_costs, settings.prior).mean("")
     blend = fit_blend(cases.curve, cases.scale)
     zones = np.searchsorted(oriented(rule), blend.pools.lowest, "right")

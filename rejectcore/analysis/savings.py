@@ -28,7 +28,9 @@ def savings_of(evidence: Evidence, settings: Settings, baselines: list[str]) -> 
         return min(among, key=lambda key: evidence.cost(key).estimate)
 
     has_today = CURRENT.key in evidence and kind != CURRENT.key
-    baseline = CURRENT.key if has_today else cheapest(*baselines)
+    baseline = (
+        CURRENT.key if has_today else cheapest(*(key for key in baselines if key in evidence))
+    )
     saving, avoidable = (
         evidence.saving(kind, baseline),
         evidence.cost(baseline).estimate - evidence.floor,

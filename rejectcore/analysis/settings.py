@@ -1,7 +1,7 @@
 """What the user has asked for, the same on the page, in a command and in a policy file."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from rejectcore.analysis import amount_options, deferral_options
@@ -68,6 +68,9 @@ class Settings(Problem):
         COST, "cost of a wrong answer", "What a wrong answer costs, where a right one costs 0."
     )
 
+    # Whether the cases have the fallback's own answers. It follows from them, and is no option.
+    has_fallback: bool = field(default=False, compare=False)
+
     def __post_init__(self) -> None:
         if self.prior is not None:
             inputs.share(self.prior, "The prior", setting="prior")
@@ -97,7 +100,7 @@ class Settings(Problem):
 
         def fields(holder: type) -> dict[str, Any]:
             found = {each.field: options.get(name) for name, each in declared(holder).items()}
-            return {field: value for field, value in found.items() if value is not None}
+            return {name: value for name, value in found.items() if value is not None}
 
         costs, targets, volume = map(fields, PARTS.values())
         own, has_cap = fields(Settings), options.get("max_reject_rate") is not None

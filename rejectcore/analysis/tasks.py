@@ -27,6 +27,7 @@ Results = Mapping[str, Result]
 _PROHIBITIVE = 1e100
 # What can be done without any score, as oriented thresholds.
 REVIEW_ALL, ALL_NEGATIVE, ALL_POSITIVE = "review_all", "all_negative", "all_positive"
+NEVER_ROUTE = "never_route"  # with a fallback, for a task that has no such method of its own
 _WITHOUT_SCORES = {
     ALL_NEGATIVE: (math.inf, math.inf),
     ALL_POSITIVE: (-math.inf, -math.inf),
@@ -71,6 +72,14 @@ class Task(ABC):
     @abstractmethod
     def baselines(self, settings: Settings) -> list[str]:
         """What a user could do with none of this. The cheapest is what a saving is over."""
+
+    def baseline_rules(self, cases: Cases, settings: Settings) -> dict[str, AnyRule]:
+        """Those of the baselines that are no method."""
+        return {**rules_without_scores(cases)}
+
+    def can_measure(self, result: Result, cases: Cases) -> bool:
+        """Whether these cases tell what the rule costs."""
+        return True
 
     def rule_for(self, cases: Cases, settings: Settings) -> AnyRule:
         """A rule from the costs, to try one set of cases against another."""

@@ -28,6 +28,7 @@ _FLAGS = (
     *REMEMBERED,
     "amount_unit",
     "mature_until",
+    "fallback_threshold",
     "missing",
     "direction",
     "scale",

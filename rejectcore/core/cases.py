@@ -203,6 +203,14 @@ class Cases:
         return self.amounts is not None and bool((self.amounts > 0).any())
 
     @property
+    def fallback_errors(self) -> Floats | None:
+        """Whether the fallback errs in each case, times the cases that its answer stands for.
+
+        So it is 0 where that answer is not known, or NaN if no other answer stands for it.
+        """
+        return self.columns.get("fallback")
+
+    @property
     def groups(self) -> Integers | None:
         return self.columns.get("group")
 

@@ -9,7 +9,10 @@ from typing import Literal
 import numpy as np
 
 from rejectcore.analysis.breakdown import Breakdown
-from rejectcore.core import MEASURES, Cases, Flags, InputError, Progress, inputs
+from rejectcore.analysis.evidence import COUNTING_ERRORS
+from rejectcore.analysis.routing import routes_unknown
+from rejectcore.core import MEASURES, Cases, Costs, Flags, InputError, Progress, inputs
+from rejectcore.core.amount_costs import AmountCosts
 from rejectcore.core.outcome import within_cap
 from rejectcore.core.setting import NONE
 from rejectcore.deploy import check_sampling, refit
@@ -22,6 +25,7 @@ from rejectcore.stats.amount_losses import Losses
 from rejectcore.stats.drift import FALSE_ALARMS, Baseline, Finding, find_drift
 from rejectcore.stats.interval import Interval
 from rejectcore.stats.limits import CAP, GROSS_CHANGE, REVIEWED, Limit
+from rejectcore.stats.related import independent_cases
 from rejectcore.stats.sample import Related, Sample, Share, sample_of
 from rejectcore.wording import percent
 
@@ -55,7 +59,8 @@ class Findings:
     is_whole: bool = True  # false where the file holds only some zones' cases
     by_rows: Sample | None = None  # the same cases unweighted, where the cap counts rows
     is_stuck: bool = False  # whether the model gives every case one score
-    cost: tuple[float, float] | None = None  # with its variance, where costs grow with an amount
+    cost: tuple[float, float] | None = None  # with its variance, where each case has its own loss
+    system_error: Share | None = None  # of model and fallback together
 
     @cached_property
     def baseline(self) -> Baseline:
@@ -85,14 +90,18 @@ class Findings:
 
     @cached_property
     def limits(self) -> tuple[Limit, ...]:
-        cap = self.policy.settings.max_reject_rate
-        return limits.judge_limits(
+        found = limits.judge_limits(
             self.policy.promised,
-            cap,
+            self.policy.settings.max_reject_rate,
             self.weighted,
             checks=self.checks,
             is_whole=self.is_whole,
             under_cap=self.by_rows,
+        )
+        if not self.policy.promises_on_system:
+            return found
+        return tuple(
+            each if each.name == CAP else replace(each, errors=self.system_error) for each in found
         )
 
     @property
@@ -158,7 +167,8 @@ class Findings:
         needed = limit.cases_needed(to_settle=limit.name != CAP or not self.fit_explains_cap)
         if limit.errors is not None:
             return needed / limit.errors.cases
-        if limit.name == CAP or not (self.is_whole and self.sample.is_labelled):
+        is_complete = self.is_whole and self.sample.is_labelled
+        if limit.name == CAP or not is_complete or self.policy.promises_on_system:
             return 0.0  # more of such cases would not help
         among = self.baseline.fitted.weights[limits.cells_of(MEASURES[limit.name])[1]].sum()
         return max(needed / (among * self.rows), 2.0) if among else 0.0
@@ -289,7 +299,8 @@ def check_policy(
         by_rows=_by_rows(policy, cases, prior) if cases.cap_counts_rows else None,
         is_stuck=is_whole and check_sampling.is_stuck(policy, cases),
         is_whole=is_whole,
-        cost=_cost_by_amount(policy, cases, prior) if sample.completed() else None,
+        cost=_cost_by_case(policy, cases, prior) if sample.completed() else None,
+        system_error=_system_error(policy, cases) if is_whole and sample.completed() else None,
         notices=(*cases.notices, *notices, *about_choice),
         scores_are_suspect=check_sampling.suspicion(policy, cases, sample) if is_whole else None,
     )
@@ -337,14 +348,38 @@ def _with_breakdown(check: Check, cases: Cases) -> Check:
     return replace(check, breakdown=breakdown)
 
 
-def _cost_by_amount(
-    policy: Policy, cases: Cases, prior: float | None
-) -> tuple[float, float] | None:
-    costs, kind = policy.settings.amount_costs, policy.settings.kind
-    if costs is None or not cases.has_amounts:
+def _cost_by_case(policy: Policy, cases: Cases, prior: float | None) -> tuple[float, float] | None:
+    """With amounts or a fallback, the zones' counts do not tell the cost."""
+    settings = policy.settings
+    if settings.any_costs is None or not (settings.amount_costs or settings.has_fallback):
         return None
-    losses = Losses.of({kind: policy.rule}, refit.labelled(policy, cases), costs, prior)
-    return losses.moments(kind)
+    if settings.amount_costs and not cases.has_amounts:
+        return None
+    losses = _losses(policy, cases, settings.any_costs, prior)
+    return losses.moments("") if losses else None
+
+
+def _system_error(policy: Policy, cases: Cases) -> Share | None:
+    losses = policy.promises_on_system and _losses(policy, cases, COUNTING_ERRORS, None)
+    if not losses:
+        return None
+    error, variance = losses.moments("")
+    size = independent_cases(losses.cases)
+    if losses.cases.weights is not None or "fallback_weight" in losses.cases.columns:
+        size = min(size, max(error * (1 - error), 1 / size) / variance)
+    return Share(min(error, 1.0), size)
+
+
+def _losses(
+    policy: Policy, cases: Cases, costs: Costs | AmountCosts, prior: float | None
+) -> Losses | None:
+    """None where the policy counts on a fallback whose answers are not in the file."""
+    cases = refit.labelled(policy, cases)
+    if not policy.settings.has_fallback:
+        cases = cases.without("fallback")
+    elif cases.fallback_errors is None or routes_unknown(policy.rule, cases):
+        return None
+    return Losses.of({"": policy.rule}, cases, costs, prior)
 
 
 def _with_refit(check: Check, cases: Cases, progress: Progress | None) -> Check:
@@ -387,7 +422,7 @@ def baseline_of(policy: Policy, like: Related | None = None) -> Baseline:
         fitted=sample(expected.fitted, *fitted),
         held_out=sample(expected.held_out, *tested) if expected.held_out else None,
         is_reweighted=not np.isclose(expected.prior, weights[1] / weights.sum(), atol=0),
-        costs=settings.costs,
+        costs=None if settings.has_fallback else settings.costs,
         cost=(cost.mean, effect * cost.variance) if cost else None,
         targets=settings.targets if is_promise else None,
     )

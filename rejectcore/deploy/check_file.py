@@ -67,7 +67,7 @@ def _with_answers(policy: Policy, given: Choices) -> Choices:
     notation, answers = policy.notation, dict(policy.answers)
     remembered: dict[str, Any] = {
         name: getattr(given, name) or answers.get(name)
-        for name in ("group", "count", "cap_counts", "time")
+        for name in ("group", "count", "cap_counts", "time", "fallback")
     }
     return replace(
         given,

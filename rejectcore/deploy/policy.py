@@ -65,6 +65,11 @@ class Policy(PolicyContent):
             if MEASURES[name].zone in zones and name not in self.expected.history.voided
         }
 
+    @property
+    def promises_on_system(self) -> bool:
+        """Whether its promise is about the model and its fallback together."""
+        return bool(self.settings.has_fallback and self.settings.defer and self.promised)
+
     @cached_property
     def file_digest(self) -> str:
         """SHA-256 of the file that it was read from, or else of the one that it would write."""
@@ -244,6 +249,8 @@ def draft_policy(analysis: Analysis) -> Policy:
     columns = {role: name for role, name in cases.column_names.items() if role in REMEMBERED}
     if settings.amount_costs is None:
         columns.pop("amount", None)
+    if not settings.has_fallback:
+        columns.pop("fallback", None)
     answers = dict(cases.answers)
     if settings.max_reject_rate is not None and settings.cap_confidence is None:
         answers["cap_confidence"] = NONE

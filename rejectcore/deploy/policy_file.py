@@ -47,7 +47,11 @@ _WANTED = {"float_type": "a number", "int_type": "a whole number", "model_type":
 
 def written(policy: PolicyContent) -> str:
     rule, settings, expected = policy.rule, policy.settings, policy.expected
-    given = {name: value for name, value in asdict(settings).items() if name != "rule"}
+    given = {
+        name: value
+        for name, value in asdict(settings).items()
+        if name not in ("rule", "has_fallback")
+    }
     document: dict[str, Any] = {
         "format": FORMAT,
         "version": VERSION,
@@ -216,6 +220,7 @@ def _policy(kind: type[Loaded], document: dict[str, Any]) -> Loaded:
     columns = {role: document["data"][f"{role}_column"] for role in REMEMBERED}
     cost, products = expected["held_out_cost"], expected["group_products"]
     given["amount_costs"] = given["amount_costs"] and AmountCosts(**given["amount_costs"])
+    given["has_fallback"] = columns["fallback"] is not None
     settings, bands = Settings(**given), rule.pop("bands")
     is_by_amount = settings.amount_costs is not None
     if is_by_amount != (columns["amount"] is not None):

@@ -166,7 +166,16 @@ Document: type[BaseModel] = _section(
         currency=(str | None, None),
         answers=(
             dict[
-                Literal["group", "count", "cap_counts", "cap_confidence", "amount_unit", "time"],
+                Literal[
+                    "group",
+                    "count",
+                    "cap_counts",
+                    "cap_confidence",
+                    "amount_unit",
+                    "time",
+                    "fallback",
+                    "fallback_threshold",
+                ],
                 str,
             ],
             {},

@@ -11,8 +11,9 @@ from rejectcore.analysis.capacity import require_within_cap
 from rejectcore.analysis.evidence import Evidence
 from rejectcore.analysis.settings import Settings, confidence_of_cap
 from rejectcore.analysis.tasks import fixed
-from rejectcore.core import Cases, Floats, InputError, Progress
+from rejectcore.core import Cases, Control, Floats, InputError, Progress, shown
 from rejectcore.core.amount_rule import zones_of_cases
+from rejectcore.core.setting import NONE
 from rejectcore.deploy.policy import Policy, described_policy
 from rejectcore.deploy.score_range import top_of_scale
 from rejectcore.io.meaning.counts import spelled_out_counts
@@ -114,6 +115,11 @@ def require_refittable(policy: Policy, cases: Cases, sample: Sample, *, is_whole
     method_for(policy)
     if policy.settings.amount_costs and cases.amounts is None:
         raise InputError("A refit needs each case's amount", "name their column", "amount")
+    is_declined = cases.answers.get("fallback") == NONE
+    if policy.settings.has_fallback and cases.fallback_errors is None and not is_declined:
+        name = policy.column_names["fallback"]
+        fix = ("name their column with ", Control("fallback"), ", or give none")
+        raise InputError(f"A refit needs the answers of the fallback, {shown(name)}", fix)
     if not is_whole or not sample.table.any():
         raise InputError("A refit needs the cases of every zone, and labels for some of them")
     try:

@@ -94,6 +94,7 @@ def source(analysis: Analysis) -> list[str]:
         *view_of(analysis).source(analysis),
         history.about_parts(analysis),
         history.about_labels(analysis),
+        explanation.about_reviewers_rates(analysis),
         explanation.about_prior(analysis),
         explanation.use_of_capacity(analysis),
         explanation.about_groups(analysis),

@@ -189,6 +189,10 @@ def notes(check: Check) -> list[str]:
         *_about_limits(check),
         *_about_prior(check),
     ]
+    settings = check.policy.settings
+    if settings.has_fallback and check.cost is None and check.system_error is None:
+        name = check.policy.column_names["fallback"]
+        sentences.append(f"The fallback's errors are not checked without labels and “{name}”.")
     if check.why_no_saving and check.step != "source":
         sentences.append(f"What refitting would save is not estimated. {check.why_no_saving}")
     return sentences

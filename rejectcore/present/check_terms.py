@@ -177,4 +177,7 @@ def finding_terms(check: Check, finding: Finding) -> Measured:
 
 
 def limit_terms(check: Check, limit: Limit) -> Measured:
+    if check.policy.promises_on_system and limit.name != CAP:
+        sentence = "{} of all cases end up wrong, above your limit of {}"
+        return Measured("max_error", "Your limit on errors in the end", sentence, True)
     return check_terms(check).limits[limit.name]

@@ -27,11 +27,17 @@ def use_of_capacity(analysis: Analysis) -> str:
 
 
 def about_reviewers(miss: float, false_alarm: float) -> str:
-    if not miss and not false_alarm:
-        return "Reviewers are taken never to err."
+    return "" if miss or false_alarm else "Reviewers are taken never to err."
+
+
+def about_reviewers_rates(analysis: Analysis) -> str:
+    costs = analysis.settings.any_costs
+    if costs is None or not (costs.reviewer_miss or costs.reviewer_false_alarm):
+        return ""
     return (
-        f"Reviewers are taken to miss {percent(miss)} of positives, and to flag "
-        f"{percent(false_alarm)} of negatives."
+        f"Reviewers are taken to miss {percent(costs.reviewer_miss)} of positives, and to flag "
+        f"{percent(costs.reviewer_false_alarm)} of negatives. These must be the rates on the "
+        "reviewed cases, which are the hard ones: overall rates overstate the saving."
     )
 
 

@@ -155,6 +155,8 @@ def assumptions(policy: Policy) -> Iterator[tuple[str, str]]:
     if settings.current is not None:
         today = settings.methods[CURRENT.key]
         yield today.name, rules.thresholds(Rule(*settings.current, policy.rule.direction), today)
+    if settings.has_fallback:
+        yield "Fallback", f"errs as “{columns['fallback']}” did in these cases"
     yield from _about_history(policy)
     if "group" in columns:
         yield "Related rows", f"those with the same “{columns['group']}”"
@@ -300,10 +302,9 @@ def _assumptions(policy: Policy) -> Iterator[tuple[str, str]]:
             f"miss {percent(costs.reviewer_miss)} of positives, and flag "
             f"{percent(costs.reviewer_false_alarm)} of negatives"
         )
-        yield (
-            "Reviewers",
-            errors if costs.reviewer_miss or costs.reviewer_false_alarm else "never err",
-        )
+        if not settings.has_fallback:
+            errs = costs.reviewer_miss or costs.reviewer_false_alarm
+            yield "Reviewers", f"{errors} among the reviewed cases" if errs else "never err"
     for name, target in settings.targets.asked.items() if settings.targets else ():
         yield f"Target {MEASURES[name].name}", f"{percent(target)}, {_how_sure(policy, name)}"
 
@@ -361,9 +362,9 @@ def _answering_errors(policy: Policy, table: Floats) -> str:
 def _answering_promises(policy: Policy) -> Iterator[Metric]:
     if policy.promised:
         limit = f"at most {percent(policy.settings.max_error or 0)}"
-        yield Metric(
-            "Wrong among the answers", limit, f"{_how_sure(policy, 'ppv')}, over all classes"
-        )
+        title = "Wrong in the end" if policy.promises_on_system else "Wrong among the answers"
+        scope = "model and fallback together" if policy.promises_on_system else "over all classes"
+        yield Metric(title, limit, f"{_how_sure(policy, 'ppv')}, {scope}")
 
 
 def _answering_unpromised(policy: Policy) -> str:

@@ -90,7 +90,9 @@ def about_earning(analysis: Analysis) -> str:
     assert savings.blind is not None
     blind = phrase_of(settings, savings.blind)
     if savings.blind == REVIEW_ALL and (settings.max_reject_rate or 1) < 1:
-        blind = blind.replace("everything", "cases at random")
+        blind = blind.replace("everything", "cases at random").replace(
+            "always routing", "routing at random"
+        )
     if not earns_nothing(analysis):
         return f"The scores may earn nothing: their lead over {blind} could be chance."
     if method.learns and method.follows_costs:

@@ -1,13 +1,14 @@
 """The words in which the tasks differ, for the sentences that they otherwise share."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rejectcore.analysis.analysis import Analysis
 from rejectcore.analysis.settings import Settings, TaskName
-from rejectcore.analysis.tasks import ALL_NEGATIVE, ALL_POSITIVE, REVIEW_ALL
+from rejectcore.analysis.tasks import ALL_NEGATIVE, ALL_POSITIVE, NEVER_ROUTE, REVIEW_ALL
 from rejectcore.core import Floats
 from rejectcore.core.deferral import error_among_answers
+from rejectcore.methods import NO_REJECT
 from rejectcore.present.units import whole
 from rejectcore.wording import percent
 
@@ -71,6 +72,9 @@ _DEFERRING = Terms(
     },
     columns=_of_answers,
 )
+_ROUTING = {REVIEW_ALL: "always routing"} | dict.fromkeys(
+    (NO_REJECT.key, NEVER_ROUTE), "never routing"
+)
 _TERMS: dict[TaskName, Terms] = {
     "two_classes": _TWO_CLASSES,
     "by_amount": _TWO_CLASSES,
@@ -79,7 +83,10 @@ _TERMS: dict[TaskName, Terms] = {
 
 
 def terms_of(settings: Settings) -> Terms:
-    return _TERMS[settings.task]
+    terms = _TERMS[settings.task]
+    if not settings.has_fallback:
+        return terms
+    return replace(terms, baselines={**terms.baselines, **_ROUTING})
 
 
 def phrase_of(settings: Settings, key: str) -> str:

@@ -67,7 +67,15 @@ class Losses:
 
     def each(self, name: str) -> Floats:
         """Every case's cost under a rule, by repeat."""
-        return self._priced(self.zones[name])
+        losses = self._priced(self.zones[name])
+        if self.cases.fallback_errors is None:
+            return losses
+        return np.asarray(losses + (self.zones[name] == 1) * self._fallback_losses)
+
+    @cached_property
+    def _fallback_losses(self) -> Floats:
+        """A fallback that no answer stands for is taken to err."""
+        return np.asarray(np.nan_to_num(self.cases.columns["fallback"], nan=1.0) * self.stakes)
 
     @cached_property
     def stakes(self) -> Floats:
@@ -86,6 +94,8 @@ class Losses:
         """The cost per case in parts: of misses, false alarms, reviews and right decisions."""
         fixed, rates = tables_of(self.costs)
         spent = fixed * self.table(name) + rates * self._by_cell(name, self.shares * self.amounts)
+        if self.cases.fallback_errors is not None:
+            spent[:, 1] += self._by_cell(name, self.shares * self._fallback_losses)[:, 1]
         return [
             *map(float, (spent[1, 0], spent[0, 2], spent[:, 1].sum(), spent[0, 0] + spent[1, 2]))
         ]
@@ -112,6 +122,11 @@ class Losses:
         values = other.each(over) - self.each(name)
         return self._interval(*self._moments(values, [(self, name), (other, over)]))
 
+    def saving_over_mix(self, name: str, shares: Mapping[str, float]) -> Interval:
+        """Over taking each of some rules at random, with these chances."""
+        values = sum((share * self.each(key) for key, share in shares.items()), -self.each(name))
+        return self._interval(*self._moments(values, [(self, key) for key in (name, *shares)]))
+
     def moments(self, name: str) -> tuple[float, float]:
         """A rule's cost per case, and its variance."""
         return self._moments(self.each(name), [(self, name)])
@@ -124,6 +139,7 @@ class Losses:
             if name in losses.searched and not is_split
         )
         can_err = any((losses.zones[name] != 1).any() for losses, name in rules)
+        can_err |= self.cases.fallback_errors is not None
         variance = held_out_variance(self._variance(values), self._unseen, searches, can_err)
         return float((values @ self.shares).mean()), float(variance)
 

@@ -16,8 +16,20 @@ def best_pair(cases: Cases, costs: AmountCosts, prior: float, cap: float | None)
     binned = binned_amounts(cases)
     sums = binned.by_pool * np.array([[1 - prior], [prior]])
     steps = (costs.tables[..., :-1] - costs.tables[..., 1:]).reshape(4, 2).T @ sums.reshape(4, -1)
+    first, last = cheapest_band(steps, sums[0].sum(axis=0), cap)
+    lower, upper = (cut_among(binned.blend.pools, at, at) for at in (first, last))
+    return from_oriented(lower, upper, cases.direction)
+
+
+def cheapest_band(
+    steps: Floats, sizes: Floats, cap: float | None, *, starts_lowest: bool = False
+) -> tuple[int, int]:
+    """The first pool of the review zone and of the positive zone, with at most `cap` in review.
+
+    `steps` has what a pool costs more as negative than in review, and in review than as positive.
+    """
     as_lower, as_upper = np.column_stack([np.zeros(2), steps.cumsum(axis=1)])
-    below = np.append(0, sums[0].sum(axis=0).cumsum())
+    below = np.append(0, sizes.cumsum())
     reach = np.arange(len(below))
     if cap != 0:
         room = np.inf if cap is None else cap + SHARE_ROUNDING / 2
@@ -26,9 +38,8 @@ def best_pair(cases: Cases, costs: AmountCosts, prior: float, cap: float | None)
     totals = as_lower + as_upper[ends]
     is_least = totals <= totals.min() + ROUNDING * np.abs(steps).sum()
     # Of equals, the one with the fewest reviews.
-    first = int(np.where(is_least, below[ends] - below, np.inf).argmin())
-    lower, upper = (cut_among(binned.blend.pools, at, at) for at in (first, int(ends[first])))
-    return from_oriented(lower, upper, cases.direction)
+    first = 0 if starts_lowest else int(np.where(is_least, below[ends] - below, np.inf).argmin())
+    return first, int(ends[first])
 
 
 def _least_up_to(values: Floats, reach: Integers) -> Integers:

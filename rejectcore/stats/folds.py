@@ -297,7 +297,11 @@ def _deal_groups(cases: Cases, folds: int, generator: np.random.Generator) -> In
 
 def _fold_of_rows(cases: Cases, rows: Sorted, repeat: int, tested: Flags) -> Fold:
     curves, all_rows = rows.curves(~tested), cases.all_rows_by_model
-    if cases.is_test is not None:
+    if cases.drift and cases.is_test is not None and "split" not in cases.column_names:
+        # As for the adopted rule, the cap counts the latest rows. Their labels play no part.
+        latest = cases.part(lambda rows: rows.columns["split"])
+        all_rows = latest.all_rows_by_model if latest.all_rows else [*latest.models]
+    elif cases.is_test is not None:
         all_rows = [each and each.take(~each.columns["split"]) for each in all_rows]
     training = [cases.on_curve(curve) for curve in curves]
     if cases.columns.keys() - {"weight", "split", "by", "time"}:  # which a fit may need row by row
@@ -306,7 +310,7 @@ def _fold_of_rows(cases: Cases, rows: Sorted, repeat: int, tested: Flags) -> Fol
             replace(part, scores=scores, rivals={}, known_curve=curve, direction=curve.direction)
             for scores, curve in zip(part.all_scores, curves, strict=True)
         ]
-    if cases.all_rows is not None:
+    if all_rows[0] is not None:
         training = [
             replace(each, all_rows=counted)
             for each, counted in zip(training, all_rows, strict=True)

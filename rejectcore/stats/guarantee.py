@@ -135,7 +135,7 @@ def guarantee_for(cases: Cases, targets: Targets) -> Guarantee:
         name: replace(
             _promise(cases, rule, MEASURES[name], target, risk, allowed.get(name)),
             confidence=stated,
-            voided_by=_voided_by(cases, MEASURES[name]),
+            voided_by=voided_by(cases, MEASURES[name]),
         )
         for name, target in targets.asked.items()
     }
@@ -163,7 +163,7 @@ def _promise(
     return Promise(target, 1 - risk, count, needed, allowed, measure.of(table), groups)
 
 
-def _voided_by(cases: Cases, measure: Measure) -> Literal["drift", "selection"] | None:
+def voided_by(cases: Cases, measure: Measure) -> Literal["drift", "selection"] | None:
     """A change of prevalence alone leaves each class's scores, and so its own target, as it was."""
     if cases.selection is not None and cases.selection.by is None:
         return "selection"

@@ -23,6 +23,8 @@ class Ranked(Protocol):
 def cases_to_compare(analysis: Analysis) -> Cases:
     """All that are held out. It raises `TooFewCases` where the labels cannot rank the models."""
     cases = analysis.parts.tested
+    if analysis.settings.has_fallback and (cases.rivals or cases.compared):
+        raise TooFewCases("Models are not compared with a fallback", "fit each one in turn")
     is_blind = cases.rivals and cases.blind is not None
     if is_blind or (cases.compared and cases.selection is not None):
         raise TooFewCases(

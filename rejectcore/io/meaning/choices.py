@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal, get_args
 
-from rejectcore.core import Direction, Scale, inputs
+from rejectcore.core import MEASURES, Direction, Scale, inputs
 from rejectcore.core.errors import InputError
 from rejectcore.core.setting import COLUMN, NONE, SWITCH, Unit, declared, panel
 from rejectcore.core.types import WrittenScale
@@ -82,6 +82,20 @@ class Choices:
     missing: tuple[str, ...] = _file(
         _CODES, "codes for a gap", "A score or label that means none, such as -999. Repeatable.", ()
     )
+    fallback: Column | None = _file(
+        COLUMN,
+        "fallback's answers",
+        "What the reviewer, the second test or the bigger model decided: a class, or with --defer "
+        "also whether it was right; or none.",
+        label="The fallback decided",
+        holds="answers",
+        is_remembered=True,
+    )
+    fallback_threshold: float | None = _file(
+        Unit("SCORE", float),
+        "fallback's threshold",
+        "Where the fallback's column holds scores, the one from which it decides positive.",
+    )
     group: Column | None = _fold(
         COLUMN,
         "groups",
@@ -158,6 +172,7 @@ class Choices:
     )
 
     defer: bool = False  # the setting of that name, which also changes how a file is read
+    can_route: bool = True  # false without costs, where a fallback's answers would have no use
     has_cap: bool = False  # which raises a question about weights
     fits: bool = True  # false where a rule is only judged, so that no cases are held out by time
     # For answer or defer, each model's own, where `compare` was given several.
@@ -186,7 +201,11 @@ class Choices:
             if isinstance(given := fields.get(name), list):
                 fields |= {name: given[-1], plural: tuple(given)}
         has_cap = options.get("max_reject_rate") is not None
-        return Choices(**fields, defer=bool(options.get("defer")), has_cap=has_cap)
+        can_route = any(options.get(name) is not None for name in ("reject", "error", "max_error"))
+        can_route |= not any(options.get(name) for name in (*MEASURES, "max_reject_rate"))
+        return Choices(
+            **fields, defer=bool(options.get("defer")), has_cap=has_cap, can_route=can_route
+        )
 
     def each_model(self) -> list["Choices"]:
         """A column that is given once belongs to every model."""
@@ -213,7 +232,13 @@ class Choices:
     @property
     def remembered(self) -> dict[str, str]:
         """The answers that a policy keeps, so that its later files are not asked the same."""
-        answers = {role: NONE for role in ("group", "count", "time") if getattr(self, role) == NONE}
+        answers = {
+            role: NONE
+            for role in ("group", "count", "time", "fallback")
+            if getattr(self, role) == NONE
+        }
+        if self.fallback_threshold is not None:
+            answers["fallback_threshold"] = repr(float(self.fallback_threshold))
         return answers | ({"cap_counts": self.cap_counts} if self.cap_counts else {})
 
     @property
@@ -243,4 +268,10 @@ ROLES = {name: each for name, each in CHOICES.items() if each.holds}
 REMEMBERED = [name for name, each in ROLES.items() if each.is_remembered]
 COUNTS = ("positive_counts", "negative_counts")
 REPEATABLE = ("missing", "also_positive")
-DECLINABLE = ("count", "predicted", "group", "time")  # the roles that a question may be about
+DECLINABLE = (
+    "count",
+    "predicted",
+    "group",
+    "time",
+    "fallback",
+)  # the roles that a question may be about

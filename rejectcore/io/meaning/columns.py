@@ -121,6 +121,8 @@ def read_further(
         "parts": partial(read_split, test_part=choices.test_part),
         "groups": read_groups,
         "amounts": partial(read_amounts, codes=choices.codes),
+        # These keep their place until `fallback_checks` has set them against the labels.
+        "answers": lambda *_: Read(np.zeros(table.rows, np.int8)),
         "times": partial(read_time, order=choices.dates),
     }
     read, remarks = {}, []

@@ -12,6 +12,7 @@ from rejectcore.core import Cases
 from rejectcore.io.meaning import (
     amount_checks,
     column_checks,
+    fallback_checks,
     label_checks,
     repeats,
     score_checks,
@@ -46,6 +47,7 @@ CHECKS = (
     InputCheck("a table of counts", "values", _LABELLED, column_checks.about_counts),
     InputCheck("scores that run backwards", "values", ("fit",), score_checks.running_backwards),
     InputCheck("weights that are amounts", "values", ("fit", "refit"), amount_checks.as_weights),
+    InputCheck("a fallback's answers", "values", _LABELLED, fallback_checks.fallback_answers),
     InputCheck("labels that were chosen", "values", _LABELLED[:2], selection_checks.chosen_labels),
     InputCheck("labels that have not matured", "values", _LABELLED, time_checks.immature_labels),
     InputCheck("cases that drift", "values", _LABELLED[:2], time_checks.drifting_cases),

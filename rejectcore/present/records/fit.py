@@ -219,7 +219,7 @@ def _of_answers(analysis: Analysis, record: Record) -> None:
 def _guarantee(analysis: Analysis) -> Record | None:
     if (result := analysis.promising) is None:
         return None
-    is_short = bool(result.unmet_targets)
+    is_short = bool(result.unmet_targets) and not analysis.settings.has_fallback
     return {
         "max_error": analysis.settings.max_error,
         "confidence": result.promises["ppv"].confidence,

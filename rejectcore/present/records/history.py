@@ -1,10 +1,12 @@
-"""What the JSON says of a file that is no plain random sample."""
+"""What the JSON says of chosen labels, time, a split and a fallback."""
 
 from dataclasses import asdict
 
 import numpy as np
 
 from rejectcore.analysis.analysis import Analysis
+from rejectcore.analysis.routing import never_routing
+from rejectcore.analysis.tasks import REVIEW_ALL
 from rejectcore.analysis.timeline import timeline_of
 from rejectcore.core import Floats
 from rejectcore.present import history
@@ -43,7 +45,25 @@ def history_record(analysis: Analysis) -> Record:
             "drift": asdict(analysis.cases.drift),
         }
         record["time"]["timeline"] = _timeline(analysis) if analysis.has_rule else None
+    if analysis.settings.has_fallback:
+        record["fallback"] = fallback_record(analysis)
     return record
+
+
+def fallback_record(analysis: Analysis) -> Record:
+    """The shares routed and wrong in the end, for the rule in use and both baselines."""
+    evidence, settings = analysis.evidence, analysis.settings
+    keys = {"in_use": settings.kind, "never": never_routing(settings), "always": REVIEW_ALL}
+
+    def figures(key: str) -> Record:
+        return {
+            "routed": float(evidence.table(key)[:, 1].sum()),
+            "error": evidence.system_error(key).estimate,
+            "cost": evidence.cost(key).estimate if settings.has_costs else None,
+        }
+
+    record = {name: figures(key) if key in evidence else None for name, key in keys.items()}
+    return {"column": analysis.cases.column_names["fallback"], "basis": evidence.basis, **record}
 
 
 def _timeline(analysis: Analysis) -> list[Record]:

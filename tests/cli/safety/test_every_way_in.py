@@ -16,6 +16,7 @@ from rejectcore.io.formats.source import NamedBytes
 from rejectcore.io.meaning import input_checks
 from rejectcore.io.meaning.choices import Choices
 from tests.cli.safety.support import simulated
+from tests.samples.history import dated
 
 ROWS = 150
 TASKS = {
@@ -27,6 +28,7 @@ FIRST_FITS = ("fit", "compare", "report", "evaluate", "advise", "page")
 LATER_LABELS = ("check", "refit", "evaluate --policy")
 WITH_LABELS = (*FIRST_FITS, *LATER_LABELS)
 WITH_POLICY = (*LATER_LABELS, "apply")
+ALL_BUT_CHECK = tuple(way for way in WITH_LABELS if way != "check")  # which runs unattended
 WAYS = (*WITH_LABELS, "apply")
 SLOW = ("compare", "report", "refit")  # which hold cases out
 # `app` opens its file on the page, and the others take no file of cases.
@@ -72,6 +74,19 @@ def as_confidence(frame):
         return frame
     return frame.assign(
         predicted=(frame.score > 0.5).astype(int), score=np.maximum(frame.score, 1 - frame.score)
+    )
+
+
+def along_dates(frame):
+    return dated(frame.sort_values("score", ignore_index=True))
+
+
+def with_late_labels(frame):
+    if "predicted" in frame:
+        return frame
+    late = dated(pd.concat([frame] * 4, ignore_index=True))
+    return late.assign(
+        label=late.label.mask(late.date > "2025-10", 0), score=late.score + late.index / 1e8
     )
 
 
@@ -179,6 +194,32 @@ DOUBTS = {
         lambda frame: frame.assign(sample_weight=1.5 + frame.index % 3),
         tells=FIRST_FITS,
         word="sample_weight",
+    ),
+    "no label for the highest scores": Doubt(
+        "labels that were chosen",
+        lambda frame: frame.assign(label=frame.label.astype(object).mask(frame.score.rank() > 110)),
+        ALL_BUT_CHECK,
+        {"labelled_by": "score"},
+    ),
+    "scores that rise with the date": Doubt(
+        "cases that drift", along_dates, ALL_BUT_CHECK, {"time": "none"}
+    ),
+    "the last positives not yet known": Doubt(
+        "labels that have not matured",
+        with_late_labels,
+        ALL_BUT_CHECK,
+        {"mature_until": "none"},
+        tells=("check",),
+        word="set aside",
+        tasks=("two classes", "by amount"),
+    ),
+    "a reviewer's decisions": Doubt(
+        "a fallback's answers",
+        lambda frame: frame.assign(
+            reviewer=frame.label.mask(frame.index % 5 == 0, frame.label.shift(-1))
+        ),
+        FIRST_FITS,
+        {"fallback": "none"},
     ),
     "a row of totals": Doubt(None, with_total, tells=WAYS, word="total"),
 }
