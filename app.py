@@ -10,4 +10,4 @@ if __name__ == "__main__":
 else:
     from rejectcore.dashboard import server
 
-    app = st.App(__file__, routes=server.routes(), lifespan=server.open_browser)
+    app = st.App(__file__, routes=server.routes(), lifespan=server.lifespan)

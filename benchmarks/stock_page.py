@@ -5,7 +5,7 @@ import streamlit as st
 from rejectcore.dashboard import live, shell
 
 
-def track(label, stops, value, on_change, *, key):
+def track(label, stops, value, on_change, *, key, **_):
     st.slider(
         label,
         0,
@@ -21,5 +21,5 @@ def chart(figure, *, key, height=380, **_):
     st.plotly_chart(figure, key=f"chart-{key}", height=height)
 
 
-live.track, live.chart = track, chart
+live.track, live.chart, live.handle = track, chart, lambda *_: None
 shell.run()

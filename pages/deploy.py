@@ -8,7 +8,8 @@ from rejectcore.dashboard.deploy.uses import show_uses
 
 shell.enter_page()
 with downloads.serving():
-    if (choice := choose(shell.analysis_if_any())) is None:
+    analysis = shell.analysis_if_any()
+    if (choice := choose(analysis, shell.open_page().cases if analysis else None)) is None:
         show_policy_loader()
     else:
         show_rule(choice)

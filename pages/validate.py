@@ -3,4 +3,5 @@
 from rejectcore.dashboard import shell
 from rejectcore.dashboard.validate import show_validate
 
-show_validate(shell.open_page().analysis)
+inputs = shell.open_page()
+show_validate(inputs.analysis, inputs.cases)

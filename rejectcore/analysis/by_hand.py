@@ -85,4 +85,4 @@ class HandComparison:
         if first > highest or second <= lowest:
             return None
         costs = costs_with_thresholds_at(*self.chances, analysis.settings.costs or _IN_REVIEWS)
-        return costs and ImpliedCosts(costs, first <= lowest, second > highest)
+        return ImpliedCosts(costs, first <= lowest, second > highest) if costs else None

@@ -6,9 +6,9 @@ from typing import Any
 
 import streamlit as st
 
-from rejectcore.analysis.settings import SETTINGS
+from rejectcore.dashboard.naming import LABELS
 from rejectcore.dashboard.text import literal
-from rejectcore.io.meaning.choices import CHOICES, REPEATABLE
+from rejectcore.io.meaning.choices import REPEATABLE
 from rejectcore.io.questions import Answer, Question
 from rejectcore.wording import capitalised
 
@@ -49,7 +49,7 @@ def _label(question: Question, answer: Answer) -> str:
     if answer.label or answer.meaning:
         return answer.label or capitalised(answer.meaning)
     if answer.value is None:
-        return (SETTINGS | CHOICES)[answer.setting].label
+        return LABELS[answer.setting]
     is_yes_or_no = question.otherwise and len(question.options) == 1
     return f"Yes, {answer.value}" if is_yes_or_no else str(answer.value)
 

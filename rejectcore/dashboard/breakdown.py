@@ -19,7 +19,7 @@ from rejectcore.present import breakdown as words
 from rejectcore.present.document import Section
 from rejectcore.wording import capitalised
 
-_TITLE = "How does it do by group, or by month?"
+TITLE = "By group"
 _NO_COLUMN = (
     "Upload a file with a further column, such as a country or a date, to see what the rule does "
     "in each group or month. The simulated payments have both."
@@ -27,26 +27,22 @@ _NO_COLUMN = (
 
 
 def show_section(analysis: Analysis) -> None:
-    """The breakdown by group or by month, which is worked out only while its section is open."""
-    section = st.expander(_TITLE, key="question-by", on_change="rerun")
-    if not section.open:
-        return
-    with section:
-        if state.get("data") == PAYMENTS_KEY:
-            column_box([*PAYMENTS_BY], state.get("by"), lambda new: state.update(by=new), "by")
-            if analysis.breakdown is not None:
-                _follow_sliders(analysis)
-            return
-        file: OpenFile | None = st.session_state.get("open_file")
-        spare = _spare(file) if file and state.get("data") == state.UPLOADED else []
-        if file is None or not spare:
-            st.html(text.paragraphs([_NO_COLUMN]))
-            return
-        column_box(spare, file.choices.by, lambda new: file.choose(by=new, dates=None), "by")
-        if trouble := file.reading().about_by:
-            show_trouble(trouble, lambda order: file.choose(dates=order))
-        elif analysis.breakdown is not None:
+    if state.get("data") == PAYMENTS_KEY:
+        columns = state.workspace().saved_columns
+        column_box([*PAYMENTS_BY], columns.get("by"), lambda new: columns.update(by=new), "by")
+        if analysis.breakdown is not None:
             _follow_sliders(analysis)
+        return
+    file = state.own_file()
+    if file is None or not (spare := _spare(file)):
+        st.html(text.paragraphs([_NO_COLUMN]))
+        return
+    kept = {} if file.choices.time not in (None, NONE) else {"dates": None}
+    column_box(spare, file.choices.by, lambda new: file.choose(by=new, **kept), "by")
+    if trouble := file.reading().about_by:
+        show_trouble(trouble, lambda order: file.choose(dates=order))
+    elif analysis.breakdown is not None:
+        _follow_sliders(analysis)
 
 
 def _spare(file: OpenFile) -> list[str]:

@@ -31,14 +31,21 @@ def _register(_server: object) -> dict[str, Any]:
         "plotly": v1.declare_component(
             "plotly", path=Path(plotly.__file__).parent / "package_data"
         ),
-        "drawn": v2.component("rejectcore_drawn", js=asset("drawn.js")),
+        "drawn": v2.component("rejectcore_drawn", js=asset("clicks.js") + asset("drawn.js")),
         "deliver": v2.component("rejectcore_deliver", js=asset("deliver.js")),
         "preview": v2.component("rejectcore_preview", js=asset("preview.js")),
         "slider": v2.component(
             "rejectcore_slider",
-            html='<input type="range" min="0" step="1"><span aria-hidden="true" hidden></span>',
+            html='<div class="row"><b aria-hidden="true"></b><input type="range" min="0" step="1">'
+            '<span aria-hidden="true" hidden></span></div>',
             css=asset("slider.css"),
-            js=asset("slider.js"),
+            js=asset("held.js") + asset("slider.js"),
+        ),
+        "handle": v2.component(
+            "rejectcore_handle",
+            html='<div class="rc-handle" role="slider" tabindex="0" hidden></div>',
+            js=asset("held.js") + asset("handle.js"),
+            isolate_styles=False,
         ),
         "chart": v2.component(
             "rejectcore_chart",

@@ -1,4 +1,4 @@
-"""The sidebar's costs."""
+"""The costs as the matrix that they are: the true class down, and the decision across."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -6,7 +6,8 @@ from typing import Any
 import streamlit as st
 
 from rejectcore.core.costs import COST_NAMES
-from rejectcore.dashboard import state, widget_sync, widgets
+from rejectcore.dashboard import state, widgets
+from rejectcore.present.figures.style import ZONE_COLOURS
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,10 @@ class Preset:
     story: str
     costs: tuple[float, float, float, float, float]  # fp, fn, reject, tp, tn
     simulation: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def values(self) -> dict[str, float]:
+        return dict(zip(COST_NAMES, map(float, self.costs), strict=True))
 
 
 PRESETS = {
@@ -33,37 +38,42 @@ PRESETS = {
         {"distance": 2.5, "sim_prior": 0.1, "size": 2000},
     ),
 }
+CAPTIONS = {"fp": "False positive", "fn": "False negative", "reject": "Review cost"}
 
 
 def cost_controls() -> None:
+    matrix("Cost of deciding")
+    with st.container(key="tracks", gap=None):
+        for name, caption in CAPTIONS.items():
+            widgets.track(name, widgets.COST_STOPS, caption=caption)
     _presets()
-    for name in ("fp", "fn", "reject"):
-        widgets.slider(name, widgets.COST_STOPS)
 
 
-def further_costs() -> None:
-    for name in ("tp", "tn"):
-        widgets.slider(name, widgets.SIGNED_COST_STOPS)
+def matrix(title: str, *, per_amount: bool = False) -> None:
+    """A review has one box for both rows, and none for each unit of an amount."""
+    heads = "".join(
+        f'<span class="rc-decision" style="--zone:{colour}">{decision}</span>'
+        for decision, colour in zip(("Negative", "Review", "Positive"), ZONE_COLOURS, strict=True)
+    )
+    rows = "".join(
+        f'<span class="rc-truth">Truly {each}</span>' for each in ("negative", "positive")
+    )
+    with st.container(key="matrix-per-amount" if per_amount else "matrix"):
+        st.html(f'<b class="rc-corner">{title}</b>{heads}{rows}')
+        for name in ("tn", "fp", "fn", "tp") if per_amount else ("tn", "reject", "fp", "fn", "tp"):
+            box = widgets.number_box if name in ("tn", "tp") else widgets.required_box
+            box(f"{name}_per_amount" if per_amount else name, label_visibility="collapsed")
 
 
 def _presets() -> None:
-    def apply(title: str) -> None:
-        if preset := PRESETS.get(title):
-            state.update(**dict(zip(COST_NAMES, map(float, preset.costs), strict=True)))
-            if state.get("data") == state.SIMULATED:
-                state.update(**preset.simulation)
+    def apply(preset: Preset) -> None:
+        is_simulated = state.get("data") == state.SIMULATED
+        state.update(**preset.values, **(preset.simulation if is_simulated else {}))
+        st.session_state["presets"] = False
 
-    costs = tuple(state.get(name) for name in COST_NAMES)
-    active = next((name for name, preset in PRESETS.items() if preset.costs == costs), None)
-    widget_sync.show("preset", active)
-    on_change = widget_sync.on_edit("preset", apply)
-    stories = "\n\n".join(f"**{title}:** {preset.story}" for title, preset in PRESETS.items())
-    st.pills(
-        "Set your costs, or try an example's",
-        list(PRESETS),
-        key="preset",
-        on_change=on_change,
-        wrap=False,
-        size="small",
-        help=stories,
-    )
+    menu = st.popover("Try an example's costs", type="tertiary", key="presets", on_change="rerun")
+    if menu.open:
+        with menu:
+            for title, preset in PRESETS.items():
+                st.button(title, on_click=apply, args=(preset,))
+                st.caption(preset.story)

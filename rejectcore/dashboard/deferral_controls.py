@@ -3,9 +3,10 @@
 from functools import partial
 
 from rejectcore.core import Cases
-from rejectcore.dashboard import limit_controls as shared, link, state, widgets
+from rejectcore.dashboard import limit_controls as shared, link, sections, state, typed, widgets
 from rejectcore.dashboard.questions import ask
-from rejectcore.wording import exact, percent
+from rejectcore.dashboard.sections import Folded, summary
+from rejectcore.wording import percent
 
 _WAYS = {link.TARGETS: "Error", link.COSTS: "Costs", link.CAPACITY: "Capacity"}
 _ERROR_STOPS = [
@@ -20,12 +21,14 @@ def way_controls(cases: Cases | None) -> None:
     if way is None:
         return
     {link.TARGETS: _error, link.COSTS: _costs, link.CAPACITY: shared.cap}[way]()
-    shared.capacity_section(way)
-    shared.section("Today's threshold", _current, "current_upper")
-    shared.section("Volume", shared.volume, "volume", "currency")
+    parts = [
+        shared.capacity_section(way),
+        Folded("current", "Today's threshold", _current, summary("current_upper")),
+        shared.volume_section(),
+    ]
     if way == link.TARGETS:
-        shared.section("Costs as well", partial(shared.costs_as_well, _costs), "with_costs")
-    shared.rule_in_use()
+        parts.append(shared.costs_section(_costs, "error", "reject"))
+    sections.show([*parts, *shared.rule_section()], "capacity, today's threshold…")
 
 
 def _error() -> None:
@@ -49,7 +52,7 @@ def _current() -> None:
 
 
 def ask_way() -> None:
-    error, deferral = (exact(state.get(name)) for name in ("error", "reject"))
+    error, deferral = (typed.shown(name, state.get(name)) for name in ("error", "reject"))
     limit = state.get("max_error")
     start = (
         f" Start from {percent(limit)}, and type in your own." if isinstance(limit, float) else ""

@@ -48,6 +48,7 @@ def button(
 
 
 def table(label: str, make: Callable[[], Table], name: str) -> None:
+    """For a table that is too long to show. Those on the page have their own button."""
     button(label, lambda: as_csv(make()), name, type="tertiary")
 
 

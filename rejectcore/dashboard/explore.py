@@ -1,6 +1,6 @@
 """Explore: the answer's document, with the controls that only a page has."""
 
-from dataclasses import replace
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -9,47 +9,43 @@ import streamlit as st
 from rejectcore.analysis.analysis import Analysis
 from rejectcore.analysis.costs_within import USUAL_FACTOR
 from rejectcore.analysis.what_if import cap_allowing
-from rejectcore.dashboard import breakdown, downloads, glossary, models, state
-from rejectcore.dashboard.menu import show_menu
-from rejectcore.dashboard.render import Draw, Extras, show_document
+from rejectcore.dashboard import breakdown, by_hand, glossary, menu, models, rows, state
+from rejectcore.dashboard.explore_layout import Layout
+from rejectcore.dashboard.render import Draw, Extras, open_tab, show_document
 from rejectcore.dashboard.text import paragraphs
-from rejectcore.present import answer, costs_off, tables
-from rejectcore.present.document import Document, Section, note
+from rejectcore.present import answer, costs_off
 from rejectcore.wording import exact
 
-_EXAMPLE_COSTS = "The costs are an example; set yours in the sidebar."
 _FACTORS = (1.25, 1.5, USUAL_FACTOR, 3.0, 5.0)
 
 
 def show_explore(analysis: Analysis) -> None:
-    is_priced = analysis.settings.costs is not None and not analysis.settings.defer
     after: dict[str, Draw] = {
-        "curve": partial(glossary.explain, "curve", "auc", *(["hull"] if is_priced else [])),
-        "outcomes": partial(glossary.explain, "outcomes"),
-        "zones": partial(
-            downloads.table,
-            "Download this table",
-            partial(tables.zones_table, analysis),
-            "zones.csv",
-        ),
         "trade-off": partial(st.caption, "Click a point to make it the cap."),
         costs_off.KEY: _choose_factor,
     }
-    if is_priced:
-        after["rule-costs"] = partial(glossary.explain, "rules")
+    if analysis.has_rule:
+        after["scores"] = partial(by_hand.show_handles, analysis, "scores")
     extras = Extras(
         after=after,
-        # The details are beside the cautions, and the breakdown has a column to choose first.
-        instead={"menu": partial(show_menu, analysis), "details": lambda: None, "by": lambda: None},
         beside_cautions=partial(_beside_cautions, analysis),
-        on_pick=dict.fromkeys(("trade-off-cost", "trade-off-error_rate"), _set_cap),
+        on_pick=menu.ON_PICK | dict.fromkeys(("trade-off-cost", "trade-off-error_rate"), _set_cap),
     )
     with st.spinner("Holding cases out"):
         answer.headline(analysis)
-    factor = st.session_state.get("costs-within")
-    show_document(partial(_document, factor=factor), analysis, extras)
-    if analysis.has_rule:
-        breakdown.show_section(analysis)
+    layout = partial(Layout, costs_within=st.session_state.get("costs-within"))
+    show_document(lambda shown: layout(shown).top(), analysis, extras)
+
+    def show_tab(title: str) -> None:
+        show_document(lambda shown: layout(shown).tabs().get(title, []), analysis, extras)
+
+    tabs: dict[str, Callable[[], None]] = {
+        title: partial(show_tab, title) for title in layout(analysis).tabs()
+    }
+    if tabs:
+        open_tab(tabs | {breakdown.TITLE: partial(breakdown.show_section, analysis)}, "explore-tab")
+    show_document(lambda shown: layout(shown).bottom(), analysis, extras)
+    rows.show_if_asked(analysis)
 
 
 def _choose_factor() -> None:
@@ -63,21 +59,18 @@ def _choose_factor() -> None:
     )
 
 
-def _document(analysis: Analysis, factor: float | None) -> Document:
-    opening, *rest = answer.answer_document(analysis, costs_within=factor)
-    assert isinstance(opening, Section)
-    if not state.has_example_costs():
-        return [opening, *rest]
-    return [replace(opening, build=lambda: [*opening.blocks, note(_EXAMPLE_COSTS)]), *rest]
-
-
 def _beside_cautions(analysis: Analysis) -> None:
-    if details := answer.details(analysis):
-        with st.popover("Details", type="tertiary"):
-            st.html(paragraphs(details))
+    details = st.popover("Details", type="tertiary", key="details", on_change="rerun")
+    if details.open:
+        with details:
+            if sentences := answer.details(analysis):
+                st.html(paragraphs(sentences))
+            if analysis.settings.task == "two_classes":
+                glossary.explain("outcomes", "curve", "auc")
+            if analysis.settings.task == "two_classes" and analysis.settings.costs:
+                glossary.explain("hull", "rules")
     models.offer_comparison(analysis)
 
 
 def _set_cap(point: dict[str, Any]) -> None:
     state.update(max_reject_rate=cap_allowing(point["x"]))
-    st.session_state["section-max_reject_rate"] = True

@@ -1,22 +1,30 @@
 """The questions about a file, the boxes that change how it is read, and its first rows."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from functools import partial
+from typing import Any, Literal, get_args, get_origin
 
 import pandas as pd
 import streamlit as st
 
+from rejectcore.core import InputError
+from rejectcore.core.history import UNKNOWN
 from rejectcore.core.setting import NONE
-from rejectcore.dashboard import asking, state
-from rejectcore.dashboard.open_file import OpenFile, Reading
+from rejectcore.dashboard import asking, state, text, typed
+from rejectcore.dashboard.open_file import COLUMN_CHOICES, OpenFile, Reading
+from rejectcore.dashboard.text import literal
 from rejectcore.io.formats.table import Table
 from rejectcore.io.meaning.answer_forms import confidences_in, is_pattern
-from rejectcore.io.meaning.choices import CHOICES, COUNTS, DECLINABLE, ROLES
+from rejectcore.io.meaning.choices import CHOICES, COUNTS, DECLINABLE, REPEATABLE, ROLES
 from rejectcore.io.meaning.proposal import Proposal
 from rejectcore.io.questions import Answer, Question
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS, _PREVIEW_LETTERS = 5, 30, 80
 _NONE = 0  # positions start at 1
+# These choices have their control in the first row, or beside what they change.
+_ELSEWHERE = ("score", "label", "positive", "direction", "scale", "sheet", "by", *COUNTS)
+_OF_TWO_CLASSES = ("amount", "amount_unit", "negative_amounts", "also_positive")
+_BESIDE_COLUMNS = {"labelled_by": {NONE: "Chance", UNKNOWN: "Something not in the file"}}
 _DIRECTIONS = {"higher": "Higher scores", "lower": "Lower scores"}
 _SCALES = {
     "": "Judge by their range",
@@ -37,26 +45,26 @@ def ask(file: OpenFile, question: Question) -> None:
     asking.ask(question, reply, f"file-{file.id}")
 
 
+def show_first_rows(file: OpenFile, reading: Reading) -> None:
+    if file.table is not None:
+        st.dataframe(_preview(file.table, reading.proposal), hide_index=True, row_height=28)
+
+
 def draw(file: OpenFile, reading: Reading) -> None:
     table, proposal = file.table, reading.proposal
-    if table is not None:
-        st.dataframe(_preview(table, proposal), hide_index=True, row_height=28)
+    show_first_rows(file, reading)
     with st.container(horizontal=True):
         if len(file.sheets) > 1:
             sheet = table.sheet if table else file.choices.sheet
             _box(file, "sheet", {name: name for name in file.sheets}, sheet)
         if table is None:
-            _skip(file)
+            _typed_box(file, "skip")
             return
         if file.choices.defer:
             _deferring_choices(file, table, reading)
-            return
-        _main_choices(file, table, proposal)
-    with st.container(horizontal=True):
-        _further_choices(file, table, proposal)
-        _codes(file)
-        _skip(file)
-    _switches(file, table, proposal)
+        else:
+            _main_choices(file, table, proposal)
+    _further_choices(file, table, proposal)
 
 
 def _main_choices(file: OpenFile, table: Table, proposal: Proposal) -> None:
@@ -93,10 +101,6 @@ def _deferring_choices(file: OpenFile, table: Table, reading: Reading) -> None:
     _box(file, "label", columns, _position(proposal.label))
     ways = {"higher": "Higher values", "lower": "Lower values"}
     _box(file, "direction", ways, file.choices.way, label="Surer answers have")
-    for role in (role for role in ROLES if role != "amount"):
-        _box(file, role, {_NONE: "None", **columns}, _position(proposal.roles.get(role)) or _NONE)
-    _codes(file)
-    _skip(file)
 
 
 def _counts(name: str, own: int, other_name: str, other: int) -> Callable[[int], dict[str, Any]]:
@@ -105,80 +109,110 @@ def _counts(name: str, own: int, other_name: str, other: int) -> Callable[[int],
 
 
 def _further_choices(file: OpenFile, table: Table, proposal: Proposal) -> None:
-    in_use = (proposal.label, *proposal.scores[:1])
-    spare = {at + 1: name for at, name in enumerate(table.names) if at not in in_use}
-    if proposal.counts is not None or not spare:
+    """Every other declared choice has its control here, so a new one needs no code."""
+    unfit = _OF_TWO_CLASSES if file.choices.defer else ()
+    names = [name for name in CHOICES if name not in (*_ELSEWHERE, *unfit)]
+    values = {role: table.names[at] for role, at in proposal.roles.items()} | file.options()
+    given = ", ".join(
+        f"{CHOICES[name].label.lower()} {_as_typed(values[name])}".removesuffix(" True")
+        for name in names
+        if name in values
+    )
+    key = f"file-{file.id}-further"
+    is_open = st.session_state[key] = st.session_state.get(key, False)
+    label = "More columns and answers" + (
+        f": **{literal(given)}**" if given and not is_open else ""
+    )
+    place = st.expander(label, key=key, on_change="rerun", type="compact")
+    if not place.open:
         return
-    for role in ROLES:
-        chosen = _position(proposal.roles.get(role)) or _NONE
-        _box(file, role, {_NONE: "None", **spare}, chosen)
-    if not proposal.scores:
-        return
-    key, main = f"file-{file.id}-more", proposal.scores[0] + 1
+    with place:
+        with st.container(horizontal=True, vertical_alignment="bottom", key="further-choices"):
+            if not file.choices.defer and proposal.scores and proposal.counts is None:
+                _more_scores(file, table, proposal)
+            for name in names:
+                _control(file, name, table, proposal, values.get(name))
+        if not file.choices.defer and len(table.names) > 2:
+            _counts_switch(file, table, proposal)
+
+
+def _control(file: OpenFile, name: str, table: Table, proposal: Proposal, value: Any) -> None:
+    setting, kind = CHOICES[name], CHOICES[name].unit.type
+    if name in ROLES:
+        in_use = (proposal.label, *proposal.scores[:1])
+        spare = {at + 1: each for at, each in enumerate(table.names) if at not in in_use}
+        if proposal.counts is None:
+            _box(file, name, {_NONE: "None", **spare}, _position(proposal.roles.get(name)) or _NONE)
+    elif name in COLUMN_CHOICES:
+        words = {"": "Not said", **_BESIDE_COLUMNS.get(name, {NONE: "None"})}
+        _box(file, name, words | {each: each for each in table.names}, value or "")
+    elif get_origin(kind) is Literal:
+        _box(file, name, {"": "Not said"} | {each: each for each in get_args(kind)}, value or "")
+    elif kind is bool:
+        key = f"file-{file.id}-{name}"
+        st.session_state[key] = bool(value)
+        st.checkbox(setting.label, key=key, on_change=partial(file.choose, **{name: not value}))
+    else:
+        _typed_box(file, name)
+
+
+def _more_scores(file: OpenFile, table: Table, proposal: Proposal) -> None:
+    key, main = f"file-{file.id}-more", proposal.scores[0]
+    spare = {
+        at + 1: name for at, name in enumerate(table.names) if at not in (main, proposal.label)
+    }
     st.session_state[key] = [at + 1 for at in proposal.scores[1:]]
     st.multiselect(
         "More scores",
         spare,
         format_func=spare.__getitem__,
         key=key,
-        on_change=lambda: file.choose(scores=(main, *st.session_state[key])),
+        on_change=lambda: file.choose(scores=(main + 1, *st.session_state[key])),
         placeholder="None",
         help="Other models' scores for the same cases, which Validate compares.",
     )
 
 
-def _codes(file: OpenFile) -> None:
-    key, setting = f"file-{file.id}-missing", CHOICES["missing"]
+def _as_typed(value: Any) -> str:
+    return "; ".join(value) if isinstance(value, list | tuple) else str(value or "")
+
+
+def _typed_box(file: OpenFile, name: str) -> None:
+    key, setting = f"file-{file.id}-{name}", CHOICES[name]
 
     def changed() -> None:
-        codes = [code.strip() for code in st.session_state[key].split(";") if code.strip()]
-        file.choose(missing=tuple(codes))
+        entered = st.session_state[key].strip()
+        value: Any = entered or None
+        if name in REPEATABLE:
+            value = tuple(filter(None, map(str.strip, entered.split(";"))))
+        elif entered and setting.unit.type is int:
+            try:
+                value = int(typed.required_number(setting.label, entered, is_count=True))
+            except InputError as error:
+                st.session_state[f"{key}-refused"] = error
+                return
+        file.choose(**{name: value})
 
-    st.session_state[key] = "; ".join(file.choices.codes)
-    hint = "Scores or labels that mean none, separated by semicolons."
-    st.text_input(
-        setting.label, key=key, on_change=changed, placeholder="Such as -999", help=hint, width=200
-    )
-
-
-def _skip(file: OpenFile) -> None:
-    key, setting = f"file-{file.id}-skip", CHOICES["skip"]
-    st.session_state[key] = file.choices.skip or 0
-    st.number_input(
-        setting.label,
-        min_value=0,
-        key=key,
-        on_change=lambda: file.choose(skip=st.session_state[key]),
-        help=setting.help,
-        width=160,
-    )
+    st.session_state[key] = _as_typed(getattr(file.choices, setting.field))
+    hint = setting.help.replace("Repeatable.", "Part several with semicolons.")
+    st.text_input(setting.label, key=key, on_change=changed, help=hint, width=200)
+    if refusal := st.session_state.pop(f"{key}-refused", None):
+        text.error(refusal)
 
 
-def _switches(file: OpenFile, table: Table, proposal: Proposal) -> None:
-    def switch_counts() -> None:
-        spare = [at + 1 for at in range(len(table.names)) if at not in proposal.scores[:1]]
+def _counts_switch(file: OpenFile, table: Table, proposal: Proposal) -> None:
+    def switch() -> None:
+        main = tuple(at + 1 for at in proposal.scores[:1])
+        spare = [at + 1 for at in range(len(table.names)) if at + 1 not in main]
         if proposal.counts is None:
             file.choose(positive_counts=spare[-2], negative_counts=spare[-1], scores=main)
         else:
             file.choose(label=proposal.counts[0] + 1)
 
-    main = tuple(at + 1 for at in proposal.scores[:1])
-    switches = {
-        CHOICES["strict"].label: (
-            file.choices.strict,
-            lambda: file.choose(strict=not file.choices.strict),
-        )
-    }
-    if len(table.names) > 2:
-        switches["Each row counts the positives and negatives of one score"] = (
-            proposal.counts is not None,
-            switch_counts,
-        )
-    with st.container(horizontal=True):
-        for label, (is_on, switch) in switches.items():
-            key = f"file-{file.id}-{label}"
-            st.session_state[key] = is_on
-            st.checkbox(label, key=key, on_change=switch)
+    key = f"file-{file.id}-counts"
+    st.session_state[key] = proposal.counts is not None
+    label = "Each row counts the positives and negatives of one score"
+    st.checkbox(label, key=key, on_change=switch)
 
 
 def _box(
@@ -207,7 +241,7 @@ def _box(
         key=key,
         on_change=changed,
         placeholder="Choose",
-        help=CHOICES[name].help if name in ROLES else None,
+        help=None if name in _ELSEWHERE else CHOICES[name].help,
     )
 
 

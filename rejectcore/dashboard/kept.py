@@ -10,11 +10,12 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from rejectcore.analysis.analysis import Analysis
-from rejectcore.core import Cases, Progress
-from rejectcore.dashboard import live
+from rejectcore.core import Cases, InputError, Progress
+from rejectcore.dashboard import live, typed
 
 T = TypeVar("T")
 
+SEED_LABEL = "Seed of the folds and the refits"
 _QUIET_SECONDS = 0.4  # quicker work needs no progress bar
 _STEP_SECONDS = 0.1
 _WAITING = (
@@ -31,8 +32,15 @@ class _Entry:
     result: Any
 
 
-def seed() -> int:
-    return int(st.session_state.get("validate-seed", 0))
+def seed(*, is_strict: bool = False) -> int:
+    """Text that is no seed counts as 0, unless `is_strict` has it refused."""
+    try:
+        entered = st.session_state.get("validate-seed", "").strip() or "0"
+        return int(typed.required_number(SEED_LABEL, entered, is_count=True))
+    except InputError:
+        if is_strict:
+            raise
+        return 0
 
 
 def kept(

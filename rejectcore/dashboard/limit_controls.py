@@ -1,4 +1,4 @@
-"""The sidebar below the data: what the user knows, that way's controls, and the rest on demand."""
+"""The settings below the data: what the user knows, that way's controls, and the rest on demand."""
 
 from collections.abc import Callable
 
@@ -8,29 +8,27 @@ from rejectcore.analysis.settings import CONFIDENCE
 from rejectcore.core import MEASURES, Cases
 from rejectcore.dashboard import (
     amount_controls as amounts,
+    data_controls,
     link,
+    sections,
     state,
     typed,
     widget_sync,
     widgets,
 )
-from rejectcore.dashboard.cost_controls import cost_controls, further_costs
-from rejectcore.io.meaning.examples import PAYMENTS_KEY
+from rejectcore.dashboard.cost_controls import cost_controls
+from rejectcore.dashboard.sections import Folded, summary
+from rejectcore.methods import BY_HAND
 from rejectcore.wording import percent
 
 WAYS = {link.COSTS: "Costs", link.TARGETS: "Targets", link.CAPACITY: "Capacity"}
 _CAP_STOPS = [
-    0,
-    0.001,
-    0.002,
-    0.005,
-    0.01,
-    0.015,
+    *(0, 0.001, 0.002, 0.005, 0.01, 0.015),
     *widgets.steps(0.02, 0.29, 0.01),
     *widgets.steps(0.3, 1, 0.05),
 ]
-_OF_RIGHT_DECISIONS = ("tp", "tn", "tp_per_amount", "tn_per_amount")
 _EXAMPLE_TARGETS = dict(zip(MEASURES, (95, 90, 99, 80), strict=True))
+_REVIEWERS = {"reviewer_miss": "misses", "reviewer_false_alarm": "false alarms"}
 
 
 def choose_way(ways: dict[str, str]) -> str | None:
@@ -58,48 +56,77 @@ def way_controls(cases: Cases | None) -> None:
     _prevalence(cases)
     if way is None:
         return
-    has_costs = state.is_given("costs")
-    capacity_section(way)
-    if way == link.COSTS and state.get("data") != PAYMENTS_KEY:
-        section(amounts.TITLE, amounts.choose_column, "amount")
-    section("Today's thresholds", _current, *state.CURRENT)
-    section("Volume", volume, "volume", "currency")
+    parts = [capacity_section(way)]
+    if way == link.COSTS and state.get("data") == state.UPLOADED:
+        parts.append(Folded("amount", amounts.TITLE, amounts.choose_column, amounts.column_name()))
+    parts.append(Folded("current", "Today's thresholds", _current, summary(*state.CURRENT)))
+    parts.append(volume_section())
     if way == link.TARGETS:
-        section("Costs as well", costs_as_well, "with_costs")
-    if has_costs:
-        section("Costs of right decisions", _further_costs, *_OF_RIGHT_DECISIONS)
-        section("Reviewers who err", _reviewers, "reviewer_miss", "reviewer_false_alarm")
-    (amounts.rule_in_use if state.by_amount() else rule_in_use)()
+        parts.append(costs_section(cost_controls, "fp", "fn", "reject"))
+    if state.is_given("costs"):
+        errors = (f"{summary(name)} {noun}" for name, noun in _REVIEWERS.items() if summary(name))
+        parts.append(Folded("reviewers", "Reviewers who err", _reviewers, ", ".join(errors)))
+    parts += [*rule_section(), *data_controls.further_scenario_section()]
+    sections.show(parts, "capacity, today's thresholds…")
 
 
-def _further_costs() -> None:
-    further_costs()
-    if state.by_amount():
-        amounts.further_costs()
-
-
-def capacity_section(way: str) -> None:
+def capacity_section(way: str) -> Folded:
+    sure = summary("cap_confidence")
     if way == link.CAPACITY:
-        section("How sure must the capacity be?", _cap_confidence, "cap_confidence")
-    else:
-        section("Review capacity", _optional_cap, "max_reject_rate")
+        return Folded("cap_confidence", "How sure must the capacity be?", _cap_confidence, sure)
+    limit = summary("max_reject_rate")
+    shown = f"{limit}, confidence {sure}" if limit and sure else limit
+    return Folded("max_reject_rate", "Review capacity", _optional_cap, shown)
 
 
-def section(title: str, draw: Callable[[], None], *names: str) -> None:
-    key = f"section-{names[0]}"
-    st.session_state.setdefault(key, any(map(state.get, names)))
-    part = st.expander(title, key=key, on_change="rerun", type="compact")
-    if part.open:  # every widget that is drawn slows a rerun
-        with part:
+def volume_section() -> Folded:
+    cases, currency = state.get("volume"), state.get("currency") if state.is_given("costs") else ""
+    size = f"{cases:,.15g}" if isinstance(cases, float) else cases
+    shown = [f"{size} a {state.get('period')}" if cases else "", currency and f"in {currency}"]
+    return Folded("volume", "Volume", _volume, ", ".join(filter(None, shown)))
+
+
+def costs_section(draw: Callable[[], None], *names: str) -> Folded:
+    def controls() -> None:
+        widgets.bound(st.checkbox, "with_costs", label="Price the rule with these costs", show=bool)
+        if state.get("with_costs"):
             draw()
+
+    counted = (*names, *filter(state.is_set, ("tp", "tn")))
+    costs = ", ".join(typed.shown(name, state.get(name)) for name in counted)
+    return Folded("with_costs", "Costs as well", controls, costs if state.get("with_costs") else "")
+
+
+def rule_section() -> list[Folded]:
+    """None where there is only one rule."""
+    names = {key: each.name for key, each in state.methods().items() if state.is_given(each.needs)}
+    in_use = state.adopted() or ""
+    if state.by_amount():
+        names = {"": "The table, unless it gains nothing"} | names
+    if state.uses_hand():
+        names[in_use := BY_HAND.key] = BY_HAND.name
+    if len(names) < 2 or in_use not in names:
+        return []
+
+    def controls() -> None:
+        widgets.choice(
+            "rule",
+            names,
+            show=lambda _: in_use,
+            read=lambda kind: kind or None,
+            help="Every page follows it. Validate tells which one to trust.",
+        )
+
+    is_usual = in_use == ("" if state.by_amount() else state.usual_method().key)
+    return [Folded("rule", "Rule", controls, "" if is_usual else names[in_use])]
 
 
 def _prevalence(cases: Cases | None) -> None:
     is_simulated = state.get("data") == state.SIMULATED
 
-    def changed(new: float | str | None) -> None:
-        """One that is typed before an upload is meant for that file too."""
-        state.update(prior=new, **({"sim_prior": new or 0.5} if is_simulated else {}))
+    def changed(new: widgets.Typed) -> None:
+        own = {"sim_prior": 0.5 if new is None else new} if is_simulated else {}
+        state.update(prior=new, **own)
 
     sample = float(f"{cases.curve.prior:.3g}") if cases else 0.5
     value = state.get("sim_prior" if is_simulated else "prior")
@@ -115,9 +142,10 @@ def _prevalence(cases: Cases | None) -> None:
         icon=":material/undo:",
         on_click=lambda: state.update(prior=None, score_prior=None),
     )
-    if state.get("score_prior") is not None and state.method().trusts_scores:
+    if (assumed := state.get("score_prior")) is not None and state.method().trusts_scores:
+        words = {"sample": "the data's", "real": "your prevalence"}.get(assumed) or percent(assumed)
         st.button(
-            "Ask again what the probabilities assume",
+            f"The probabilities assume {words}; ask again",
             type="tertiary",
             icon=":material/undo:",
             on_click=lambda: state.update(score_prior=None),
@@ -125,7 +153,7 @@ def _prevalence(cases: Cases | None) -> None:
 
 
 def cap() -> None:
-    def changed(new: float | str | None) -> None:
+    def changed(new: widgets.Typed) -> None:
         state.update(max_reject_rate=None if new == 1 and state.way() != link.CAPACITY else new)
 
     limit = state.get("max_reject_rate")
@@ -141,13 +169,14 @@ def _optional_cap() -> None:
 
 def _cap_confidence() -> None:
     usual = state.get("confidence") if state.way() == link.TARGETS else CONFIDENCE
-    hint = f"{typed.shown('cap_confidence', usual)}, or type none"
+    hint = f"{typed.shown('cap_confidence', usual)}, or none"
     widgets.number_box("cap_confidence", placeholder=hint)
 
 
 def _reviewers() -> None:
-    widgets.number_box("reviewer_miss")
-    widgets.number_box("reviewer_false_alarm")
+    for name in _REVIEWERS:
+        widgets.number_box(name)
+    st.caption("Reviewers get the hard cases, so their rates over all cases would be too low.")
 
 
 def _targets() -> None:
@@ -158,12 +187,6 @@ def _targets() -> None:
         widgets.bound(st.checkbox, "joint")
 
 
-def costs_as_well(draw: Callable[[], None] = cost_controls) -> None:
-    widgets.bound(st.checkbox, "with_costs", label="Price the rule with these costs", show=bool)
-    if state.get("with_costs"):
-        draw()
-
-
 def _current() -> None:
     for name in state.CURRENT:
         widgets.number_box(name)
@@ -171,27 +194,8 @@ def _current() -> None:
         st.caption("Type the other one too. For a single threshold, type it in both boxes.")
 
 
-def volume() -> None:
-    widgets.bound(
-        st.number_input,
-        "volume",
-        value=None,
-        format="%.0f",
-        step=1000.0,
-        placeholder="such as 200000",
-    )
+def _volume() -> None:
+    widgets.number_box("volume", placeholder="such as 200k")
     widgets.bound(st.text_input, "period", read=lambda word: word.strip() or "month")
     if state.is_given("costs"):
         widgets.bound(st.text_input, "currency", placeholder="such as €")
-
-
-def rule_in_use() -> None:
-    methods = state.methods().items()
-    names = {key: method.name for key, method in methods if state.is_given(method.needs)}
-    if len(names) > 1 and (in_use := state.method().key) in names:
-        widgets.choice(
-            "rule",
-            names,
-            show=lambda _: in_use,
-            help="Every page follows it. Validate tells which one to trust.",
-        )

@@ -1,12 +1,13 @@
 """The address of a view: how each parameter is read and written, and what a link leaves unsaid."""
 
 import math
-from collections.abc import Callable, Mapping
-from typing import Any, get_args
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 from rejectcore.analysis.settings import SETTINGS
-from rejectcore.core import MEASURES, Costs
+from rejectcore.core import MEASURES, Costs, InputError
 from rejectcore.core.setting import NONE, declared
+from rejectcore.io.meaning.choices import CHOICES, Choices
 from rejectcore.io.meaning.examples import DIGITS_KEY, EXAMPLES, PAYMENTS_KEY
 from rejectcore.methods import METHODS
 from rejectcore.stats.scenario import Noise
@@ -15,6 +16,11 @@ from rejectcore.wording import exact
 SIMULATED, UPLOADED, HANDED_OVER = "simulated", "file", "lesson"
 # What the user knows. A link says "open" while they have not told.
 COSTS, TARGETS, CAPACITY, OPEN = "costs", "targets", "capacity", "open"
+SIMULATION = ("distance", "sim_prior", "size", "noise", "level", "seed")
+BY_HAND = ("hand_lower", "hand_upper", "hand_in_use")
+FILE, POLICY = "file", "policy"  # these two name what a link cannot hold
+
+Query = dict[str, str | list[str] | None]  # None takes a parameter out of the address
 
 
 def _choice(*options: str) -> Callable[[str], str]:
@@ -39,11 +45,18 @@ def _whole(text: str) -> int:
     return int(text)
 
 
-_PARSERS: dict[object, Callable[[str], Any]] = {
-    float: _finite,
-    str: str,
-    bool: lambda text: _choice("True", "False")(text) == "True",
-}
+def _switch(text: str) -> bool:
+    return _choice("True", "False")(text) == "True"
+
+
+def _parser(kind: Any) -> Callable[[str], Any]:
+    """For one value of a declared type. A repeatable one is given several times."""
+    if get_origin(kind) is Literal:
+        return _choice(*get_args(kind))
+    parsers: dict[object, Callable[[str], Any]] = {float: _finite, int: _whole, bool: _switch}
+    return parsers.get(kind, str)
+
+
 # The page's own parameters, then the declared settings.
 PARAMETERS: dict[str, Callable[[str], Any]] = {
     "data": _choice(SIMULATED, *EXAMPLES, DIGITS_KEY, PAYMENTS_KEY, UPLOADED, HANDED_OVER),
@@ -54,30 +67,62 @@ PARAMETERS: dict[str, Callable[[str], Any]] = {
     "level": _finite,
     "seed": _whole,
     "way": _choice(COSTS, TARGETS, CAPACITY, OPEN),
-    **{name: _PARSERS[each.unit.type] for name, each in SETTINGS.items() if each.unit.type in _PARSERS},
+    **{
+        name: _parser(each.unit.type)
+        for name, each in SETTINGS.items()
+        if get_origin(each.unit.type) is not tuple
+    },
     "score_prior": lambda text: text if text in ("sample", "real") else _finite(text),
     "cap_confidence": lambda text: text if text == NONE else _finite(text),
     "current_lower": _number,
     "current_upper": _number,
     "rule": lambda text: METHODS.named(text).key,
+    "hand_lower": _number,
+    "hand_upper": _number,
+    "hand_in_use": _switch,
+    "names": str,
 }
 
 
-def read(query: Mapping[str, str]) -> tuple[dict[str, Any], list[str]]:
-    """The settings of a link, and a sentence on each that it could not take."""
-    values, ignored = {}, []
-    for name, text in query.items():
+class Link(NamedTuple):
+    values: dict[str, Any]
+    columns: dict[str, Any]  # as `Choices.of` takes them
+    ignored: list[str]  # a sentence on each parameter that it could not take
+
+
+def read(query: Mapping[str, Sequence[str]]) -> Link:
+    found = Link({}, {}, [])
+    for name, texts in query.items():
         try:
             if name in PARAMETERS:
-                values[name] = PARAMETERS[name](text)
+                found.values[name] = PARAMETERS[name](texts[-1])
+            elif name in CHOICES:
+                kind = CHOICES[name].unit.type
+                given = [*map(_parser(kind), texts)]
+                is_list = get_origin(kind) is list or (name == "direction" and len(given) > 1)
+                found.columns[name] = given if is_list else given[-1]
         except ValueError:
-            ignored.append(
-                f"The link sets {name} to {text[:40]!r}, which is not possible; "
-                "check that setting in the sidebar."
+            found.ignored.append(
+                f"The link sets {name} to {texts[-1][:40]!r}, which is not possible; "
+                "check that setting."
             )
+    try:
+        Choices.of(found.columns)
+    except InputError as error:
+        found.ignored.append(f"The link's columns are left aside: {error.problem}.")
+        found.columns.clear()
+    _fill_in_way(found)
+    if found.columns:
+        found.values.setdefault("data", UPLOADED)
+    return found
+
+
+def _fill_in_way(found: Link) -> None:
+    values = found.values
     rule = METHODS.get(values.get("rule", ""))
     has_costs = bool(values.keys() & {*declared(Costs), "error"} or (rule and rule.follows_costs))
-    if values and "way" not in values:  # from before there were three ways in
+    has_settings = values.keys() - {"data"} if found.columns else values
+    if has_settings and "way" not in values:  # from before there were three ways in
         values["way"] = TARGETS if values.keys() & {*MEASURES, "max_error"} else COSTS
         if (values.get("defer") or values.get("data") == DIGITS_KEY) and not has_costs:
             has_only_cap = "max_reject_rate" in values and "max_error" not in values
@@ -88,7 +133,8 @@ def read(query: Mapping[str, str]) -> tuple[dict[str, Any], list[str]]:
         values["with_costs"] = has_costs
     if values.get("way") == OPEN:
         del values["way"]
-    return values, ignored
+    if values.get("defer") and not found.columns:
+        values.setdefault("data", DIGITS_KEY)
 
 
 def written(name: str, value: object) -> str | None:
@@ -98,4 +144,13 @@ def written(name: str, value: object) -> str | None:
         PARAMETERS[name](text)
     except ValueError:
         return None
-    return None if value is None else text
+    # Text that a box has refused, such as 0.95 for 95%, must not come back as a number.
+    is_refused = isinstance(value, str) and not isinstance(PARAMETERS[name](text), str)
+    return None if value is None or is_refused else text
+
+
+def written_columns(columns: Mapping[str, Any]) -> Query:
+    def texts(value: Any) -> str | list[str] | None:
+        return [*map(str, value)] if isinstance(value, list) else value and str(value)
+
+    return {name: texts(columns.get(name)) or None for name in CHOICES}

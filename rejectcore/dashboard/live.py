@@ -12,44 +12,11 @@ import streamlit as st
 from plotly.io.json import to_json_plotly
 
 from rejectcore.core import Cases
-from rejectcore.dashboard import components, widget_sync
+from rejectcore.dashboard import clicks, components, server
+from rejectcore.dashboard.link import Query
 from rejectcore.present.figures.style import INK, PLOTLY_CONFIG, Figure
 
 _MOVES, _IS_DRAGGING, _SLIDERS = "moves", "is_dragging", "sliders"
-
-
-def slider(
-    label: str,
-    stops: Sequence[float],
-    value: float,
-    on_change: Callable[[float], None],
-    *,
-    key: str,
-    help: str | None = None,
-) -> None:
-    """A slider over ascending `stops`, with a box that takes any number.
-
-    The caller owns the value: `on_change` receives each new one before the page reruns.
-    """
-    box_key = f"box-{key}"
-
-    def typed(new: float | None) -> None:
-        if new is not None and new != value:
-            on_change(new)
-
-    widget_sync.show(box_key, float(value))
-    with st.container(key=f"slider-{key}"):
-        # After an interrupted run the browser may send the box's default, which must not be 0.
-        st.number_input(
-            label,
-            value=None,
-            key=box_key,
-            on_change=widget_sync.on_edit(box_key, typed),
-            format="%g",
-            step=_step(stops),
-            help=help,
-        )
-        track(label, stops, value, on_change, key=key)
 
 
 def track(
@@ -59,19 +26,32 @@ def track(
     on_change: Callable[[float], None],
     *,
     key: str,
+    caption: str = "",
 ) -> None:
-    """A slider without its box."""
-    track_key = f"track-{key}"
+    """A slider over ascending `stops`.
 
+    The caller owns the value: `on_change` receives each new one before the page reruns.
+    """
+    data = {"label": label, "caption": caption, "value": value, "stops": list(stops)}
+    _mount("slider", f"track-{key}", key, data | {"position": nearest(stops, value)}, on_change)
+
+
+def handle(label: str, side: str, chart: str, on_change: Callable[[float], None]) -> None:
+    """A slider that stands on a chart, on the upright line that is named "lower" or "upper"."""
+    key = f"handle-{side}"
+    _mount("handle", key, key, {"label": label, "side": side, "chart": chart}, on_change)
+
+
+def _mount(
+    name: str, widget: str, key: str, data: dict[str, Any], on_change: Callable[[float], None]
+) -> None:
     def moved() -> None:
-        move = st.session_state[track_key]["move"]
+        move = st.session_state[widget]["move"]
         st.session_state[_MOVES][key], st.session_state[_IS_DRAGGING] = move["id"], move["held"]
         on_change(float(move["value"]))
 
     st.session_state[_SLIDERS][key] = on_change
-    data = {"key": key, "label": label, "value": value, "stops": list(stops)}
-    data["position"] = nearest(stops, value)
-    components.mount("slider", key=track_key, data=data, on_move_change=moved)
+    components.mount(name, key=widget, data=data | {"key": key}, on_move_change=moved)
 
 
 def chart(
@@ -136,20 +116,28 @@ def start_run() -> None:
     st.session_state[_SLIDERS] = {}
 
 
-def finish_run(query: dict[str, str | None]) -> None:
-    """Lets the sliders send their next value, and puts `query` in the address bar."""
+def finish_run(query: Query, view: str) -> None:
+    """Lets the sliders send their next value, and puts `query` in the address bar.
+
+    A new `view` starts at the top of the page.
+    """
     # Browsers limit how often an address may change. The time makes every run's data new.
-    query = {} if is_dragging() else query
-    data = {"moves": st.session_state[_MOVES], "query": query, "at": time.monotonic()}
-    components.mount("drawn", key="drawn", data=data)
+    data = {
+        "moves": st.session_state[_MOVES],
+        "query": {} if is_dragging() else query,
+        "view": view,
+        "csv": server.CSV_PATH,
+        "synced": st.session_state.get(clicks.SYNCED, ""),
+        "at": time.monotonic(),
+    }
+
+    def asked() -> None:
+        clicks.take(st.session_state["drawn"].get("ask") or "")
+
+    components.mount("drawn", key="drawn", data=data, on_ask_change=asked)
     st.session_state[_IS_DRAGGING] = False
 
 
 def nearest(stops: Sequence[float], value: float) -> int:
     after = min(bisect_left(stops, value), len(stops) - 1)
     return min(max(after - 1, 0), after, key=lambda index: abs(stops[index] - value))
-
-
-def _step(stops: Sequence[float]) -> float:
-    """What an arrow key adds in the number box."""
-    return 1.0 if stops[-1] - stops[0] > 10 else 0.01

@@ -5,7 +5,6 @@ import streamlit as st
 from rejectcore.analysis.analysis import Analysis
 from rejectcore.core.types import Direction, other_way
 from rejectcore.dashboard import state
-from rejectcore.dashboard.open_file import OpenFile
 from rejectcore.dashboard.text import literal, paragraphs
 from rejectcore.io.meaning.answer_forms import confidences_in
 from rejectcore.io.meaning.examples import EXAMPLES
@@ -16,12 +15,8 @@ TAB_KEY, TAB = "validate-topic", "Which model?"
 _MOST_AT_ONCE = 20
 
 
-def _own_file() -> OpenFile | None:
-    return st.session_state.open_file if state.get("data") == state.UPLOADED else None
-
-
 def can_compare(analysis: Analysis) -> bool:
-    file = _own_file()
+    file = state.own_file()
     if analysis.settings.defer:
         return bool(
             analysis.cases.compared or (file and len(confidences_in(file.reading().proposal)) > 1)
@@ -39,7 +34,7 @@ def offer_comparison(analysis: Analysis) -> None:
 
 def choose_rivals() -> None:
     """The file's other numeric columns, any of which may be a model."""
-    file = _own_file()
+    file = state.own_file()
     if file is None or file.table is None:
         return
     main, *rivals = (at + 1 for at in file.reading().proposal.scores)
@@ -71,7 +66,7 @@ def show_actions(
     analysis: Analysis, names: list[str], are_backwards: list[bool], ranking: list[int]
 ) -> None:
     """Turns a score that runs backwards round, or else offers the winner."""
-    file, directions = _own_file(), analysis.cases.all_directions
+    file, directions = state.own_file(), analysis.cases.all_directions
     backwards = [index for index, is_backwards in enumerate(are_backwards) if is_backwards]
     with st.container(horizontal=True):
         for index in backwards if file else ():
@@ -95,7 +90,7 @@ def show_set_aside(owner: str, score: str) -> None:
 
 
 def _use(index: int, name: str) -> None:
-    if file := _own_file():
+    if file := state.own_file():
         file.choose(**file.with_score(file.reading().proposal.scores[index] + 1))
         return
     shown = EXAMPLES[state.get("data")].file
@@ -105,7 +100,7 @@ def _use(index: int, name: str) -> None:
 
 
 def choose_confidences(analysis: Analysis, winner: str) -> None:
-    file = _own_file()
+    file = state.own_file()
     if file is None or file.table is None:
         return
     models = analysis.cases.compared or (analysis.cases,)

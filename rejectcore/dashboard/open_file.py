@@ -1,13 +1,17 @@
 """A file that one session has open: parsed once, and read again only when a choice changes."""
 
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from rejectcore.core import Cases, Direction, InputError
+from rejectcore.core.history import UNKNOWN
 from rejectcore.core.notation import Notation
-from rejectcore.core.setting import NONE
-from rejectcore.dashboard.text import for_page
+from rejectcore.core.setting import COLUMN, NONE
+from rejectcore.dashboard.naming import for_page
 from rejectcore.deploy.policy import Policy
+from rejectcore.io.column import Column
 from rejectcore.io.formats.opening import read_table
 from rejectcore.io.formats.source import Source
 from rejectcore.io.formats.table import Table
@@ -23,6 +27,7 @@ from rejectcore.io.questions import AmbiguousFile, Answer, Question
 _NO_COUNTS = dict.fromkeys(COUNTS)
 _MOST_COLUMNS = 100  # that are offered as other models' scores
 _ROLES = ("label", *ROLES, *COUNTS)
+COLUMN_CHOICES = [name for name, each in CHOICES.items() if each.unit.word == COLUMN.word]
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +52,7 @@ class OpenFile:
     table: Table | None = None
     sheets: tuple[str, ...] = ()
     _reading: Reading | None = None
+    _numbered: Cases | None = None
 
     @property
     def is_read(self) -> bool:
@@ -54,13 +60,76 @@ class OpenFile:
 
     def reading(self) -> Reading:
         if self._reading is None or not self.is_read:
-            self._reading = None  # frees the old arrays before the new ones are made
+            self._reading = self._numbered = None  # frees the old arrays first
             self._reading = self._read()
         return self._reading
 
+    def numbered_cases(self) -> Cases:
+        """The cases that were read, with each one's row of the table in the column "row"."""
+        choices = self.choices
+        if self.reading().about_by:
+            choices = replace(choices, by=None, dates=self._dates_of_time)
+        assert self.table is not None
+        self._numbered = self._numbered or cases_in(self.table, replace(choices, numbers_rows=True))
+        return self._numbered
+
+    def take(self, options: Mapping[str, Any]) -> None:
+        """Reads the file with these options, which are as the flags have them."""
+        old, self.choices = self.choices, Choices.of(options)
+        if (old.sheet, old.skip) != (self.choices.sheet, self.choices.skip):
+            self.table = None
+
+    def options(self) -> dict[str, Any]:
+        """The choices as the flags have them, with columns by name. Once the file is read, the
+        score and the label are among them even where nobody chose them."""
+        choices, found = self.choices, dict[str, Any]()
+        cases = self._reading.cases if self._reading and self.is_read else None
+        if cases is not None and not choices.defer:
+            found["score"] = [cases.score_name]
+            if cases.label_name is not None:
+                found |= {"label": cases.label_name, "positive": cases.positive_name}
+        for name, setting in CHOICES.items():
+            value = getattr(choices, setting.field)
+            named = self._name_of if name in COLUMN_CHOICES else lambda each: each
+            if value:
+                found[name] = [*map(named, value)] if isinstance(value, tuple) else named(value)
+        if others := dict(choices.other_directions):
+            found["direction"] = [others.get(score, choices.way) for score in choices.scores]
+        return found
+
+    def _name_of(self, column: Column) -> Column:
+        return self.table.names[column - 1] if self.table and isinstance(column, int) else column
+
+    def has_columns(self, options: Mapping[str, Any]) -> bool:
+        """Whether the file has the sheet and every column that these options name."""
+        table = self.table
+        if table is None:
+            return options.get("sheet") in self.sheets
+        given = (options[name] for name in options.keys() & COLUMN_CHOICES)
+        names = [name for each in given for name in (each if isinstance(each, list) else [each])]
+        return options.get("sheet") in (None, *self.sheets) and all(
+            name in (NONE, UNKNOWN) or table.has(name) or is_pattern(table, name) for name in names
+        )
+
+    def _by_position(self) -> Choices:
+        """A link names its columns, and the boxes number them."""
+        choices, table = self.choices, self.table
+
+        def position(column: Any) -> Any:
+            if table is not None and isinstance(column, str) and column != NONE:
+                with suppress(InputError):
+                    return table.find(column, "column") + 1
+            return column
+
+        choices = replace(choices, **{role: position(getattr(choices, role)) for role in _ROLES})
+        if choices.defer:  # a confidence may be a pattern, so those keep their names
+            return choices
+        others = tuple((position(score), way) for score, way in choices.other_directions)
+        return replace(choices, scores=(*map(position, choices.scores),), other_directions=others)
+
     def choose(self, **changes: Any) -> None:
         """Changes some choices, and lets go of those that they contradict."""
-        old = self.choices
+        old = self._by_position()
         lasting: dict[str, Any] = {
             "direction": old.direction,
             "scale": old.scale,
@@ -116,8 +185,8 @@ class OpenFile:
         counts = self.choices.cap_counts if self.choices.weight is not None else None
         self.choices = replace(self.choices, has_cap=has_cap, cap_counts=counts)
 
-    def read_answers_as(self, policy: Policy) -> None:
-        """Reads this file as a deferring policy read its own, where the columns allow that."""
+    def read_answers_as(self, policy: Policy) -> bool:
+        """Reads this file as a deferring policy read its own, and tells if the columns allow it."""
         earlier, notation = self.choices, policy.notation
         columns: dict[str, Any] = dict(policy.column_names)
         self.choices = replace(
@@ -130,8 +199,9 @@ class OpenFile:
             missing=missing_for(notation) or earlier.missing,
             **remembered_answers(policy),
         )
-        if self.reading().cases is None:
+        if problem := self.reading().problem:
             self.choices = earlier
+        return not problem
 
     def set_direction(self, position: int, direction: Direction) -> None:
         """Sets the direction of one score in use. The others keep theirs."""
@@ -145,7 +215,7 @@ class OpenFile:
 
     def _directions(self) -> dict[int, Direction | None]:
         """By position, the score in use first."""
-        others = dict(self.choices.other_directions)
+        others = dict(self._by_position().other_directions)
         return {
             at + 1: others.get(at + 1, self.choices.direction)
             for at in self.reading().proposal.scores
@@ -162,9 +232,13 @@ class OpenFile:
         if reading.cases is not None or self.choices.by is None:
             return reading
         trouble = next(iter(reading.questions), reading.problem)
-        return replace(
-            self._read_with(replace(self.choices, by=None, dates=None)), about_by=trouble
-        )
+        plain = self._read_with(replace(self.choices, by=None, dates=self._dates_of_time))
+        return plain if plain.cases is None else replace(plain, about_by=trouble)
+
+    @property
+    def _dates_of_time(self) -> Any:
+        """The order of dates, unless only the breakdown needs it."""
+        return None if self.choices.time in (None, NONE) else self.choices.dates
 
     def _read_with(self, choices: Choices) -> Reading:
         proposal = Proposal()

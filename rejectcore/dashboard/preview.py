@@ -42,7 +42,7 @@ def offer(analyse: Callable[[], Analysis] | None) -> None:
 
     `analyse`, the parts and the sliders' callbacks may use `state`, but nothing else of a session.
     """
-    parts, sliders, settings = st.session_state[_PARTS], live.sliders(), state.snapshot()
+    parts, sliders, settings = st.session_state[_PARTS], live.sliders(), state.workspace().copy()
 
     def analysed_after(moves: dict[str, float], keys: list[str]) -> dict[str, str]:
         assert analyse is not None

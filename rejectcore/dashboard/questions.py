@@ -6,12 +6,11 @@ from html import escape
 
 import streamlit as st
 
-from rejectcore.dashboard import link, state, text
-from rejectcore.wording import exact
+from rejectcore.dashboard import link, state, text, typed
 
 
 def ask_way() -> None:
-    fp, fn, review = (exact(state.get(name)) for name in ("fp", "fn", "reject"))
+    fp, fn, review = (typed.shown(name, state.get(name)) for name in ("fp", "fn", "reject"))
     costs = f"{fp} a false alarm, {fn} a miss and {review} a review"
     if state.has_amounts():
         costs = "a miss that loses the whole amount"

@@ -41,7 +41,6 @@ class Extras:
     """The page's own controls, by the key of the section or the chart that they belong to."""
 
     after: Mapping[str, Draw] = field(default_factory=dict)
-    instead: Mapping[str, Draw] = field(default_factory=dict)
     beside_cautions: Draw | None = None
     captioned: Collection[str] = ()  # the charts whose description is printed under them
     on_pick: Mapping[str, Callable[[dict[str, Any]], None]] = field(default_factory=dict)
@@ -112,9 +111,6 @@ class _Page:
                     self._markup(key, _markup(part), path, _markup)
 
     def _section(self, section: Section, path: Path) -> None:
-        if own := self.extras.instead.get(section.key):
-            own()
-            return
         place: Any = st.container(key=f"section-of-{section.key}", gap="xsmall")
         if section.detail >= Detail.BACKGROUND:
             place = st.expander(section.title, key=f"question-{section.key}", on_change="rerun")
@@ -227,10 +223,11 @@ def _figure(chart: Chart) -> Figure:
 def _remedies(cautions: Sequence[Caution], place: str) -> None:
     for purpose, control in (each for caution in cautions for each in caution.remedies.items()):
         label, key = literal(capitalised(purpose)), f"remedy-{place}-{purpose}"
-        if control.setting not in CHOICES or state.get("data") == state.UPLOADED:
+        if control.setting not in CHOICES or state.own_file():
             st.button(label, key=key, on_click=_apply, args=(control,))
 
 
 def _apply(control: Control) -> None:
-    change = st.session_state.open_file.choose if control.setting in CHOICES else state.update
+    file = state.own_file()
+    change = file.choose if file and control.setting in CHOICES else state.update
     change(**{control.setting: control.value})

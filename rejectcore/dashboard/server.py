@@ -1,5 +1,8 @@
-"""What the dashboard adds to Streamlit's server: the route that answers a held slider."""
+"""What the dashboard adds to Streamlit's server: routes for a held slider and for a table."""
 
+import asyncio
+import gc
+import importlib
 import json
 import math
 from collections.abc import AsyncIterator, Callable
@@ -16,13 +19,22 @@ from starlette.routing import Route
 from streamlit import net_util
 
 from rejectcore.core import InputError
+from rejectcore.dashboard import memory
+from rejectcore.present.document import Table
+from rejectcore.present.render.spreadsheet import as_csv
 
-PREVIEW_PATH = "_preview"
+PREVIEW_PATH, CSV_PATH = "_preview", "_csv"
+_LARGEST_TABLE = 10_000_000  # bytes of JSON
 # From sliders' values and parts' keys to those parts as they would then look.
 PartsAfter = Callable[[dict[str, float], list[str]], dict[str, str]]
 
 # For a page of another origin, as behind a proxy, Streamlit would ask a public service for this
 # machine's address. Such a proxy is named in `server.corsAllowedOrigins` instead.
+if not hasattr(net_util, "get_external_ip"):
+    raise ImportError(
+        f"Streamlit {st.__version__} may ask another host for this machine's address, in a way "
+        "that rejectcore cannot switch off; upgrade rejectcore, or install an earlier Streamlit."
+    )
 net_util.get_external_ip = lambda: None  # type: ignore[assignment]
 
 
@@ -37,8 +49,23 @@ previews: WeakValueDictionary[str, Preview] = WeakValueDictionary()
 
 
 def routes() -> list[Route]:
-    path = "/".join(filter(None, [st.get_option("server.baseUrlPath").strip("/"), PREVIEW_PATH]))
-    return [Route(f"/{path}/{{secret}}", _answer, methods=["POST"])]
+    base = "/".join(["", *filter(None, [st.get_option("server.baseUrlPath").strip("/")])])
+    return [
+        Route(f"{base}/{PREVIEW_PATH}/{{secret}}", _answer, methods=["POST"]),
+        Route(f"{base}/{CSV_PATH}", _table_as_csv, methods=["POST"]),
+    ]
+
+
+async def _table_as_csv(request: Request) -> Response:
+    """The browser sends the cells that it shows, so the file holds what is on screen."""
+    try:
+        if int(request.headers["content-length"]) > _LARGEST_TABLE:
+            raise ValueError(request.headers["content-length"])
+        header, *rows = ([*map(str, row)] for row in await request.json())
+        content = await run_in_threadpool(as_csv, Table(header, rows))
+    except (ValueError, TypeError, LookupError, ArithmeticError, ClientDisconnect):
+        return PlainTextResponse("Send a list of rows, the header first.", 400)
+    return Response(content, media_type="text/csv")
 
 
 async def _answer(request: Request) -> Response:
@@ -65,7 +92,18 @@ def _read(body: bytes) -> tuple[dict[str, float], list[str]]:
 
 
 @asynccontextmanager
-async def open_browser(_app: object) -> AsyncIterator[None]:
+async def lifespan(_app: object) -> AsyncIterator[None]:
+    # Streamlit collects garbage after every run, and freezing spares it the libraries' objects.
+    # That must come before the first session, which could otherwise never be collected.
+    importlib.import_module("rejectcore.dashboard.shell")
+    gc.freeze()
+    _open_browser()
+    releasing = asyncio.create_task(memory.release_closed_tabs())
+    yield
+    releasing.cancel()
+
+
+def _open_browser() -> None:
     """Streamlit opens no tab for a script that has routes, and its welcome is switched off."""
     host, port = st.get_option("browser.serverAddress"), st.get_option("server.port")
     host = f"[{host}]" if ":" in host else host
@@ -74,4 +112,3 @@ async def open_browser(_app: object) -> AsyncIterator[None]:
     typer.echo(f"The dashboard is at {address}\nPress Ctrl+C to stop it.")
     if not st.get_option("server.headless"):
         typer.launch(address)
-    yield

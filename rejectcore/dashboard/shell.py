@@ -1,6 +1,5 @@
 """What surrounds every page: the navigation, the sidebar, and the one place that shows errors."""
 
-import gc
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
@@ -16,6 +15,7 @@ from rejectcore.core import Cases, InputError
 from rejectcore.core.errors import Remark
 from rejectcore.core.memo import cache_per_object
 from rejectcore.dashboard import (
+    by_hand,
     data_controls,
     deferral_controls as deferral,
     live,
@@ -23,6 +23,8 @@ from rejectcore.dashboard import (
     place,
     preview,
     questions,
+    restoring,
+    rows,
     state,
     text,
     upload,
@@ -34,11 +36,11 @@ from rejectcore.dashboard.limit_controls import way_controls
 from rejectcore.dashboard.menu import show_menu
 from rejectcore.dashboard.render import show_blocks
 from rejectcore.locations import APP_FOLDER
+from rejectcore.present import first_look
 from rejectcore.present.document import Text
 
 _PAGES_WITH_DATA = ("Explore", "Validate", "Deploy")
 _PAGES = (*_PAGES_WITH_DATA, "Learn", "Paper")
-LOADED_POLICY = "deploy-loaded"  # its key in the session
 _PURPOSE = (
     "A classifier should not decide every case. This finds the two thresholds that send the "
     "doubtful ones to a person."
@@ -47,12 +49,13 @@ _NO_SIDEBAR = (ASSETS / "no_sidebar.css").read_text(encoding="utf-8")
 
 
 @dataclass(frozen=True, eq=False)
-class Workspace:
+class Inputs:
     """The data and the settings that the user has chosen."""
 
     cases: Cases
     settings: Settings
     simulation: Simulation | None
+    tries_hand: bool  # whether dragged thresholds are the rule even before they are in use
 
     @cached_property
     def analysis(self) -> Analysis:
@@ -60,9 +63,8 @@ class Workspace:
 
     def reanalyse(self) -> Analysis:
         """The same source of data, under the settings as they are now."""
-        if self.simulation is None:
-            return _workspace(self.cases, None).analysis
-        return _workspace(*simulate(state.scenario())).analysis
+        cases, simulation = simulate(state.scenario()) if self.simulation else (self.cases, None)
+        return _inputs_of(cases, simulation, self.tries_hand).analysis
 
 
 class _NoDataYet(Exception):
@@ -70,12 +72,11 @@ class _NoDataYet(Exception):
 
 
 # Set only while `run` is running a page.
-_inputs: ContextVar[Workspace | Exception] = ContextVar("inputs")
+_inputs: ContextVar[Inputs | Exception] = ContextVar("inputs")
 
 
 def run() -> None:
     """Draws the frame, and the chosen page inside it."""
-    _freeze_imports()
     widget_sync.start_run()
     live.start_run()
     preview.start_run()
@@ -89,17 +90,25 @@ def run() -> None:
     st.html(f"<style>{_styles()}{'' if has_data else _NO_SIDEBAR}</style>")
     # One container whatever it holds, so that the page's charts keep their place and their zoom.
     with st.container(key="notices"):
-        is_new = "settings" not in st.session_state
+        is_new = "desk" not in st.session_state
         for complaint in state.read_url():
             st.warning(text.literal(complaint))
+        if is_new:
+            _open_given()
         visit.arrive(is_new=is_new, has_data=has_data)
         purpose = st.empty()
+        if unmet := has_data and restoring.restore_loaded_policy():
+            st.warning(text.literal(unmet))
         is_bare = not has_data or (page.title == "Deploy" and awaits_a_policy())
-        inputs = _hidden_sidebar() if is_bare else _sidebar()
-        is_at_work = state.get("way") and state.get("data") != state.SIMULATED
-        if page.title == "Explore" and not (is_at_work or state.defers() or state.by_amount()):
+        is_explore = page.title == "Explore"
+        inputs, cases = (_hidden_sidebar(), None) if is_bare else _sidebar(is_explore)
+        if not is_explore:
+            rows.close()
+        if isinstance(inputs, Inputs) and not is_explore:
+            by_hand.show_reminder()
+        if is_explore and state.get("data") == state.SIMULATED and not state.desk().own:
             purpose.html(f'<p class="rc-purpose">{_PURPOSE}</p>')
-        if isinstance(inputs, Workspace) and page.title == "Validate":
+        if isinstance(inputs, Inputs) and page.title == "Validate":
             show_blocks(
                 Text([each], "caution")
                 for each in inputs.cases.notices
@@ -120,13 +129,16 @@ def run() -> None:
         pass
     finally:
         _inputs.reset(token)
-    preview.offer(inputs.reanalyse if isinstance(inputs, Workspace) else None)
+    if is_explore and cases and isinstance(inputs, _NoDataYet | state.Incomplete):
+        show_blocks([first_look.charts(cases, defers=state.defers())], live.view_of(cases))
+    preview.offer(inputs.reanalyse if isinstance(inputs, Inputs) else None)
     with st.sidebar:
-        live.finish_run(visit.url_query() | place.url_query())
+        view = f"{page.title} {place.url_query().get('lesson')} {id(state.workspace())}"
+        live.finish_run(visit.url_query() | place.url_query(), view)
     widget_sync.finish_run()
 
 
-def open_page() -> Workspace:
+def open_page() -> Inputs:
     """The first call of a page that shows the user's data.
 
     Any `InputError` that a page lets through is shown as a sentence, so pages need not catch it.
@@ -140,7 +152,8 @@ def open_page() -> Workspace:
 
 def awaits_a_policy() -> bool:
     """Whether Deploy has no data to show. The simulation is none until the user has touched it."""
-    is_wanted = state.snapshot() and LOADED_POLICY not in st.session_state
+    space = state.workspace()
+    is_wanted = space.values and not (space.policy or space.awaited_policy)
     return state.get("data") == state.SIMULATED and not is_wanted
 
 
@@ -185,7 +198,15 @@ def _navigation() -> StreamlitPage:
     return st.navigation(pages, position="top")
 
 
-def _sidebar() -> Workspace | Exception:
+def _open_given() -> None:
+    try:
+        upload.open_given()
+    except InputError as error:  # the policy has changed since the server started
+        text.error(error)
+
+
+def _sidebar(is_explore: bool) -> tuple[Inputs | Exception, Cases | None]:
+    """Draws the settings, and whatever must be asked before the page can answer."""
     with st.sidebar:
         data_place = st.container()
     with data_place:
@@ -200,30 +221,32 @@ def _sidebar() -> Workspace | Exception:
         models.show_set_aside(owner, cases.score_name)
     with st.sidebar:
         (deferral.way_controls if state.defers() else way_controls)(cases)
-        data_controls.further_scenario_controls()
+    visit.offer_earlier_settings()
     if cases is None:
-        return problem
+        return problem, None
     if state.way() is None:
-        st.html(text.paragraphs(cases.notices, "caution") or "<span hidden></span>")
+        st.html(text.paragraphs([first_look.sentence(cases, defers=state.defers())]))
+        cautions = (each for each in cases.notices if not isinstance(each, Remark))
+        st.html(text.paragraphs(cautions, "caution") or "<span hidden></span>")
         (deferral if state.defers() else questions).ask_way()
-        return problem
+        return problem, cases
     try:
-        workspace = _workspace(cases, simulation)
+        inputs = _inputs_of(cases, simulation, is_explore)
     except (InputError, state.Incomplete) as error:
-        return error
+        return error, cases
     if (wanted := state.methods().get(state.get("rule"))) and wanted.why_not(cases):
-        used = workspace.settings.method.phrase
+        used = inputs.settings.method.phrase
         st.warning(f"{wanted.name} does not apply to these scores, so {used} is in use.")
-    return workspace
+    return inputs, cases
 
 
-def _workspace(cases: Cases, simulation: Simulation | None) -> Workspace:
-    settings = state.settings(cases)
+def _inputs_of(cases: Cases, simulation: Simulation | None, tries_hand: bool) -> Inputs:
+    settings = state.settings(cases, tries_hand=tries_hand)
     if cases.amounts is not None and settings.amount_costs is None:
         cases = _without_amounts(cases)
     if settings.method.why_not(cases):
         settings = replace(settings, rule=state.usual_method().key)
-    return Workspace(cases, settings, simulation)
+    return Inputs(cases, settings, simulation, tries_hand)
 
 
 @cache_per_object
@@ -244,11 +267,6 @@ def _hidden_sidebar() -> Exception:
 @cache
 def _styles() -> str:
     return "".join(
-        (ASSETS / name).read_text(encoding="utf-8") for name in ("page.css", "answer.css")
+        (ASSETS / name).read_text(encoding="utf-8")
+        for name in ("page.css", "answer.css", "explore.css")
     )
-
-
-@cache
-def _freeze_imports() -> None:
-    """Streamlit collects garbage after every run; this spares it the libraries' objects."""
-    gc.freeze()

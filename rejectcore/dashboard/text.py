@@ -6,11 +6,10 @@ from typing import Literal
 
 import streamlit as st
 
-from rejectcore.analysis.settings import SETTINGS
-from rejectcore.core.errors import Control, InputError, worded
-from rejectcore.io.meaning.choices import CHOICES
+from rejectcore.core.errors import InputError
+from rejectcore.dashboard.markup import PageHtml
+from rejectcore.dashboard.naming import for_page as for_page, on_page
 from rejectcore.present.document import Text
-from rejectcore.present.render.html import Html
 
 # Streamlit finds links, emoji and arrows after it has resolved backslashes, so these need breaking.
 _ACTIVE = re.compile(
@@ -28,18 +27,7 @@ def literal(text: str) -> str:
     return _PUNCTUATION.sub(r"\\\g<0>", _ACTIVE.sub(_WORD_JOINER, " ".join(text.split())))
 
 
-def on_page(named: Control) -> str:
-    """A control as the page calls it."""
-    setting = (CHOICES | SETTINGS).get(named.setting)
-    label = f"“{setting.label if setting else named.setting}”"
-    return f"see {label}" if named.is_aside else label
-
-
-def for_page(message: str | InputError) -> str:
-    return worded(message, on_page)
-
-
-as_html = Html(on_page)
+as_html = PageHtml(on_page)
 
 
 def paragraphs(

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import streamlit as st
 
 from rejectcore.analysis.analysis import Analysis, analyse
-from rejectcore.core import Progress
-from rejectcore.dashboard import glossary, live, models, state
-from rejectcore.dashboard.kept import kept, seed
+from rejectcore.core import Cases, InputError, Progress
+from rejectcore.dashboard import glossary, live, models, state, text
+from rejectcore.dashboard.kept import SEED_LABEL, kept, seed
 from rejectcore.dashboard.menu import show_choices
 from rejectcore.dashboard.render import Extras, open_tab, show_blocks, show_document
 from rejectcore.dashboard.text import literal
@@ -33,9 +33,14 @@ class _Models(NamedTuple):
     ranking: list[int]
 
 
-def show_validate(analysis: Analysis) -> None:
+def show_validate(analysis: Analysis, cases: Cases) -> None:
+    """`cases` are all that were read, of which the analysis may have fitted a part."""
+    try:
+        seed(is_strict=True)
+    except InputError as error:  # the page goes on, or the box to mend it would be gone
+        text.error(error)
     if seed():
-        analysis = analyse(analysis.cases, analysis.settings, analysis.simulation, seed=seed())
+        analysis = analyse(cases, analysis.settings, analysis.simulation, seed=seed())
     if models.can_compare(analysis):
         tabs = {
             "Does the rule hold?": partial(_show_rules, analysis),
@@ -66,9 +71,9 @@ def _show_rules(analysis: Analysis) -> None:
     if questions:
         open_tab(questions, "validate-question")
     with st.expander("The seed"):
-        st.number_input(
-            "Seed of the folds and the refits",
-            min_value=0,
+        st.text_input(
+            SEED_LABEL,
+            placeholder="0",
             key="validate-seed",
             width=260,
             persist_state="session",

@@ -181,4 +181,4 @@ def test_a_guarantee_that_is_dear_for_want_of_cases_says_so():
 
 def test_a_downloaded_table_runs_no_formula():
     content = as_csv(Table(["=group", "Cases"], [["@sum(1)", "1,200"]]))
-    assert content.decode("utf-8-sig") == "'=group,Cases\r\n'@sum(1),\"1,200\"\r\n"
+    assert content.decode("utf-8-sig") == "'=group,Cases\r\n'@sum(1),1200\r\n"

@@ -53,7 +53,10 @@ def test_the_axis_is_logarithmic_where_positives_are_rare_and_the_cases_resolve_
     figure = roc_figure(analysed(cases_of(negatives), prior))
     go.Figure(figure)
     assert figure["layout"]["xaxis"].get("type") == scale
-    assert not figure["layout"].get("annotations")
+    labels = figure["layout"]["annotations"]
+    assert [each["text"][:5] for each in labels] == ["<b>m1", "<b>m2"]
+    left, right = figure["layout"]["xaxis"]["range"]
+    assert left < labels[1]["x"] < labels[0]["x"] - (right - left) / 4 < right
 
 
 @pytest.mark.parametrize(
@@ -99,11 +102,13 @@ def test_a_threshold_without_false_positives_sits_at_the_tick_for_0():
     assert marks["x"][1] == axis["tickvals"][0] > 10 ** axis["range"][0]
 
 
-def test_only_the_adopted_rule_stands_out():
+def test_rules_that_coincide_lie_around_the_adopted_one():
     settings = Settings(costs=COSTS, current=(0.5, 2), rule="current")
     figure = roc_figure(analyse(cases_of(500), settings))
-    sizes = {each["name"]: each["marker"]["size"] for each in figure["data"] if "marker" in each}
-    assert sizes.pop(f"<b>{CURRENT.name}</b>") >= 2 * max(sizes.values())
+    marks = {each["name"]: each["marker"] for each in figure["data"] if "marker" in each}
+    adopted = marks.pop(f"<b>{CURRENT.name}</b>")
+    assert all(each["symbol"].endswith("-open") for each in marks.values())
+    assert min(np.diff([adopted["size"], *(each["size"] for each in marks.values())])) >= 8
 
 
 def test_long_class_names_take_short_lines_and_stay_apart():

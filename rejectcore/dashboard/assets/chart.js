@@ -1,6 +1,8 @@
 // A Plotly chart that is updated in place, so it neither flickers nor loses its zoom.
 const OFF_SCREEN_DELAY_MS = 600;
 const IN_VIEW = 0.3;
+// A tall chart shrinks to the window, less what stands above it, but never below the least.
+const TALL_PX = 500, ABOVE_PX = 400, LEAST_TALL_PX = 362;
 const charts = new WeakMap();
 // There a swipe must scroll the page, so a chart zooms only once its button is pressed.
 const isTouch = () => matchMedia("(pointer: coarse)").matches;
@@ -12,11 +14,18 @@ export default function ({ data, parentElement, setTriggerValue }) {
   Object.assign(chart, { data, setTriggerValue });
   if (!window.rejectcorePreview?.isAhead()) chart.preview = undefined;
   plot.dataset.part = data.name;
-  if (!plot.layout) plot.style.minHeight = `${data.height}px`;
+  if (!plot.layout) plot.style.minHeight = `${heightFor(data.height, plot.clientWidth)}px`;
   plot.setAttribute("aria-label", data.description);
   chart.schedule();
   return chart.disconnect;
 }
+
+function heightFor(height, width) {
+  if (height < TALL_PX) return height;
+  return Math.max(Math.min(height, innerHeight - ABOVE_PX, width + 40), LEAST_TALL_PX);
+}
+
+const announce = () => window.dispatchEvent(new CustomEvent("rejectcore:plotted"));
 
 function loadPlotly(path) {
   window.rejectcorePlotly ??= new Promise((resolve, reject) => {
@@ -105,17 +114,19 @@ function connect(plot) {
     });
     traceTexts = texts;
     const width = plot.clientWidth;
-    const size = { width, height: Math.min(chart.data.height, squareHeight(layout, width) ?? Infinity) };
+    const size = { width, height: Math.min(heightFor(chart.data.height, width), squareHeight(layout, width) ?? Infinity) };
     const occasion = JSON.stringify([size, chart.data.view]);
     if (room?.occasion !== occasion) room = { occasion };
     // Where a step moves only the shapes, this takes a sixth of the time.
     const before = allButShapes;
     allButShapes = texts + JSON.stringify([{ ...layout, shapes: null }, occasion]);
-    if (chart.preview && allButShapes === before) return Plotly.relayout(plot, { shapes: layout.shapes });
+    if (chart.preview && allButShapes === before) return Plotly.relayout(plot, { shapes: layout.shapes }).then(announce);
     const modebar = { bgcolor: "rgba(0,0,0,0)", color: "#8A8F98", activecolor: "#8A8F98" };
     const dragmode = plot.layout?.dragmode ?? (isTouch() ? false : layout.dragmode);
     await drawWithRoom(Plotly, plot, data, { ...layout, ...size, modebar, dragmode }, config, room);
+    announce();
     if (!first) return;
+    plot.on("plotly_relayout", announce);
     plot.style.minHeight = "";
     noteChoices(plot, chart, redraw);
     plot.on("plotly_doubleclick", unzoom);
@@ -147,11 +158,14 @@ function connect(plot) {
     if (drawn === undefined) draw();
     else if (plot.clientWidth && plot.layout.width !== plot.clientWidth) redraw();
   });
+  const onWindowResize = () => chart.data.height >= TALL_PX && drawn !== undefined && redraw();
+  window.addEventListener("resize", onWindowResize);
   sight.observe(plot);
   resize.observe(plot);
   chart.disconnect = () => {
     clearTimeout(timer);
     plot.removeEventListener("preview", onPreview);
+    window.removeEventListener("resize", onWindowResize);
     sight.disconnect();
     resize.disconnect();
     Plotly?.purge(plot);

@@ -7,28 +7,17 @@ import streamlit as st
 
 from rejectcore.analysis.analysis import Analysis
 from rejectcore.analysis.capacity import require_within_cap
-from rejectcore.core import InputError
-from rejectcore.core.chow import scale_of
-from rejectcore.core.setting import NONE
+from rejectcore.core import Cases, InputError
 from rejectcore.dashboard import state, text
 from rejectcore.dashboard.kept import kept
-from rejectcore.dashboard.open_file import OpenFile, missing_for, remembered_answers
-from rejectcore.dashboard.shell import LOADED_POLICY
+from rejectcore.dashboard.restoring import has_own_data
+from rejectcore.dashboard.workspace import Loaded
 from rejectcore.deploy import policy_file
 from rejectcore.deploy.policy import Policy, described_policy, draft_policy
-from rejectcore.io.meaning.choices import REMEMBERED
 from rejectcore.present import policy as policy_text
 
-POLICY_FILE, NAMES = "policy.json", "deploy-names"
+POLICY_FILE = "policy.json"
 _PROBLEM, _LOADS = "deploy-load-problem", "deploy-loads"
-
-
-@dataclass
-class Loaded:
-    name: str
-    policy: Policy
-    in_use: bool = True
-    is_restored: bool = False  # whether its settings have been given to the user's data
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +27,9 @@ class Choice:
     analysis: Analysis | None
     refit: Policy | None  # a draft
     loaded: Loaded | None
+    cases: Cases | None  # as they were read, of which the analysis may have fitted a part
     typed_names: str | None = None
+    lacks_names: bool = False  # whether the typed ones are refused, so that nothing may leave
 
     @property
     def saved(self) -> Policy | None:
@@ -48,7 +39,7 @@ class Choice:
 
     @property
     def file_name(self) -> str:
-        return self.loaded.name if self.loaded and self.policy is self.saved else POLICY_FILE
+        return self.loaded.name if self.loaded and self.saved else POLICY_FILE
 
     @property
     def policy(self) -> Policy:
@@ -100,36 +91,39 @@ class Choice:
         return policy if names == policy.names else replace(policy, names=names)
 
 
-def choose(analysis: Analysis | None) -> Choice | None:
+def choose(analysis: Analysis | None, cases: Cases | None) -> Choice | None:
     """Draws the state of a loaded policy, and lets the user pick. None without any rule."""
-    loaded: Loaded | None = st.session_state.get(LOADED_POLICY)
-    if loaded and not loaded.is_restored and _has_own_data():
-        loaded.is_restored = True
-        state.restore(loaded.policy.settings)
-        _restore_reading(loaded.policy)
-        st.rerun()
-    refit = draft_policy(analysis) if analysis else None
+    space = state.workspace()
+    loaded, refit = space.policy, draft_policy(analysis) if analysis else None
     with st.container(key="deploy-loaded-policy"):
         if problem := st.session_state.pop(_PROBLEM, None):
             text.error(problem)
         if loaded is not None:
             _show_loaded(loaded, refit)
-        return _with_typed_names(Choice(analysis, refit, loaded)) if refit or loaded else None
+        elif space.awaited_policy:
+            _ask_for_policy(space.awaited_policy, has_other=refit is not None)
+            return None
+        if refit is None and loaded is None:
+            return None
+        return _with_typed_names(Choice(analysis, refit, loaded, cases))
 
 
-def _has_own_data() -> bool:
-    if state.get("data") == state.UPLOADED:
-        return st.session_state.get("open_file") is not None
-    return bool(state.get("data") != state.SIMULATED)
+def _ask_for_policy(name: str, *, has_other: bool) -> None:
+    """After a reload, another rule must not take a loaded policy's place unseen."""
+    sentence = f"This page was using {name}, which a link cannot hold. Load it again."
+    st.html(text.paragraphs([sentence], "caution"))
+    if has_other:
+        forget = (state.workspace(), "awaited_policy", None)
+        st.button("Use the rule for the data now open", on_click=setattr, args=forget)
 
 
 def _with_typed_names(choice: Choice) -> Choice:
-    typed = st.session_state.get(NAMES, "").strip() or None
+    typed = state.get("names") or None
     try:
         choice.policy.names.or_given(typed)
     except InputError as error:  # the page goes on, or the box to mend them would be gone
         text.error(error)
-        return choice
+        return replace(choice, lacks_names=True)
     return replace(choice, typed_names=typed)
 
 
@@ -137,21 +131,23 @@ def _show_loaded(loaded: Loaded, refit: Policy | None) -> None:
     differs = refit is not None and loaded.policy.rule != refit.rule
     sentence = f"Loaded {loaded.name}."
     if refit is not None:
-        sentence = f"Loaded {loaded.name} and its settings. "
+        sentence = f"Loaded {loaded.name}. "
         sentence += policy_text.against_refit(loaded.policy, refit)
     with st.container(border=refit is not None, gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.html(text.paragraphs([sentence], "caution" if differs else "note"))
-            st.button(
-                "Unload", type="tertiary", on_click=st.session_state.pop, args=(LOADED_POLICY,)
-            )
+            unload = (state.workspace(), "policy", None)
+            st.button("Unload", type="tertiary", on_click=setattr, args=unload)
         if refit is None or (not differs and loaded.in_use):
             return
 
         def picked() -> None:
             loaded.in_use = st.session_state["deploy-use"]
 
-        options = {True: ("The loaded policy", loaded.policy), False: ("The refit", refit)}
+        options = {
+            True: (text.literal(loaded.name), loaded.policy),
+            False: (text.literal(f"The rule for {refit.data_name}, with these settings"), refit),
+        }
         st.session_state["deploy-use"] = loaded.in_use
         st.radio(
             "The policy to use on this page",
@@ -164,12 +160,18 @@ def _show_loaded(loaded: Loaded, refit: Policy | None) -> None:
         )
 
 
+def take_up(loaded: Loaded) -> None:
+    space = state.workspace()
+    space.policy, space.awaited_policy = loaded, None
+    space.values.pop("names", None)
+
+
 def load_control() -> None:
     key = f"deploy-load-{st.session_state.get(_LOADS, 0)}"
     with st.popover("Load a policy", icon=":material/upload:", key=key):
         label = "A saved policy"
-        if _has_own_data():
-            label += ". Its costs and limits replace those in the sidebar."
+        if has_own_data():
+            label += ". Its costs and limits replace your settings."
         policy_uploader(label)
 
 
@@ -190,40 +192,6 @@ def policy_uploader(label: str) -> None:
         except InputError as error:
             st.session_state[_PROBLEM] = str(error)
             return
-        st.session_state[LOADED_POLICY] = Loaded(upload.name, policy)
-        st.session_state[NAMES] = ""
+        take_up(Loaded(upload.name, policy))
 
     st.file_uploader(label, key=key, on_change=load, max_upload_size=1)
-
-
-def _restore_reading(policy: Policy) -> None:
-    """Reads the open file as the policy's data was read, if it has those columns and that class."""
-    file: OpenFile | None = st.session_state.get("open_file")
-    if file is None or file.table is None or state.get("data") != state.UPLOADED:
-        return
-    file.read_for(defer=bool(policy.settings.defer))
-    if policy.settings.defer:
-        file.read_answers_as(policy)
-        return
-    positions = {name: at for at, name in enumerate(file.table.names, 1)}
-    if {policy.score_name, policy.label_name, *policy.column_names.values()} - positions.keys():
-        return
-    earlier = file.choices
-    file.choose(
-        scores=(positions[policy.score_name],),
-        label=positions[policy.label_name],
-        positive=policy.positive_name,
-        direction=policy.rule.direction,
-        scale=None,
-        missing=missing_for(policy.notation) or earlier.missing,
-        also_positive=policy.notation.also_positive,
-        **dict.fromkeys(REMEMBERED)
-        | dict.fromkeys(("count", "predicted"), NONE)
-        | remembered_answers(policy)
-        | {role: positions[name] for role, name in policy.column_names.items()},
-    )
-    cases = file.reading().cases
-    if cases is None:
-        file.choices = earlier
-    elif scale_of(cases.curve) != policy.scale:
-        file.choose(scale=policy.scale)

@@ -1,5 +1,7 @@
 """The rule as text to paste elsewhere: SQL, Python or a spreadsheet formula."""
 
+import json
+
 import streamlit as st
 
 from rejectcore.dashboard.text import paragraphs
@@ -28,7 +30,7 @@ def show_sql(policy: Policy, names: Names) -> None:
         column = st.text_input(
             "Score column in the table",
             placeholder=policy.score_name,
-            key="deploy-column",
+            key=_own_key("column", policy),
             width=_FIELD_WIDTH,
             persist_state="session",
         )
@@ -36,7 +38,7 @@ def show_sql(policy: Policy, names: Names) -> None:
             amount = st.text_input(
                 "Amount column in the table",
                 placeholder=policy.column_names["amount"],
-                key="deploy-amount-column",
+                key=_own_key("amount-column", policy),
                 width=_FIELD_WIDTH,
                 persist_state="session",
             )
@@ -50,7 +52,7 @@ def show_sql(policy: Policy, names: Names) -> None:
     _cautions(policy)
 
 
-def show_python(policy: Policy, names: Names) -> None:
+def show_python(policy: Policy, names: Names, policy_file: str) -> None:
     source = exports.python_function(policy.rule, notation=policy.notation, names=names)
     st.code(source, "python", wrap_lines=True)
     _cautions(policy)
@@ -60,7 +62,7 @@ def show_python(policy: Policy, names: Names) -> None:
     codes = "1 answer, -1 defer" if names.are_deferring else "0 negative, -1 review, 1 positive"
     _note("It imports nothing. With rejectcore installed, this decides a whole array at once:")
     st.code(
-        'import rejectcore as rc\n\npolicy = rc.Policy.load("policy.json")\n'
+        f"import rejectcore as rc\n\npolicy = rc.Policy.load({json.dumps(policy_file)})\n"
         f"decisions = policy.decide({arguments})  # {codes}",
         "python",
         wrap_lines=True,
@@ -74,7 +76,7 @@ def show_formula(policy: Policy, names: Names) -> None:
         cell = st.text_input(
             "Range of the first row's scores" if classes else "Cell of the first score",
             placeholder=usual,
-            key="deploy-range" if classes else "deploy-cell",
+            key=_own_key("cell", policy),
             width=_FIELD_WIDTH,
             persist_state="session",
         )
@@ -83,7 +85,7 @@ def show_formula(policy: Policy, names: Names) -> None:
             further = st.text_input(
                 _CELLS[role],
                 placeholder=beside,
-                key=f"deploy-{role}-cell",
+                key=_own_key(f"{role}-cell", policy),
                 width=_FIELD_WIDTH,
                 persist_state="session",
             )
@@ -119,6 +121,11 @@ def show_formula(policy: Policy, names: Names) -> None:
             "may be decided differently. To be exact, upload the workbook under Decide a file."
         )
         st.html(paragraphs([caution], "caution"))
+
+
+def _own_key(name: str, policy: Policy) -> str:
+    """A column that was typed for one model is not that of another."""
+    return f"deploy-{name}-{hash((policy.data_name, policy.score_name, policy.other_columns))}"
 
 
 def _cautions(policy: Policy) -> None:

@@ -12,7 +12,7 @@ from rejectcore.core.setting import NONE
 from rejectcore.dashboard import asking, downloads, live, state, text
 from rejectcore.dashboard.asking import with_answer
 from rejectcore.dashboard.deploy import new_file
-from rejectcore.dashboard.open_file import OpenFile
+from rejectcore.dashboard.naming import on_page
 from rejectcore.deploy.apply import apply_policy, decided_name
 from rejectcore.deploy.decider import Decided
 from rejectcore.deploy.policy import Policy
@@ -22,6 +22,7 @@ from rejectcore.io.meaning.choices import CHOICES, REPEATABLE, Choices
 from rejectcore.io.questions import AmbiguousFile, Answer, Question
 from rejectcore.present.document import Table
 from rejectcore.present.flags import flag, quoted
+from rejectcore.present.render.html import Html
 
 _FILE = "deploy-file"
 _PREVIEW_ROWS, _PREVIEW_COLUMNS, _PREVIEW_LETTERS = 5, 7, 40
@@ -48,9 +49,18 @@ class _File:
     problem: str = ""
     question: Question | None = None
     answers: dict[str, Any] = field(default_factory=dict)  # to the questions that it raised
+    model: object = None  # whose columns were chosen
 
     def reply(self, answer: Answer) -> None:
         self.answers = with_answer(self.answers, answer)
+
+    def belong_to(self, policy: Policy) -> None:
+        """What was said of one model's columns would give its thresholds another's scores."""
+        if self.model not in (None, model := new_file.model_of(policy)):
+            kept = self.chosen.keys() & {"sheet", "skip", "column"}
+            self.chosen, self.answers = {name: self.chosen[name] for name in kept}, {}
+            self.offered = {name: self.offered[name] for name in self.offered.keys() & kept}
+        self.model = model
 
 
 def show_decide(policy: Policy, policy_file: str) -> None:
@@ -69,6 +79,7 @@ def show_decide(policy: Policy, policy_file: str) -> None:
 
 
 def _show_file(file: _File, policy: Policy, policy_file: str) -> None:
+    file.belong_to(policy)
     asked = (
         policy.rule,
         policy.score_name,
@@ -93,8 +104,7 @@ def _show_file(file: _File, policy: Policy, policy_file: str) -> None:
 
 
 def _offer_open_file() -> None:
-    opened: OpenFile | None = st.session_state.get("open_file")
-    if opened is None or state.get("data") != state.UPLOADED:
+    if (opened := state.own_file()) is None:
         return
     file = _File(opened.name, opened.source, {"sheet": opened.choices.sheet})
     file.chosen["skip"] = str(opened.choices.skip or "")
@@ -211,7 +221,7 @@ def _show(file: _File, copy: _Copy, policy_file: str) -> None:
     )
     downloads.button("Download the decided file", lambda: copy.data, name, type="primary")
     if copy.preview is not None:
-        st.html(text.as_html([copy.preview]))
+        st.html(Html(on_page)([copy.preview]))  # without tools, since the whole file is above
     command = ["rejectcore", "apply", policy_file, file.name, "-o", name]
     command += [f"--{about}={value}" for about, value in file.chosen.items() if value]
     for about, given in file.answers.items():

@@ -18,5 +18,5 @@ def show_policy_loader() -> None:
     with st.container(key="deploy-loader", width=560):
         policy_uploader("Load a policy")
     if shell.awaits_a_policy():
-        st.html(text.paragraphs(["No policy yet? Upload your scores in the sidebar."], "note"))
+        st.html(text.paragraphs(["No policy yet? Upload your scores in the settings."], "note"))
         st.button("Try it with simulated data", on_click=lambda: state.update(data=state.SIMULATED))

@@ -12,10 +12,10 @@ from rejectcore.core.errors import Remark
 from rejectcore.core.setting import NONE
 from rejectcore.dashboard import asking, breakdown, downloads, live, text
 from rejectcore.dashboard.deploy import new_file
-from rejectcore.dashboard.deploy.choice import Loaded
+from rejectcore.dashboard.deploy.choice import take_up
 from rejectcore.dashboard.render import show_blocks
-from rejectcore.dashboard.shell import LOADED_POLICY
-from rejectcore.dashboard.typed import as_percent, as_share
+from rejectcore.dashboard.typed import as_percent, as_share, required_number
+from rejectcore.dashboard.workspace import Loaded
 from rejectcore.deploy.check import Check, check_policy
 from rejectcore.deploy.check_file import read_new_cases
 from rejectcore.deploy.policy import Policy
@@ -29,8 +29,14 @@ from rejectcore.present.check import can_refit_as_it_is, evidence_blocks, verdic
 from rejectcore.present.document import Text, note
 from rejectcore.present.refit import command_after, refit_document
 from rejectcore.present.report import check_report_html
+from rejectcore.wording import exact
 
 _FILE = "check-file"
+_NUMBERS = {
+    "prior": "Prevalence (%)",
+    "floor": "Smallest change, in points",
+    "checks": "Checks in a year",
+}
 
 
 @dataclass(eq=False)
@@ -52,6 +58,7 @@ class _NewFile:
     options: dict[str, Any] = field(default_factory=dict)  # widgets forget when the tab changes
     asked: object = None
     answer: _Answer = field(default_factory=_Answer)
+    model: object = None  # whose columns were chosen
 
     @property
     def reading(self) -> dict[str, Any]:
@@ -77,7 +84,7 @@ class _NewFile:
         if name == "prior":
             self.options["is_whole"], value = (
                 value == NONE,
-                None if value == NONE else as_percent(value),
+                None if value == NONE else exact(as_percent(value)),
             )
         self.choose(name, value)
 
@@ -93,7 +100,9 @@ def check_panel(policy: Policy, policy_file: str) -> None:
 
 
 def _show_file(file: _NewFile, policy: Policy, policy_file: str) -> None:
-    asked = (policy, dict(file.options))
+    if file.model not in (None, model := new_file.model_of(policy)):
+        file.options = {name: file.options[name] for name in file.options.keys() & {"sheet"}}
+    file.model, asked = model, (policy, dict(file.options))
     if file.asked is None or (file.asked != asked and not live.is_dragging()):
         with st.spinner("Checking"):
             is_refitting = file.answer.wants_refit and file.answer.refit is None
@@ -129,15 +138,16 @@ def _checked(policy: Policy, file: _NewFile, reading: dict[str, Any]) -> _Answer
             file.sheets = file.table.sheets
         policy, cases = read_new_cases(policy, file.table, Choices.of(reading))
         prior, floor = (
-            None if given.get(name) is None else as_share(given[name])
+            as_share(required_number(_NUMBERS[name], given[name])) if given.get(name) else None
             for name in ("prior", "floor")
         )
+        checks = required_number(_NUMBERS["checks"], given.get("checks") or "1", is_count=True)
         check = check_policy(
             policy,
             cases,
             prior=NONE if prior is None and given.get("is_whole") else prior,
             floor=floor,
-            checks=given.get("checks", 1),
+            checks=int(checks),
             rows=given.get("rows"),
         )
         return _Answer(check, cases)
@@ -226,14 +236,14 @@ def _show_refit(file: _NewFile, check: Check, saved_as: str) -> None:
 
 
 def _take_up(policy: Policy, name: str) -> None:
-    st.session_state[LOADED_POLICY] = Loaded(name, policy, is_restored=True)
+    take_up(Loaded(name, policy, is_restored=True))
     del st.session_state[_FILE]  # a check on the cases that it was fitted on would say nothing
 
 
 def _options(file: _NewFile, policy: Policy) -> None:
     def bound(name: str, default: object = None) -> dict[str, Any]:
         key = f"check-{name}"
-        st.session_state[key] = file.options.get(name, default)
+        st.session_state[key] = file.options.get(name) or default
         return {
             "key": key,
             "on_change": lambda: file.choose(name, st.session_state[key]),
@@ -257,30 +267,21 @@ def _options(file: _NewFile, policy: Policy) -> None:
     row.text_input(CHOICES["missing"].label, placeholder="-999; open", **bound("missing", ""))
     if not policy.settings.defer:
         row.text_input("Positive class", placeholder=usual, **bound("positive", ""))
-        row.number_input(
-            "Prevalence (%)",
-            0.0,
-            100.0,
-            None,
-            format="%g",
+        row.text_input(
+            _NUMBERS["prior"],
             placeholder="If down-sampled",
             help="The real percentage of positives. It needs a label in every row.",
-            **bound("prior"),
+            **bound("prior", ""),
         )
-    row.number_input(
-        "Smallest change, in points",
-        0.0,
-        100.0,
-        None,
-        step=0.5,
-        format="%g",
+    row.text_input(
+        _NUMBERS["floor"],
         placeholder="2, or less if rare",
         help="By default a share must move by 2 points, or by a quarter of itself if that is less.",
-        **bound("floor"),
+        **bound("floor", ""),
     )
-    row.number_input(
-        "Checks in a year",
-        1,
+    row.text_input(
+        _NUMBERS["checks"],
+        placeholder="1",
         help="False alarms stay under 5% over so many checks: 52 if you check weekly.",
-        **bound("checks", 1),
+        **bound("checks", ""),
     )

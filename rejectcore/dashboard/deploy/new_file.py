@@ -4,7 +4,13 @@ from collections.abc import Callable
 
 import streamlit as st
 
+from rejectcore.deploy.policy import Policy
 from rejectcore.io.formats.source import NamedBytes
+
+
+def model_of(policy: Policy) -> object:
+    """What tells one model's policies from another's, whatever their thresholds."""
+    return policy.score_name, policy.label_name, policy.other_columns, policy.settings.task
 
 
 def uploader(label: str, key: str, take: Callable[[NamedBytes], object]) -> None:

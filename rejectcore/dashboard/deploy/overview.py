@@ -6,8 +6,8 @@ from functools import partial
 import streamlit as st
 
 from rejectcore.analysis.analysis import Analysis
-from rejectcore.dashboard import downloads, state
-from rejectcore.dashboard.deploy.choice import NAMES, POLICY_FILE, Choice, load_control
+from rejectcore.dashboard import downloads, state, widgets
+from rejectcore.dashboard.deploy.choice import Choice, load_control
 from rejectcore.dashboard.render import show_blocks, show_document
 from rejectcore.deploy.names import usual_names
 from rejectcore.deploy.policy import Policy, draft_policy
@@ -18,8 +18,8 @@ from rejectcore.present.document import Block, Caution, Cautions, Document, Head
 from rejectcore.present.views import view_of
 
 _SIMULATED = (
-    "This rule comes from simulated data. Upload your own scores in the sidebar, or load a policy, "
-    "before you decide real cases."
+    "This rule comes from simulated data. Upload your own scores in the settings, or load a "
+    "policy, before you decide real cases."
 )
 
 
@@ -71,16 +71,18 @@ def show_actions(choice: Choice) -> None:
             downloads.button(
                 "Download the policy",
                 lambda: choice.whole().to_json(),
-                POLICY_FILE,
+                choice.file_name,
                 type="secondary" if choice.saved else "primary",
                 help="The thresholds, the settings and what to expect. It holds no rows.",
-                disabled=choice.breaks_cap and not choice.saved,
+                disabled=choice.lacks_names or (choice.breaks_cap and not choice.saved),
             )
         load_control()
         with st.popover("Name the decisions", icon=":material/edit:"):
-            st.text_input(
-                f"The words for {decisions}. The policy keeps them.",
+            widgets.bound(
+                st.text_input,
+                "names",
+                show=lambda words: words or "",
+                read=lambda words: words.strip() or None,
+                label=f"The words for {decisions}. The policy keeps them.",
                 placeholder=example,
-                key=NAMES,
-                persist_state="session",
             )

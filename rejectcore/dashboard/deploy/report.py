@@ -8,7 +8,6 @@ from rejectcore.analysis.analysis import analyse
 from rejectcore.dashboard import downloads, state
 from rejectcore.dashboard.deploy.choice import Choice
 from rejectcore.dashboard.kept import seed
-from rejectcore.dashboard.open_file import OpenFile
 from rejectcore.io.meaning.examples import DIGITS, DIGITS_KEY, PAYMENTS, PAYMENTS_KEY
 from rejectcore.locations import DATA_FOLDER
 from rejectcore.present.command_line import Origin, cases_csv
@@ -18,17 +17,16 @@ _CASES_FILE, _DOWNLOAD = "cases.csv", "Download the report"
 
 
 def report_panel(choice: Choice) -> None:
-    if choice.analysis is None or not choice.is_refit:
+    if choice.analysis is None or choice.cases is None or not choice.is_refit:
         st.write(
             "One page for whoever must approve the loaded policy: the rule, what to expect of it "
             "and its assumptions. To add the evidence, open the cases that it was fitted on."
         )
         downloads.button(_DOWNLOAD, lambda: policy_report_html(choice.policy), "report.html")
         return
-    cases, settings = choice.analysis.cases, choice.analysis.settings
-    file: OpenFile | None = st.session_state.get("open_file")
-    is_own = file is not None and state.get("data") == state.UPLOADED
-    origin = Origin(file.name, file.choices) if file is not None and is_own else Origin(_CASES_FILE)
+    cases, settings = choice.cases, choice.analysis.settings
+    file = state.own_file()
+    is_own, origin = bool(file), Origin(file.name, file.choices) if file else Origin(_CASES_FILE)
     shipped = {DIGITS_KEY: DIGITS, PAYMENTS_KEY: PAYMENTS}.get(state.get("data"))
     if shipped:
         origin = Origin(shipped.file)

@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from rejectcore.core import Cases, InputError
+from rejectcore.dashboard.markup import with_tools
 from rejectcore.dashboard.widgets import steps
 from rejectcore.learn import curve_questions
 from rejectcore.learn.cases import lecture_cases
@@ -135,7 +136,9 @@ def _table(walk: Walk) -> str:
 
     header = "".join(f"<th>{name}</th>" for name in ("Case", "Class", "Score", "FPR", "TPR"))
     body = "".join(line(place, row) for place, row in enumerate(walk.rows, 1))
-    return f'<table class="rc-walk"><thead><tr>{header}</tr></thead><tbody>{body}</tbody></table>'
+    return with_tools(
+        f'<table class="rc-walk"><thead><tr>{header}</tr></thead><tbody>{body}</tbody></table>'
+    )
 
 
 def _reading(walk: Walk) -> str:

@@ -10,6 +10,7 @@ from streamlit.delta_generator import DeltaGenerator
 from rejectcore.analysis.settings import Settings
 from rejectcore.core import Cases, Costs, InputError
 from rejectcore.dashboard import live, preview, state, text, visit, widget_sync
+from rejectcore.dashboard.workspace import Workspace
 from rejectcore.learn.numbers import read_number
 from rejectcore.learn.page.markup import rich
 from rejectcore.learn.page.stage import Knob, Place, Stage
@@ -142,8 +143,8 @@ class DrawnStage(Stage):
         self, cases: Callable[[], Cases], costs: Costs | None = None, prior: float | None = None
     ) -> None:
         if self._actions.button("Open in Explore", icon=":material/explore:", type="tertiary"):
-            visit.begin(f"lesson {self.number}", "learn", {"lesson": str(self.number)})
-            state.use_cases(cases())
+            example = Workspace({"data": state.HANDED_OVER}, cases=cases())
+            visit.begin(example, f"lesson {self.number}", "learn", {"lesson": str(self.number)})
             if costs is not None:
                 state.restore(Settings(costs=costs))
             state.update(prior=prior)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from typing import Literal
 
+from rejectcore.dashboard.markup import with_tools
 from rejectcore.learn.numbers import decimal, relation
 
 
@@ -21,7 +22,7 @@ def table(header: Sequence[object], rows: Iterable[Sequence[object]], caption: s
         return "".join(f"<{tag}>{rich(str(text))}</{tag}>" for text in texts)
 
     body = "".join(f"<tr>{cells(row[:1], 'th')}{cells(row[1:], 'td')}</tr>" for row in rows)
-    return (
+    return with_tools(
         f'<div class="rc-facts"><table><caption>{rich(caption)}</caption>'
         f"<thead><tr>{cells(header, 'th')}</tr></thead><tbody>{body}</tbody></table></div>"
     )

@@ -31,9 +31,9 @@ IDEAS = {
         "needs no data, but the scores must be true probabilities."
     ),
     "3 ROC": (
-        "The **ROC rule** needs no probabilities, only labelled cases: here, those of lesson 3. It "
-        "plays lesson 7 twice. One line weighs clearing against review, and one review against "
-        "flagging. Where they touch the hull are its thresholds."
+        "The **ROC rule** needs only cases whose true class is known: here, those of lesson 3. It "
+        "plays lesson 7 twice. A line of slope **m1** weighs clearing against review, and one of "
+        "slope **m2** review against flagging. Where they touch the hull are its thresholds."
     ),
     "4 Both": (
         "Chow's rule takes the scores at their word, and the ROC rule looks at where the positives "
@@ -52,8 +52,8 @@ NOTES = {
     ),
     "Other names": (
         "Papers call review the **reject option**. The other pages of this tool call clearing "
-        "negative, and flagging positive. Their ROC charts name the two slopes m1 and m2, as "
-        "step 3 does."
+        "negative, and flagging positive. They call a case whose true class is known "
+        "**labelled**, and choosing thresholds on some cases **fitting** a rule."
     ),
 }
 QUESTIONS = (cost_questions.chows_threshold, cost_questions.break_even)
@@ -166,7 +166,7 @@ def _both(stage: Stage, costs: Costs, analysis: Analysis) -> None:
     reviewed = {method: review.cases_reviewed(analysis, method) for method in review.COMPARED}
     stage.say(
         f"**Chow's rule reviews {counted(reviewed[CHOW], 'case')}, and the ROC rule",
-        f"{reviewed[ROC] or 'none'}.** The ROC rule was fitted to these very cases, so here it",
+        f"{reviewed[ROC] or 'none'}.** The ROC rule was chosen on these very cases, so here it",
         "cannot lose. Lesson 10 makes it a fair contest.",
     )
     description = "The cases by score, with the band that each rule reviews"

@@ -7,6 +7,8 @@ import streamlit as st
 from rejectcore.core import InputError
 from rejectcore.dashboard import live, state, text, visit
 from rejectcore.dashboard.render import side_by_side
+from rejectcore.dashboard.typed import required_number
+from rejectcore.dashboard.workspace import Workspace
 from rejectcore.paper import findings, storage, synthetic
 from rejectcore.paper.figures.experiments import synthetic_figure
 from rejectcore.paper.page.rule_table import rule_table_html
@@ -16,6 +18,9 @@ from rejectcore.paper.synthetic import FIGURE_NUMBERS, NOISE_NAMES, SyntheticSet
 from rejectcore.stats.scenario import GaussianScenario
 
 _OWN_RUN = "paper-own-run"  # an option beside the distances, and where its result is kept
+_COSTS = {"fp": 25.0, "fn": 40.0, "reject": 5.0, "tp": -5.0, "tn": -2.0}
+_FORM = {"Distance": "3", "Cases": "1000", "Validation, %": "23", "Data sets": "3", "Seed": "0"}
+_MOST = {"Distance": 6, "Cases": 20_000, "Validation, %": 95, "Data sets": 30, "Seed": 10**9}
 _FIGURE, _LEVEL = "paper-figure", "paper-level"
 
 
@@ -88,24 +93,31 @@ def _show_cell(result: synthetic.SyntheticResult, scenario: GaussianScenario) ->
         + rule_table_html(findings.cell_table(result, scenario))
     )
     if st.button("Open this cell in Explore", type="primary"):
-        visit.begin("the paper", "paper", {"tab": "simulated"})
-        state.use_scenario(scenario)
+        example = Workspace(state.scenario_values(scenario) | _COSTS | {"way": "costs"})
+        visit.begin(example, "the paper", "paper", {"tab": "simulated"})
         st.switch_page("pages/explore.py")
     st.caption(
-        "Explore opens the cell's first data set under your own costs. "
-        "The costs here are means over the paper's random ones."
+        "Explore opens the cell's first data set under one matrix of costs from the paper's "
+        "range. The costs here are means over its random ones."
     )
+
+
+def _read(label: str, entered: str) -> float:
+    number = required_number(label, entered, is_count=label not in ("Distance", "Validation, %"))
+    if number > _MOST[label] or (number <= 0 and label != "Seed"):
+        raise InputError(
+            f"“{label}” is {entered}", f"type a number above 0, up to {_MOST[label]:,}"
+        )
+    return number
 
 
 def _rerun_form() -> None:
     with st.form("paper-rerun", border=False):
         with st.container(horizontal=True):
-            kept: dict[str, Any] = {"persist_state": "session"}
-            distance = st.number_input("Distance", 0.1, 6.0, 3.0, 0.5, "%g", "paper-m", **kept)
-            size = st.number_input("Cases", 20, 20_000, 1000, 100, key="paper-size", **kept)
-            share = st.number_input("Validation, %", 1, 95, 23, key="paper-share", **kept)
-            repeats = st.number_input("Data sets", 1, 30, 3, key="paper-repeats", **kept)
-            seed = st.number_input("Seed", 0, 10**9, 0, key="paper-seed", **kept)
+            entered = {
+                label: st.text_input(label, usual, key=f"paper-{label}", persist_state="session")
+                for label, usual in _FORM.items()
+            }
         if not st.form_submit_button("Run"):
             return
     place = st.empty()
@@ -114,12 +126,13 @@ def _rerun_form() -> None:
         place.progress(done, "Simulating")
 
     try:
+        distance, size, share, repeats, seed = (_read(*each) for each in entered.items())
         settings = SyntheticSettings(
             distances=(distance,),
-            size=size,
+            size=int(size),
             validation_share=share / 100,
-            repeats=repeats,
-            seed=seed,
+            repeats=int(repeats),
+            seed=int(seed),
         )
         show_progress(0.0)
         result = synthetic.run_synthetic(settings, Runner(progress=show_progress))

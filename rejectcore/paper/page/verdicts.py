@@ -4,6 +4,7 @@ from html import escape
 
 import streamlit as st
 
+from rejectcore.dashboard.markup import with_tools
 from rejectcore.dashboard.text import paragraphs
 from rejectcore.paper import blended_findings, findings
 from rejectcore.paper.claims import PANELS_KEY, VERDICT_RULE, Verdict
@@ -46,7 +47,8 @@ def show_claims() -> None:
         f"{claim.ruling}</td><td>{escape(claim.finding)}</td></tr>"
         for claim in shipped().claims
     )
-    st.html(
+    table = (
         f'<div class="rc-table rc-claims"><table><thead><tr>{header}</tr></thead>'
-        f"<tbody>{rows}</tbody></table></div>{paragraphs([VERDICT_RULE, PANELS_KEY], 'note')}"
+        f"<tbody>{rows}</tbody></table></div>"
     )
+    st.html(with_tools(table) + paragraphs([VERDICT_RULE, PANELS_KEY], "note"))

@@ -1,5 +1,6 @@
 """The ROC plane: a curve, its hull, the cost lines and the points where rules sit."""
 
+import math
 from typing import Any
 
 from rejectcore.analysis.analysis import Analysis
@@ -12,6 +13,12 @@ from rejectcore.wording import amount, brief
 
 _LINEAR = RateAxis()
 _LIMITS = {"range": [-0.02, 1.02]}
+_RINGS = ("circle", "square", "diamond")
+_LABEL_WIDTH = 0.27  # of the plane
+_LEGEND_INSIDE = {
+    **style.LEGEND_BESIDE,
+    **{"x": 1, "xanchor": "right", "y": 0.02, "yanchor": "bottom"},
+}
 _HULL = style.faded("#56B4E9", 0.55)
 
 
@@ -51,46 +58,77 @@ def hull_trace(curve: Curve, axis: RateAxis = _LINEAR) -> Trace:
 
 
 def rule_points(
-    result: Result, direction: str = "higher", axis: RateAxis = _LINEAR, *, is_adopted: bool = True
+    result: Result, direction: str = "higher", axis: RateAxis = _LINEAR, *, ring: int | None = None
 ) -> Trace:
-    """Where a rule's two thresholds sit on the curve that it was fitted to."""
+    """Where a rule's two thresholds sit on the curve that it was fitted to.
+
+    The adopted rule's marks are solid. Each other rule is an outline, larger with each `ring`, so
+    that rules which coincide lie around one another.
+    """
     fpr, tpr = result.roc_points
     thresholds = [result.pair.lower, result.pair.upper][:: 1 if direction == "higher" else -1]
     method = result.method
     hover = _hover(axis, fpr, [brief(threshold) for threshold in thresholds], method.name)
-    marks = style.rule_marks(axis.place(fpr), tpr, method, size=8, legendgroup=method.key, **hover)
-    if is_adopted:
-        marks["marker"] |= {"size": 16, "line": {"color": style.INK, "width": 1.5}}
-        marks |= {"name": f"<b>{method.name}</b>", "legendrank": 0}
-    return marks
+    marks = style.rule_marks(axis.place(fpr), tpr, method, size=12, legendgroup=method.key, **hover)
+    if ring is None:
+        marks["marker"]["line"] = {"color": style.INK, "width": 1.5}
+        return marks | {"name": f"<b>{method.name}</b>", "legendrank": 0}
+    outline = {"symbol": f"{_RINGS[ring % len(_RINGS)]}-open", "line": {"width": 2}}
+    marks["marker"] |= outline | {"size": 21 + 8 * ring}
+    return marks | {"legendrank": 1}
+
+
+def curve_figure(curve: Curve) -> Figure:
+    """The curve and its hull, before there is a rule."""
+    axis = rate_axis(curve, curve.prior)
+    return roc_plane(_curve_traces(curve, axis), axis, legend=_LEGEND_INSIDE)
+
+
+def _curve_traces(curve: Curve, axis: RateAxis) -> list[Trace]:
+    drawn = curve_trace(curve, f"Curve, AUC {curve.auc:.3f}", axis=axis)
+    drawn["line"]["width"] = 1.5
+    return [hull_trace(curve, axis), drawn | {"legendgroup": "curve", "legendrank": 2}]
 
 
 def roc_figure(analysis: Analysis) -> Figure:
-    """Every name is in the legend, beside the plane: inside, some line would cross it."""
+    """The legend lies under the diagonal, and each cost line has its name where it leaves."""
     curve, chosen = analysis.cases.curve, analysis.results.get(analysis.settings.kind)
     axis = rate_axis(curve, analysis.prior)
-    traces = [hull_trace(curve, axis)]
+    traces = _curve_traces(curve, axis)
     if analysis.simulation:
         scenario = analysis.simulation.scenario
         name = f"Ideal, AUC {scenario.ideal_auc:.3f}"
         ideal = _line(axis, *scenario.ideal_curve(), name, style.MUTED, legendgroup="ideal")
         ideal["line"] |= {"width": 1.5, "dash": "dot"}
-        traces.append(ideal)
-    drawn = curve_trace(curve, f"Curve, AUC {curve.auc:.3f}", axis=axis)
-    drawn["line"]["width"] = 1.5
-    traces.append(drawn | {"legendgroup": "curve", "legendrank": 2})
+        traces.insert(1, ideal)
 
     lines = analysis.cost_lines
     traces += [_cost_line(axis, *line) for line in lines]
 
-    # The others are small and come last, so that they show where they meet the adopted rule.
+    others = [
+        result
+        for result in analysis.results.values()
+        if result.method.reviews and result is not chosen
+        if lines or not result.method.follows_costs
+    ]
+    traces += [rule_points(each, curve.direction, axis, ring=at) for at, each in enumerate(others)]
     traces += [rule_points(chosen, curve.direction, axis)] if chosen else []
-    for result in analysis.results.values():
-        is_shown = result.method.reviews and (lines or not result.method.follows_costs)
-        if is_shown and result is not chosen:
-            marks = rule_points(result, curve.direction, axis, is_adopted=False)
-            traces.append(marks | {"legendrank": 1})
-    return roc_plane(traces, axis)
+    return roc_plane(traces, axis, legend=_LEGEND_INSIDE, annotations=_line_labels(axis, lines))
+
+
+def _line_labels(axis: RateAxis, lines: list[tuple[str, float, float, float]]) -> list[Any]:
+    """A line that touches the hull leaves the plane at its top, where no curve can be."""
+    left, right = (-axis.decades - axis.gap, 0) if axis.is_log else (0, 1)
+    labels, room = [], 0.92
+    for name, slope, fpr, tpr in lines:  # the shallower one, which leaves further right, first
+        leaves = float(axis.place(min(fpr + (1 - tpr) / slope, 1) if slope > 0 else fpr))
+        share = ((math.log10(leaves) if axis.is_log else leaves) - left) / (right - left)
+        share = max(min(share, room), _LABEL_WIDTH if name == "m1" else 0)
+        text, room = f"<b>{name}</b> = {amount(slope)}", share - _LABEL_WIDTH
+        labels.append(
+            style.label(left + share * (right - left), 1, text, yanchor="bottom", yshift=5)
+        )
+    return labels
 
 
 def _cost_line(axis: RateAxis, name: str, slope: float, fpr: float, tpr: float) -> Trace:
@@ -102,7 +140,7 @@ def _cost_line(axis: RateAxis, name: str, slope: float, fpr: float, tpr: float) 
         ROC.colour,
         width=1.5,
         dash="3px,3px" if name == "m2" else "9px,4px",
-        legendgroup=name,
+        showlegend=False,
         hoverinfo="skip",
     )
 

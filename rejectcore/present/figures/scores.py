@@ -19,12 +19,21 @@ def scores_figure(
     return distributions(cases.curve, rule, true_classes(cases), cases.score_title, actions)
 
 
+def confidences_figure(
+    cases: Cases, rule: Rule | None = None, actions: Sequence[str] = Method.actions
+) -> Figure:
+    """For a model that answers or defers."""
+    names, colours = ("Wrong", "Right"), (style.POSITIVE, style.ANSWER)
+    return distributions(cases.curve, rule, names, cases.score_title, actions, colours)
+
+
 def distributions(
     curve: Curve,
     rule: Rule | None,
     class_names: tuple[str, str],
     score_name: str,
     actions: Sequence[str] = Method.actions,
+    colours: tuple[str, str] = (style.NEGATIVE, style.POSITIVE),
 ) -> Figure:
     bins = histogram(curve)
     start, end = float(bins.edges[0]), float(bins.edges[-1])
@@ -39,8 +48,8 @@ def distributions(
             hovertemplate="%{y:.1%} of the class, in the bin from %{x:.4g}<extra></extra>",
         )
         for name, shares, colour in (
-            (class_names[0], bins.negative_shares, style.NEGATIVE),
-            (class_names[1], bins.positive_shares, style.POSITIVE),
+            (class_names[0], bins.negative_shares, colours[0]),
+            (class_names[1], bins.positive_shares, colours[1]),
         )
     ]
     for trace in traces:
@@ -67,20 +76,24 @@ def _zones(
 ) -> list[dict[str, Any]]:
     place = math.log if logarithmic else float
     edges = [start, *(min(max(cut, start), end) for cut in (rule.lower, rule.upper)), end]
-    zones = list(zip(actions, style.ZONE_COLOURS, strict=True))
+    last = style.POSITIVE if actions[0] else style.ANSWER
+    zones = list(zip(actions, (style.NEGATIVE, style.REJECT, last), strict=True))
     if rule.direction == "lower":
         zones.reverse()
     shapes: list[dict[str, Any]] = []
     for (name, colour), left, right in zip(zones, edges, edges[1:], strict=False):
         has_room = place(right) - place(left) > 0.18 * (place(end) - place(start))
         label = {
-            "text": name * has_room,
+            "text": name if has_room else "",
             "textposition": "top center",
             "font": {"color": style.INK, "size": 13},
         }
         fill = style.faded(colour, 0.13)
         shapes.append(style.box((left, right), (0, 1), fill, yref="paper", label=label))
-    for cut in {rule.lower, rule.upper}:
-        if start <= cut <= end:
-            shapes.append(style.upright(cut, width=1) | {"layer": "below"})
+    # The dashboard's handles stand on these lines, and find them by their names.
+    for name, cut, edge in zip(
+        ("lower", "upper"), (rule.lower, rule.upper), edges[1:], strict=False
+    ):
+        line = {"layer": "below", "name": name, "visible": cut == edge}
+        shapes.append(style.upright(edge) | line)
     return shapes

@@ -13,7 +13,7 @@ from rejectcore.present.document import Block, Metric, Row, Section, Table, note
 from rejectcore.present.terms import MISTAKES, share_wrong, terms_of
 from rejectcore.present.views.view import View
 from rejectcore.stats.folds import is_weighted
-from rejectcore.wording import amount, capitalised, percent
+from rejectcore.wording import amount, counted, percent
 
 _ON_THE_CURVE = "on the blended curve"
 _NOT_HELD_OUT = (
@@ -127,9 +127,10 @@ def comparison_blocks(found: HandComparison) -> Iterator[Block]:
     ]
     for column, cost in zip(columns, found.costs or (), strict=False):
         column[f"Cost {units.period(analysis)}"] = units.total(analysis, cost)
-    whole = "by weight" if is_weighted(analysis.cases.curve) else "counted"
+    by_weight = ", by weight" if is_weighted(analysis.cases.curve) else ""
+    title = f"In these {counted(analysis.cases.count, 'case')}{by_weight}"
     yield Table(
-        [capitalised(f"{whole} in these cases"), *(each.method.name for each in results)],
+        [title, *(each.method.name for each in results)],
         [[name, *(column[name] for column in columns)] for name in columns[0]],
     )
     if found.costs:

@@ -1,0 +1,58 @@
+"""The settings that few need. Each shows its value while it is closed, so none counts unseen."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import streamlit as st
+
+from rejectcore.dashboard import state, typed
+from rejectcore.dashboard.text import literal
+
+_SHOWS_ALL, _SEEN = "more-settings", "sections-seen"
+
+
+class Folded(NamedTuple):
+    key: str
+    title: str
+    draw: Callable[[], None]
+    summary: str  # of what it holds; empty while that has no effect
+
+
+def summary(*names: str, between: str = " and ") -> str:
+    """The values of those settings that the user has changed, as they stand in their boxes."""
+    return between.join(
+        typed.shown(name, value) + ("%" if typed.is_percent(name) and value != "none" else "")
+        for name in names
+        if state.is_set(name) and (value := state.get(name)) is not None
+    )
+
+
+def show(parts: list[Folded], more: str) -> None:
+    """Those without a value wait behind one button, which `more` names."""
+    seen: set[str] = st.session_state.setdefault(_SEEN, set())
+    seen.update(part.key for part in parts if part.summary)
+    waiting = [] if st.session_state.get(_SHOWS_ALL) else [p for p in parts if p.key not in seen]
+    for part in parts:
+        if part not in waiting:
+            _show(part)
+    if waiting:
+        st.button(
+            f"More: {more}",
+            key="show-more-settings",
+            type="tertiary",
+            icon=":material/tune:",
+            on_click=lambda: st.session_state.update({_SHOWS_ALL: True}),
+        )
+
+
+def _show(part: Folded) -> None:
+    key = f"section-{part.key}"
+    # A new label makes a new widget, which has to be told whether it is open.
+    is_open = st.session_state[key] = st.session_state.get(key, False)
+    label = part.title
+    if part.summary and not is_open:
+        label += f": **{literal(part.summary)}**"
+    place = st.expander(label, key=key, on_change="rerun", type="compact")
+    if place.open:  # every widget that is drawn slows a rerun
+        with place:
+            part.draw()
