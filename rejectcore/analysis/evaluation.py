@@ -11,8 +11,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from rejectcore.analysis.breakdown import Breakdown
+from rejectcore.analysis.routing import routes_unknown, system_error
 from rejectcore.analysis.settings import CONFIDENCE, Settings
-from rejectcore.core import MEASURES, Cases, CostBatch, Floats, InputError, Rule, prior_of
+from rejectcore.core import MEASURES, Cases, Floats, InputError, Rule, prior_of
+from rejectcore.core.amount_costs import tables_of
 from rejectcore.core.amount_rule import AnyRule, pairs_of, zones_of_cases
 from rejectcore.core.curve import score_range
 from rejectcore.core.history import Drift
@@ -35,12 +37,13 @@ from rejectcore.stats.variance import LEVEL, margin_of
 from rejectcore.stats.zones import ZoneStatistics, wilson, zone_statistics
 
 REJECT_RATE, COST = "reject_rate", "cost"
+SYSTEM = "system_error"  # of a deferring model and its fallback together
 # An expected figure holds unless it is worse by more than this. A share of errors or of reviews
 # may grow by half of itself, but by no more and no less than these points.
 _MOST_SLACK, _LEAST_SLACK, COST_SLACK = 0.05, 0.005, 0.1
 _EMPTY = Interval(0.0, 0.0, 0.0, LEVEL, "none")
 # Why a claim has no verdict, however many such cases there were.
-Obstacle = Literal["empty_zone", "unlabelled", "fitted_here"]
+Obstacle = Literal["empty_zone", "unlabelled", "no_fallback", "fitted_here"]
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ class Claim:
     Its numbers are those of which less is better: for a sensitivity, the share missed.
     """
 
-    measure: str  # a key of `MEASURES`, or `CAP`, `REJECT_RATE` or `COST`
+    measure: str  # a key of `MEASURES`, or `CAP`, `REJECT_RATE`, `COST` or `SYSTEM`
     stated: float
     is_limit: bool  # a target or the cap, and not a figure that is merely expected
     confidence: float
@@ -193,16 +196,23 @@ class Evaluation:
             sample = Sample.of(rule_counts(self.rule, cases.curve), (negatives, positives))
         return sample if self.settings.prior is None else sample.at_prior(self.settings.prior)
 
+    @property
+    def lacks_fallback(self) -> bool:
+        """Whether the rule counts on a fallback whose answers to its cases are not in the file."""
+        if self.rule is None or not self.settings.has_fallback:
+            return False
+        return self.cases.fallback_errors is None or routes_unknown(self.rule, self.cases)
+
     @cached_property
     def _cost_moments(self) -> tuple[float, float] | None:
         settings = self.settings
         if self.rule is None:
             return None
-        if settings.amount_costs and self.cases.has_amounts:
-            rules = {"given": self.rule}
-            return Losses.of(rules, self.cases, settings.amount_costs, settings.prior).moments(
-                "given"
-            )
+        if self.lacks_fallback or (settings.amount_costs and not self.cases.has_amounts):
+            return None
+        if settings.any_costs and (settings.amount_costs or settings.has_fallback):
+            losses = Losses.of({"": self.rule}, self.cases, settings.any_costs, settings.prior)
+            return losses.moments("")
         return self._sample.cost(settings.costs) if settings.costs else None
 
     @cached_property
@@ -213,9 +223,8 @@ class Evaluation:
         cases, (mean, variance) = self.cases, self._cost_moments
         units = cases.count if cases.groups is None else int(cases.members.max()) + 1
         margin = float(margin_of(variance, max(units, 2)))
-        by_amount, costs = self.settings.amount_costs, self.settings.costs
-        prices = by_amount.tables if by_amount else CostBatch.of(costs).table  # type: ignore[arg-type]
-        least = 0.0 if prices.min() >= 0 else -math.inf
+        assert self.settings.any_costs is not None
+        least = 0.0 if tables_of(self.settings.any_costs).min() >= 0 else -math.inf
         return Interval(mean, max(mean - margin, least), mean + margin, LEVEL, "normal")
 
     @property
@@ -224,6 +233,8 @@ class Evaluation:
         targets, cap = self.settings.targets, self.settings.max_reject_rate
         asked = targets.asked if targets else {}
         allowed = {name: round(1 - target, 15) for name, target in asked.items()}
+        if allowed and self.settings.defer and self.settings.has_fallback:
+            allowed = {SYSTEM: allowed["ppv"]}
         return allowed | ({} if cap is None else {CAP: cap})
 
     @cached_property
@@ -253,6 +264,8 @@ class Evaluation:
         among = len(self.limits if is_limit else self.expected)
         if self._needs_blind_rows(measure):
             return replace(claim, obstacle="unlabelled")
+        if measure == SYSTEM and self.lacks_fallback:
+            return replace(claim, obstacle="no_fallback")
         if measure == COST:
             assert self._cost_moments is not None
             test = judge_mean(*self._cost_moments, limit, confidence, among)
@@ -268,6 +281,9 @@ class Evaluation:
         return replace(claim, test=test, cases_needed=needed or None)
 
     def _share(self, measure: str) -> Share | None:
+        if measure == SYSTEM:
+            assert self.rule is not None
+            return system_error(self.rule, self.cases)
         if measure in MEASURES:
             return self._sample.share(*cells_of(MEASURES[measure]))
         if measure == REJECT_RATE:
@@ -291,7 +307,7 @@ class Evaluation:
         """Whether the rule has no zone in which such an error, or a review, could occur."""
         assert self.rule is not None
         zone = MEASURES[measure].zone if measure in MEASURES else 1
-        return share.value == 0 and zone not in zones_of(self.rule)
+        return share.value == 0 and measure != SYSTEM and zone not in zones_of(self.rule)
 
     @property
     def verdict(self) -> Verdict | None:

@@ -27,7 +27,9 @@ from rejectcore.methods.method import Method
 from rejectcore.stats.amount_losses import Losses, held_out_losses
 from rejectcore.stats.blind_rows import on_all_rows
 from rejectcore.stats.guarantee import guarantee_for
+from rejectcore.stats.related import independent_cases
 from rejectcore.stats.routing import routing_pair, routing_table
+from rejectcore.stats.sample import Share
 from rejectcore.stats.system_promise import system_guarantee
 
 
@@ -139,6 +141,15 @@ def routes_unknown(rule: AnyRule, cases: Cases) -> bool:
     """Whether the rule routes cases for which no answer of the fallback stands."""
     is_unknown = np.isnan(cases.columns["fallback"])
     return bool(is_unknown.any() and (zones_of_cases(rule, cases.take(is_unknown)) == 1).any())
+
+
+def system_error(rule: AnyRule, cases: Cases) -> Share:
+    """The share of all cases that end up wrong, by the model or by the fallback."""
+    error, variance = Losses.of({"": rule}, cases, COUNTING_ERRORS, None).moments("")
+    size = independent_cases(cases)
+    if cases.weights is not None or "fallback_weight" in cases.columns:
+        size = min(size, max(error * (1 - error), 1 / size) / variance)
+    return Share(min(error, 1.0), size)
 
 
 def _fit(method: Method, settings: Settings, cases: Cases) -> AnyRule:

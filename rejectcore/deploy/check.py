@@ -10,7 +10,7 @@ import numpy as np
 
 from rejectcore.analysis.breakdown import Breakdown
 from rejectcore.analysis.evidence import COUNTING_ERRORS
-from rejectcore.analysis.routing import routes_unknown
+from rejectcore.analysis.routing import routes_unknown, system_error
 from rejectcore.core import MEASURES, Cases, Costs, Flags, InputError, Progress, inputs
 from rejectcore.core.amount_costs import AmountCosts
 from rejectcore.core.outcome import within_cap
@@ -25,7 +25,6 @@ from rejectcore.stats.amount_losses import Losses
 from rejectcore.stats.drift import FALSE_ALARMS, Baseline, Finding, find_drift
 from rejectcore.stats.interval import Interval
 from rejectcore.stats.limits import CAP, GROSS_CHANGE, REVIEWED, Limit
-from rejectcore.stats.related import independent_cases
 from rejectcore.stats.sample import Related, Sample, Share, sample_of
 from rejectcore.wording import percent
 
@@ -361,13 +360,7 @@ def _cost_by_case(policy: Policy, cases: Cases, prior: float | None) -> tuple[fl
 
 def _system_error(policy: Policy, cases: Cases) -> Share | None:
     losses = policy.promises_on_system and _losses(policy, cases, COUNTING_ERRORS, None)
-    if not losses:
-        return None
-    error, variance = losses.moments("")
-    size = independent_cases(losses.cases)
-    if losses.cases.weights is not None or "fallback_weight" in losses.cases.columns:
-        size = min(size, max(error * (1 - error), 1 / size) / variance)
-    return Share(min(error, 1.0), size)
+    return system_error(policy.rule, losses.cases) if losses else None
 
 
 def _losses(

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from rejectcore.analysis.evaluation import COST, REJECT_RATE, Evaluation
+from rejectcore.analysis.evaluation import COST, REJECT_RATE, SYSTEM, Evaluation
 from rejectcore.analysis.evaluation_options import EVALUATION_SETTINGS, evaluation_settings
+from rejectcore.analysis.routing import with_fallback
 from rejectcore.analysis.settings import Settings
 from rejectcore.core import MEASURES, Cases, Control, InputError, Progress
 from rejectcore.core.setting import NONE
@@ -60,6 +61,7 @@ def evaluate_table(
     if given.get("prior") is None and is_sampled_as_fitted(policy, sample):
         raise about_sampling(policy, sample)
     cases, method = _test_part(_labelled(policy, rows)), policy.settings.method
+    settings = _with_policys_fallback(policy, settings, cases)
     has_seen_cases = method.learns or not method.can_be_held_out
     is_fitted_here = has_seen_cases and cases.digest == policy.digest
     return Evaluation(
@@ -76,7 +78,7 @@ def evaluate_table(
 
 def evaluate_cases(cases: Cases, given: Mapping[str, Any]) -> Evaluation:
     """Cases that are read already, alone or under the thresholds among the options."""
-    cases, settings = _test_part(cases), settings_for(given)
+    cases, settings = _test_part(cases), with_fallback(settings_for(given), cases)
     if settings.amount_costs and not cases.has_amounts:
         fix = ("choose their column with ", Control("amount"))
         raise InputError("Costs per amount need each case's amount", fix)
@@ -87,6 +89,15 @@ def evaluate_cases(cases: Cases, given: Mapping[str, Any]) -> Evaluation:
         rule=settings.method.fit(cases, settings) if has_rule else None,
         has_grey_zones=bool(given.get("grey_zone")),
     )
+
+
+def _with_policys_fallback(policy: Policy, settings: Settings, cases: Cases) -> Settings:
+    if policy.settings.has_fallback:
+        return replace(settings, has_fallback=True)
+    if policy.settings.defer and policy.promised and cases.fallback_errors is not None:
+        problem = "The policy's promise is about the model's own answers, and not a fallback's"
+        raise InputError(problem, ("leave out ", Control("fallback")))
+    return with_fallback(settings, cases)
 
 
 def _test_part(cases: Cases) -> Cases:
@@ -129,7 +140,7 @@ def _expected(policy: Policy, settings: Settings) -> dict[str, float]:
         if measure.zone in zones and measure.whole(table):
             figures[name] = 1 - measure.of(table)
     own = policy.settings
-    has_own_costs = (settings.costs, settings.amount_costs) == (own.costs, own.amount_costs)
+    has_own_costs = (settings.any_costs, settings.has_fallback) == (own.any_costs, own.has_fallback)
     if expected.held_out_cost and has_own_costs:
         figures[COST] = expected.held_out_cost.mean
     return figures
@@ -145,4 +156,6 @@ def _proved(policy: Policy, settings: Settings) -> set[str]:
         and own.max_reject_rate == settings.max_reject_rate
     ):
         proved.add(CAP)
+    if policy.promises_on_system and "ppv" in proved:
+        proved.add(SYSTEM)
     return proved

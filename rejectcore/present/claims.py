@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rejectcore.analysis.evaluation import COST, COST_SLACK, REJECT_RATE, Claim, Evaluation
+from rejectcore.analysis.evaluation import COST, COST_SLACK, REJECT_RATE, SYSTEM, Claim, Evaluation
 from rejectcore.core import MEASURES
 from rejectcore.present import units
 from rejectcore.present.document import Block, Table, note
@@ -13,6 +13,7 @@ from rejectcore.wording import capitalised, counted, joined, percent
 _OBSTACLES = {
     "empty_zone": "no case falls in its zone",
     "unlabelled": "it depends on cases without a label",
+    "no_fallback": "the file lacks the fallback's answers",
     "fitted_here": "the rule was fitted on these cases",
 }
 
@@ -32,6 +33,7 @@ _TWO_CLASSES = {name: Terms(name, each.name, True) for name, each in MEASURES.it
     COST: Terms(COST, "cost a case"),
 }
 _DEFERRING = _TWO_CLASSES | {
+    SYSTEM: Terms(SYSTEM, "share wrong, with the fallback's"),
     "ppv": Terms("error", "share of wrong answers"),
     CAP: Terms(CAP, "share deferred"),
     REJECT_RATE: Terms(REJECT_RATE, "share deferred"),

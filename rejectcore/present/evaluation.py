@@ -8,7 +8,7 @@ from rejectcore.analysis.plot_data import curve_outline, evenly_spread
 from rejectcore.core import MEASURES, Control, Rule
 from rejectcore.core.amount_rule import AmountRule
 from rejectcore.core.curve import score_range
-from rejectcore.core.errors import Remark
+from rejectcore.core.errors import Notice, Remark
 from rejectcore.deploy.names import usual_names
 from rejectcore.present import breakdown, claims, decision_curve, rules, study, units
 from rejectcore.present.document import (
@@ -225,13 +225,13 @@ def cautions(evaluation: Evaluation, *, with_notices: bool = True) -> Iterator[C
                 f"{model.cases.curve.auc:.2f}), so any rule on it is upside down."
             )
     if evaluation.drift:
-        time = Control("by", cases.column_names["time"])
-        yield Caution(
-            "The cases change with time, and these figures average over all of it.",
-            {"see each period": time} if evaluation.rule and not evaluation.breakdown else {},
-        )
-    if evaluation.settings.amount_costs and evaluation.rule and evaluation.cost is None:
-        yield Caution("No case has an amount, so there is no cost.")
+        how = (" To see each period, give ", Control("by", cases.column_names["time"]), ".")
+        can_show = evaluation.rule and not evaluation.breakdown
+        average = "The cases change with time, and these figures average over all of it."
+        yield Caution(Notice.of(average, *(how if can_show else ())))
+    if evaluation.settings.has_costs and evaluation.rule and evaluation.cost is None:
+        lacking = "the fallback's answers" if evaluation.lacks_fallback else "amounts"
+        yield Caution(f"The file lacks {lacking}, so there is no cost.")
     if with_notices:
         yield from (Caution(each) for each in cases.notices if not isinstance(each, Remark))
 

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from rejectcore.analysis.analysis import Analysis
-from rejectcore.analysis.evaluation import Evaluation
+from rejectcore.analysis.evaluation import SYSTEM, Evaluation
 from rejectcore.core import Cases, Floats
 from rejectcore.core.amount_rule import AmountRule, AnyRule
 from rejectcore.core.history import Flow
@@ -214,10 +214,9 @@ def methods_of_analysis(analysis: Analysis) -> Iterator[str]:
 
 def _about_fit(analysis: Analysis) -> Iterator[str]:
     cases, settings, chosen = analysis.cases, analysis.settings, analysis.chosen
-    has_fallback = "fallback" in cases.columns
     if isinstance(chosen.rule, AmountRule):
         yield f"Each of {len(chosen.rule.rules)} bands of amounts has its own thresholds."
-    if has_fallback:
+    if settings.has_fallback:
         yield (
             f"A case that was not decided by score took the decision in "
             f"“{cases.column_names['fallback']}”, and was charged for its errors."
@@ -226,6 +225,8 @@ def _about_fit(analysis: Analysis) -> Iterator[str]:
         yield how
     if cases.blind is not None and chosen.method.learns and chosen.method.follows_costs:
         yield "Rows without any label were decided by bounds on their share of positives."
+    if settings.has_fallback and settings.defer and chosen.promises:
+        yield "The target was the error of the model and the fallback together."
     if promised := [promise for promise in chosen.promises.values() if promise.holds]:
         assert settings.targets is not None
         which = "The targets hold together" if settings.targets.joint else "Each target holds"
@@ -293,9 +294,7 @@ def methods_of_evaluation(evaluation: Evaluation) -> Iterator[str]:
         yield _about_origin(evaluation)
         yield about_zone_intervals(cases, settings.prior, defers=defers)
     if evaluation.cost:
-        spent = (
-            "the fallback's own decisions" if "fallback" in cases.columns else "the stated costs"
-        )
+        spent = "the fallback's own decisions" if settings.has_fallback else "the stated costs"
         yield f"The cost is the mean loss of a case under {spent}, with a t interval."
     if evaluation.claims:
         yield (
@@ -303,6 +302,8 @@ def methods_of_evaluation(evaluation: Evaluation) -> Iterator[str]:
             "bound kept the limit (Clopper and Pearson 1934), and as refuted where the opposite "
             "bound broke it at a two-sided 5% level with Bonferroni's correction."
         )
+    if SYSTEM in evaluation.limits:
+        yield "The limit on errors was for the model and the fallback together."
     if evaluation.grey_zones:
         yield "The observed grey zone lies between the cuts that reached the targets here."
     if evaluation.drift:

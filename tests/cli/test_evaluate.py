@@ -564,3 +564,48 @@ def test_a_cap_that_one_group_breaks_gets_the_reports_box(here):
     front = (here / "r.html").read_text(encoding="utf-8").partition('class="evidence"')[0]
     [boxed] = re.findall(r'<p class="rc-caution">(.*?)</p>', front)
     assert "does not hold in “north”" in boxed
+
+
+def with_second_opinion(seed):
+    frame = simulated(3000, seed)
+    errs = np.random.default_rng(seed + 100).random(3000) < 0.05
+    return frame.assign(second=frame.label ^ errs)
+
+
+def test_a_fallback_is_charged_for_its_own_errors(evaluate, here):
+    frame = with_second_opinion(0)
+    zones = np.digitize(frame.score, [0.1, 0.6])
+    final = np.where(zones == 1, frame.second, zones // 2)
+    losses = (zones == 1) + np.where(final == frame.label, 0, np.where(frame.label, 20, 5))
+    columns = ("--label", "label", "--score", "score")
+    found = evaluate(frame, *columns, *PAIR, *COSTS, "--fallback", "second")
+    assert found["cost"] == pytest.approx(losses.mean())
+    options = {"fp": 5, "fn": 20, "reject": 1, "fallback": "second"}
+    policy = saved(with_second_opinion(1), **options, current=(0.1, 0.6), rule="current")
+    assert evaluate(frame, *policy)["cost"] == pytest.approx(losses.mean())
+    without = evaluate(frame.drop(columns="second"), *policy)
+    assert (without["cost"], "cost" in by_measure(without["expected"])) == (None, False)
+    rc.advise(frame, label="label", score="score", **options).report("r.html")
+    assert "took the decision in “second”" in (here / "r.html").read_text(encoding="utf-8")
+
+
+def test_a_limit_on_model_and_fallback_together_needs_the_fallbacks_answers(evaluate):
+    def answers(seed):
+        frame = with_second_opinion(seed)
+        is_right = (frame.score > 0.5) == frame.label
+        sure = np.maximum(frame.score, 1 - frame.score)
+        return pd.DataFrame({"label": is_right, "score": sure, "big": frame.second == frame.label})
+
+    first, later = (answers(seed).rename(columns={"label": "correct"}) for seed in (1, 2))
+    policy = rc.advise(
+        first, label="correct", score="score", defer=True, max_error=0.09, fallback="big"
+    ).policy
+    policy.save("policy.json")
+    [limit] = evaluate(later, "--policy", "policy.json")["limits"]
+    is_right = np.where(later.score >= policy.rule.upper, later.correct, later.big)
+    assert (limit["measure"], limit["found"]) == (
+        "system_error",
+        pytest.approx(1 - is_right.mean()),
+    )
+    found = evaluate(later.drop(columns="big"), "--policy", "policy.json", "--require")
+    assert (found["exit"], found["limits"][0]["why_not"]) == (3, "no_fallback")
