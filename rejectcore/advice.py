@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Never
 
 from numpy.typing import ArrayLike
@@ -30,10 +31,12 @@ from rejectcore.deploy.names import Names, usual_names
 from rejectcore.deploy.policy import Policy, described_policy, policy_for
 from rejectcore.io.formats.frames import table_of
 from rejectcore.io.formats.opening import read_table
+from rejectcore.io.formats.source import NamedBytes
 from rejectcore.io.formats.table import Table
 from rejectcore.io.meaning.choices import CHOICES, AmountUnit, Choices, DateOrder
 from rejectcore.io.meaning.given_arrays import arrays_among, with_arrays
 from rejectcore.io.meaning.reader import cases_in
+from rejectcore.notebook_server import Handover, as_source, serve
 from rejectcore.present import answer, breakdown, decision_curve, evaluation, report
 from rejectcore.present.command_line import Origin
 from rejectcore.present.document import Block, Chart, Document, note
@@ -101,15 +104,14 @@ class Advice(ABC):
             report.save_report(self._page(), path)
 
     def dashboard(self, *, port: int | None = None, open_browser: bool = True) -> str:
-        """Opens the page on these cases and settings, and returns its address at once.
+        """Opens the page on these cases and settings, and returns its address once it is up.
 
         The server listens on 127.0.0.1, by default on any free port, and ends with this process.
         It gets the cases through a pipe, so no copy of them is written anywhere.
         """
-        from rejectcore.notebook_server import serve
-
+        source = Path(self._path).resolve() if self._table is None else as_source(self._table)
         with _naming_keywords():
-            return serve(self._path or self._table, *self._for_page(), port, open_browser)
+            return serve(self._handover(source), port, open_browser=open_browser)
 
     def __repr__(self) -> str:
         return as_notebook_text(self._document())
@@ -128,8 +130,8 @@ class Advice(ABC):
     def _page(self) -> str: ...
 
     @abstractmethod
-    def _for_page(self) -> tuple[Literal["explore", "evaluate"], dict[str, Any], Policy | None]:
-        """The dashboard's page, the options to open it with, and a policy to judge."""
+    def _handover(self, source: Path | NamedBytes) -> Handover:
+        """What the dashboard opens with."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -175,8 +177,8 @@ class _Fitted(Advice):
         origin = Origin(self._path, Choices.of(self._given))
         return report.report_html(self._analysis, origin, policy)
 
-    def _for_page(self) -> tuple[Literal["explore", "evaluate"], dict[str, Any], Policy | None]:
-        return "explore", {**self._given, **self._analysis.settings.options}, None
+    def _handover(self, source: Path | NamedBytes) -> Handover:
+        return Handover(source, self._given, settings=self._analysis.settings)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -219,8 +221,8 @@ class _Judged(Advice):
     def _page(self) -> str:
         return report.evaluation_report_html(self._evaluation, self._policy)
 
-    def _for_page(self) -> tuple[Literal["explore", "evaluate"], dict[str, Any], Policy | None]:
-        return "evaluate", dict(self._given), self._policy
+    def _handover(self, source: Path | NamedBytes) -> Handover:
+        return Handover(source, self._given, policy=self._policy)
 
 
 def advise(

@@ -9,6 +9,9 @@ LABELS = {name: each.label for name, each in (CHOICES | SETTINGS).items()} | {
     "level": "Noise level",
     "size": "Sample size",
     "seed": "Seed",
+    "thresholds": "Thresholds",
+    "policy": "Load a policy",
+    "grey_zone": "Show the observed grey zone",
     "current_lower": "Lower threshold",
     "current_upper": "Upper threshold",
     # Overall rates would flatter a reviewer, who gets only the hard cases.

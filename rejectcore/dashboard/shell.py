@@ -40,7 +40,7 @@ from rejectcore.present import first_look
 from rejectcore.present.document import Text
 
 _PAGES_WITH_DATA = ("Explore", "Validate", "Deploy")
-_PAGES = (*_PAGES_WITH_DATA, "Learn", "Paper")
+_PAGES = (*_PAGES_WITH_DATA, "Evaluate", "Learn", "Paper")
 _PURPOSE = (
     "A classifier should not decide every case. This finds the two thresholds that send the "
     "doubtful ones to a person."

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import os
 import sys
 import uuid
 from pathlib import Path
@@ -12,12 +13,14 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from rejectcore.core import Cases
 from rejectcore.dashboard import file_controls, state, text
+from rejectcore.dashboard.handed_over import FROM_NOTEBOOK
 from rejectcore.dashboard.open_file import OpenFile, Reading
 from rejectcore.dashboard.workspace import Loaded
 from rejectcore.deploy.policy import Policy
 from rejectcore.io.formats.source import NamedBytes, Source
 from rejectcore.io.meaning.choices import Choices
 from rejectcore.locations import APP_FOLDER
+from rejectcore.notebook_server import Handover
 from rejectcore.wording import counted
 
 _PANEL = "file-panel"
@@ -39,6 +42,8 @@ def open_given() -> None:
     """For a new tab: what `rejectcore app` was started with. A link's own settings come first."""
     linked, given = state.workspace(), _given()
     _open_given_file(go=linked.values.get("data") in (None, state.UPLOADED))
+    if FROM_NOTEBOOK:
+        _open_from_notebook(FROM_NOTEBOOK[0])
     if "policy" not in given:
         return
     space, name = state.desk().upload or linked, Path(given["policy"]).name
@@ -46,6 +51,21 @@ def open_given() -> None:
         is_restored = bool(space.portable)
         space.policy = Loaded(name, Policy.load(given["policy"]), is_restored=is_restored)
         space.awaited_policy = None
+
+
+def _open_from_notebook(given: Handover) -> None:
+    """After a reload, the link has the columns and the settings as the user left them."""
+    is_wanted = state.workspace().values.get("data") in (None, state.UPLOADED)
+    file = _open(given.source.name, given.source, str(os.getpid()).encode(), go=is_wanted)
+    if not is_wanted or state.workspace().portable:
+        return
+    defers = given.policy.settings.defer if given.policy else given.options.get("defer")
+    file.take({**given.options, "defer": defers})
+    state.update(defer=defers or None)
+    if given.settings:
+        state.restore(given.settings)
+        words = given.options.get("names")
+        state.update(names=words if isinstance(words, str | None) else ",".join(words))
 
 
 def _given() -> dict[str, str]:
