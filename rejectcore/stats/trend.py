@@ -24,23 +24,32 @@ def drift_of(cases: Cases, risk: float = FALSE_ALARMS) -> Drift:
     cases = _dated(cases)
     if cases.times is None or min(_class_sizes(cases)) < _FEWEST_OF_A_CLASS:
         return Drift()
-    order, critical = _ranks(cases.times), -ndtri(risk / 12)  # six tests, each with two sides
-    weights = np.ones(len(order)) if cases.weights is None else cases.weights / cases.weights.max()
+    order, critical = _ranks(cases.times), -ndtri(risk / 16)  # eight tests, each with two sides
     contrasts = (order / (1 - LATEST), (order > 1 - LATEST).astype(np.float64))
+    labels, ones = cases.is_positive.astype(np.float64), np.ones(len(order))
+    weights = ones if cases.weights is None else cases.weights / cases.weights.max()
 
-    def changes(values: Floats, rows: slice | Integers, least: float) -> bool:
+    def changes(values: Floats, weights: Floats, rows: slice | Integers, least: float) -> bool:
         slopes = (
             _slope(each[rows], values, weights[rows], cases.members[rows]) for each in contrasts
         )
         return any(abs(slope) >= max(least, critical * error) for slope, error in slopes)
 
-    prevalence = float(np.average(cases.is_positive, weights=weights))
-    least = _LEAST_CHANGE * min(prevalence, 1 - prevalence)
+    def prevalence_changes(values: Floats, weights: Floats) -> bool:
+        share = float(np.average(labels, weights=weights))
+        return changes(values, weights, slice(None), _LEAST_CHANGE * min(share, 1 - share))
+
+    prevalence = prevalence_changes(labels, weights)
+    if cases.weights is not None and not prevalence:
+        # Heavy weights hide a change. Among cases with like scores it shows without them.
+        bins = _score_bins(cases)
+        usual = np.bincount(bins, labels) / np.maximum(np.bincount(bins), 1)
+        prevalence = prevalence_changes(labels - usual[bins], ones)
     classes = (np.flatnonzero(cases.is_positive == label) for label in (False, True))
-    return Drift(
-        changes(cases.is_positive.astype(np.float64), slice(None), least),
-        any(changes(_ranks(cases.scores[rows]), rows, _LEAST_SHIFT) for rows in classes),
+    scores = any(
+        changes(_ranks(cases.scores[rows]), weights, rows, _LEAST_SHIFT) for rows in classes
     )
+    return Drift(prevalence, scores)
 
 
 def start_of_latest(cases: Cases, share: float = LATEST) -> float | None:
@@ -115,18 +124,28 @@ def _slope(x: Floats, y: Floats, weights: Floats, members: Integers) -> tuple[fl
     return float(terms.sum() / spread), float(np.sqrt(max(terms @ terms, plain)) / spread)
 
 
-def _by_period_and_score(cases: Cases, periods: Integers) -> tuple[Floats, Floats]:
-    """The independent cases and positives in each period and bin of scores."""
+def _score_bins(cases: Cases) -> Integers:
+    """They are cut at the deciles of either class."""
     levels = np.arange(1, _SCORE_BINS) / _SCORE_BINS
     classes = (cases.scores[cases.is_positive == label] for label in (False, True))
     edges = np.unique([np.quantile(each, levels, method="lower") for each in classes])
-    shape = periods.max() + 1, len(edges) + 1
-    cells = np.ravel_multi_index((periods, edges.searchsorted(cases.scores, "right")), shape)
-    weights = np.ones(len(cells)) if cases.weights is None else cases.weights / cases.weights.max()
-    weights = weights * weights.sum() / (weights @ weights) * independent_cases(cases) / len(cells)
+    return edges.searchsorted(cases.scores, "right")
+
+
+def _by_period_and_score(cases: Cases, periods: Integers) -> tuple[Floats, Floats]:
+    """The independent cases and positives in each period and bin of scores.
+
+    Weights are left out: they would only blur a comparison among cases with like scores.
+    """
+    bins = _score_bins(cases)
+    shape = periods.max() + 1, bins.max() + 1
+    cells, worth = (
+        np.ravel_multi_index((periods, bins), shape),
+        independent_cases(cases) / len(bins),
+    )
     rows, positives = (
-        np.bincount(cells, each, np.prod(shape)).astype(np.float64).reshape(shape)
-        for each in (weights, weights * cases.is_positive)
+        worth * np.bincount(cells, each, np.prod(shape)).astype(np.float64).reshape(shape)
+        for each in (None, cases.is_positive)
     )
     return rows, positives
 

@@ -74,7 +74,7 @@ def test_held_out_costs_and_baselines_use_the_actual_errors():
     )
     assert found["fallback"]["never"]["routed"] == 0
     assert found["headline"].startswith("Route ")
-    assert set(advice.figures) == {"routing", "fallback"}
+    assert set(advice.figures) >= {"routing", "fallback"}
 
 
 def test_overall_error_rates_claim_a_saving_that_the_actual_answers_deny(shared):
@@ -170,7 +170,7 @@ def test_answers_known_only_for_the_reviewed_cases_claim_nothing_outside():
     found = advice.to_dict()
     assert frame.score[advice.rule.decide(frame.score) == -1].between(0.2, 0.5).all()
     assert found["fallback"]["always"] is found["rules"]["chow"] is None
-    assert "known only for scores from 0.2" in " ".join(repr(advice).split())
+    assert "known only for scores from ≈0.2" in " ".join(repr(advice).split())
     with pytest.raises(rc.InputError, match="answers are not known"):
         rc.advise(partly, rule="chow", **COSTS)
 

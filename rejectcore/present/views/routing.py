@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from rejectcore.analysis.analysis import Analysis
+from rejectcore.analysis.evidence import MATERIAL_GAIN
 from rejectcore.analysis.routing import never_routing
 from rejectcore.analysis.tasks import REVIEW_ALL
 from rejectcore.core import Control
@@ -64,8 +65,10 @@ def does_not_pay(analysis: Analysis) -> bool:
     if analysis.savings is None or not analysis.chosen.method.reviews:
         return False
     evidence, kind = analysis.evidence, analysis.settings.kind
-    saving = evidence.saving(kind, never_routing(analysis.settings)).estimate
-    return not analysis.chosen.reject_rate or saving <= evidence.rounding
+    never = never_routing(analysis.settings)
+    saving, avoidable = evidence.saving(kind, never), evidence.cost(never).estimate - evidence.floor
+    is_slight = saving.estimate <= MATERIAL_GAIN * avoidable
+    return not analysis.chosen.reject_rate or (is_slight and not evidence.is_beyond_chance(saving))
 
 
 def _not_paying(analysis: Analysis) -> str:
@@ -73,7 +76,8 @@ def _not_paying(analysis: Analysis) -> str:
     if not share:
         return f"{opening} at these costs, so the model decides every case."
     return (
-        f"{opening}: sending it {units.share_of(analysis, share)} saves nothing over never routing."
+        f"{opening}: sending it {units.share_of(analysis, share)} shows no saving over never "
+        "routing."
     )
 
 

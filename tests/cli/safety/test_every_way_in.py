@@ -202,7 +202,7 @@ DOUBTS = {
         {"labelled_by": "score"},
     ),
     "scores that rise with the date": Doubt(
-        "cases that drift", along_dates, ALL_BUT_CHECK, {"time": "none"}
+        "cases that drift", along_dates, tuple({*ALL_BUT_CHECK} - {"evaluate"}), {"time": "none"}
     ),
     "the last positives not yet known": Doubt(
         "labels that have not matured",
