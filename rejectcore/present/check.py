@@ -179,7 +179,10 @@ def findings_table(check: Check) -> Table:
         ]
         for each in _shown(check)
     ]
-    return Table(["Measure", "Expected", "This file", "Result"], limits + findings)
+    is_amiss = [each in check.broken for each in check.limits]
+    is_amiss += [each.drifted for each in _shown(check)]
+    alerts = [at for at, applies in enumerate(is_amiss) if applies]
+    return Table(["Measure", "Expected", "This file", "Result"], limits + findings, alerts=alerts)
 
 
 def notes(check: Check) -> list[str]:

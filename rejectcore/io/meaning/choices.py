@@ -19,6 +19,7 @@ _COLUMNS, _WAY, _SCALE = (
 )
 _CODES, _LINES = Unit("CODE", list[str]), Unit("N", int)
 DateOrder = Literal["day-first", "month-first", "year-first", "none"]
+NegativeAmounts = Literal["leave-out", "size"]
 AmountUnit = Literal["same", "cents", "hundreds"]
 _history = panel("History that is no random sample")
 _breakdown = panel("By group and by month")
@@ -71,6 +72,11 @@ class Choices:
         Unit("UNIT", AmountUnit),
         "unit of the amounts",
         "same takes amounts as they stand. Beside a policy's, they may be in cents or in hundreds.",
+    )
+    negative_amounts: NegativeAmounts | None = _file(
+        Unit("leave-out|size", NegativeAmounts),
+        "negative amounts",
+        "Leave out the rows with a negative amount, such as refunds, or take its size.",
     )
     predicted: Column | None = _file(
         COLUMN,
@@ -174,6 +180,7 @@ class Choices:
     defer: bool = False  # the setting of that name, which also changes how a file is read
     can_route: bool = True  # false without costs, where a fallback's answers would have no use
     has_cap: bool = False  # which raises a question about weights
+    numbers_rows: bool = False  # whether each case gets its row of the table, as the column "row"
     fits: bool = True  # false where a rule is only judged, so that no cases are held out by time
     # For answer or defer, each model's own, where `compare` was given several.
     labels: tuple[Column, ...] = ()
@@ -184,7 +191,7 @@ class Choices:
             inputs.one_of(way, "The direction", get_args(Direction))
         if self.dates is not None:
             inputs.one_of(self.dates, "The order of dates", get_args(DateOrder))
-        for name in ("cap_counts", "amount_unit"):
+        for name in ("cap_counts", "amount_unit", "negative_amounts"):
             if (value := getattr(self, name)) is not None:
                 inputs.one_of(value, f"The {CHOICES[name].noun}", get_args(CHOICES[name].unit.type))
 

@@ -19,6 +19,7 @@ from rejectcore.io.meaning.codes import codes_of_amounts
 from rejectcore.io.meaning.money import Amounts, is_money
 from rejectcore.io.meaning.split import read_split
 from rejectcore.io.meaning.times import read_times
+from rejectcore.io.questions import Answer, asking
 from rejectcore.wording import counted, places
 
 
@@ -54,15 +55,27 @@ def read_cases_a_row(table: Table, column: int, used: Flags) -> Read:
     return Read(counts, counts > 0)
 
 
-def read_amounts(table: Table, column: int, used: Flags, codes: Sequence[str] = ()) -> Read:
+def read_amounts(
+    table: Table, column: int, used: Flags, codes: Sequence[str] = (), negatives: str | None = None
+) -> Read:
     """Each case's amount. A case without one stays, since it takes up a review."""
     reader = Amounts([code.lower() for code in codes], codes_of_amounts(codes))
     amounts = reader.read(table, column)
-    choices = (
-        "an amount cannot be negative, so leave out refunds and the like, give their size without "
-        "the sign, or empty the cell to send the case to review"
-    )
-    _require(table, column, amounts, ~((amounts < 0) & used), choices)
+    is_kept, remarks = np.ones(len(amounts), np.bool_), []
+    if (refunds := np.flatnonzero((amounts < 0) & used)).size:
+        where = places(table.unit, table.locate(refunds[:5].tolist()), refunds.size)
+        rows = counted(refunds.size, "row")
+        if negatives is None:
+            raise asking(
+                f"The amount in {table.describe(column)} is negative in {rows}: {where}. What "
+                "are they?",
+                Answer("negative_amounts", "leave-out", "they are refunds", "Leave them out"),
+                Answer("negative_amounts", "size", "they count without the sign", "Drop the sign"),
+            )
+        if negatives == "leave-out":
+            is_kept = ~(amounts < 0)
+            remarks.append(f"Left out {rows} with a negative amount: {where}.")
+    amounts = np.abs(amounts) if negatives == "size" else amounts
     _require(
         table,
         column,
@@ -70,14 +83,13 @@ def read_amounts(table: Table, column: int, used: Flags, codes: Sequence[str] = 
         ~((amounts > LARGEST_AMOUNT) & used),
         "give a finite amount, in a larger unit if need be",
     )
-    remarks = []
     if (gaps := np.flatnonzero(np.isnan(amounts) & used)).size:
         where = places(table.unit, table.locate(gaps[:5].tolist()), gaps.size)
         remarks.append(
             f"The amount is missing in {counted(gaps.size, 'row')}: {where}. A table by amount "
             "sends such cases to review, and they are costed at the mean amount."
         )
-    return Read(amounts, notice=" ".join(remarks).strip())
+    return Read(amounts, is_kept, " ".join(remarks))
 
 
 def read_groups(table: Table, column: int, used: Flags) -> Read:
@@ -120,7 +132,7 @@ def read_further(
         "counts": read_cases_a_row,
         "parts": partial(read_split, test_part=choices.test_part),
         "groups": read_groups,
-        "amounts": partial(read_amounts, codes=choices.codes),
+        "amounts": partial(read_amounts, codes=choices.codes, negatives=choices.negative_amounts),
         # These keep their place until `fallback_checks` has set them against the labels.
         "answers": lambda *_: Read(np.zeros(table.rows, np.int8)),
         "times": partial(read_time, order=choices.dates),

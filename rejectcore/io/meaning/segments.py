@@ -30,6 +30,9 @@ _BANDS = 10
 
 def with_segments(cases: Cases, table: Table, found: Proposal, choices: Choices) -> Cases:
     """The cases are the table's rows, once or several times over."""
+    if choices.numbers_rows:
+        rows = np.resize(np.arange(table.rows), len(cases.scores))
+        cases = replace(cases, columns={**cases.columns, "row": rows})
     if choices.by is None:
         if choices.dates is not None and choices.time is None and choices.mature_until is None:
             raise InputError("An order of dates belongs to a breakdown", "name its column", "by")
