@@ -202,13 +202,16 @@ DOUBTS = {
         {"labelled_by": "score"},
     ),
     "scores that rise with the date": Doubt(
-        "cases that drift", along_dates, tuple({*ALL_BUT_CHECK} - {"evaluate"}), {"time": "none"}
+        "cases that drift",
+        along_dates,
+        tuple(way for way in ALL_BUT_CHECK if not way.startswith("evaluate")),
+        {"time": "none"},
     ),
     "the last positives not yet known": Doubt(
         "labels that have not matured",
         with_late_labels,
         ALL_BUT_CHECK,
-        {"mature_until": "none"},
+        {"mature_until": "2025-09-22"},
         tells=("check",),
         word="set aside",
         tasks=("two classes", "by amount"),
