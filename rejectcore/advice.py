@@ -33,7 +33,7 @@ from rejectcore.io.formats.frames import table_of
 from rejectcore.io.formats.opening import read_table
 from rejectcore.io.formats.source import NamedBytes
 from rejectcore.io.formats.table import Table
-from rejectcore.io.meaning.choices import CHOICES, AmountUnit, Choices, DateOrder
+from rejectcore.io.meaning.choices import CHOICES, AmountUnit, Choices, DateOrder, NegativeAmounts
 from rejectcore.io.meaning.given_arrays import arrays_among, with_arrays
 from rejectcore.io.meaning.reader import cases_in
 from rejectcore.notebook_server import Handover, as_source, serve
@@ -256,6 +256,7 @@ def advise(
     reviewer_false_alarm: float | None = None,
     amount: Values | None = None,
     amount_unit: AmountUnit | None = None,
+    negative_amounts: NegativeAmounts | None = None,
     fp_per_amount: float | None = None,
     fn_per_amount: float | None = None,
     tp_per_amount: float | None = None,

@@ -11,7 +11,12 @@ RULE = "The rule to adopt, and today's"
 COSTS = SETTINGS["tp"].panel
 # Each job goes by one of its flags, since a panel's name is declared with the settings.
 _JOBS = ("tp", "npv", "miss_weight", "fp_per_amount", "defer", "prior", "rule", "weight")
-_BESIDE = {"amount": "fp_per_amount", "amount_unit": "fp_per_amount", "cap_counts": "miss_weight"}
+_BESIDE = {
+    "amount": "fp_per_amount",
+    "amount_unit": "fp_per_amount",
+    "negative_amounts": "fp_per_amount",
+    "cap_counts": "miss_weight",
+}
 
 
 def by_job(settings: Iterable[Setting], usual: Collection[str]) -> list[Setting]:

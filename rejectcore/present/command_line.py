@@ -34,7 +34,8 @@ def command_for(origin: Origin, cases: Cases, settings: Settings, seed: int, nam
     for name, value in settings.options.items():
         if name != "rule" and (value or SETTINGS[name].default is None):
             options[name] = value
-    options |= {"cap_counts": origin.choices.cap_counts, "amount_unit": origin.choices.amount_unit}
+    answers = ("cap_counts", "amount_unit", "negative_amounts")
+    options |= {name: getattr(origin.choices, name) for name in answers}
     if cases.chosen_among > 1 and settings.targets:  # the command compares no models
         options["confidence"] = settings.targets.confidence_among(cases.chosen_among)
     for name in idle_options(settings, options):
