@@ -80,7 +80,7 @@ class Inputs:
             self.policy_problem = f"{file.name}: {text.for_page(error)}"
             return
         self.policy_name = file.name
-        self.clear("defer", *_BOXES)
+        self.clear(*_BOXES, *EVALUATION_SETTINGS)  # which would override the policy's own
 
     def clear(self, *names: str) -> None:
         self.options = {name: each for name, each in self.options.items() if name not in names}
@@ -159,7 +159,7 @@ def _show_results(inputs: Inputs) -> None:
     except InputError as error:
         text.error(error)
         return
-    show_blocks([*evaluation_document(evaluation), note(evaluation.cases.reading)], id(evaluation))
+    show_blocks([note(evaluation.cases.reading), *evaluation_document(evaluation)], id(evaluation))
     with st.container(horizontal=True):
         downloads.button(
             "Download the report",
@@ -183,7 +183,7 @@ def _show_controls(inputs: Inputs) -> None:
     uploader("Cases with scores and labels", "evaluate-file", inputs.open)
     if inputs.source is None:
         return
-    st.text(inputs.name)
+    st.text(f"{inputs.name} (simulated)" if inputs.source is _EXAMPLE else inputs.name)
     if inputs.policy:
         st.text(f"Judging {inputs.policy_name}")
         st.button("Remove the policy", on_click=lambda: setattr(inputs, "policy", None))
@@ -231,7 +231,7 @@ def _show_columns(inputs: Inputs) -> None:
     for name in ("label", *ROLES, "labelled_by", "by"):
         offered = [*dict.fromkeys([*columns, *filter(None, [inputs.options.get(name)])])]
         label = CHOICES[name].label
-        st.selectbox(label, offered, None, placeholder="Not chosen", **_bound(inputs, name, None))
+        st.selectbox(label, offered, None, placeholder="As detected", **_bound(inputs, name, None))
     st.text_input(CHOICES["positive"].label, **_bound(inputs, "positive", ""))
     way = _bound(inputs, "direction", None)
     if not isinstance(inputs.options.get("direction"), list):  # one for each of several scores

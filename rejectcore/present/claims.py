@@ -78,12 +78,14 @@ def _shown(evaluation: Evaluation, claim: Claim, value: float) -> str:
 def claims_blocks(evaluation: Evaluation) -> Iterator[Block]:
     limits = [each for each in evaluation.claims if each.is_limit]
     figures = [each for each in evaluation.claims if not each.is_limit]
-    if limits:
-        rows = [_row(evaluation, each) for each in limits]
-        yield Table(["Target or cap", "Limit", "Found", "Bounds", "Verdict"], rows)
-    if figures:
-        rows = [_row(evaluation, each) for each in figures]
-        header = ["Expected figure", "Expected", "Holds if", "Found", "Bounds", "Verdict"]
+    headers = (["Target or cap", "Limit"], ["Expected figure", "Expected", "Holds if"])
+    for header, claims in zip(headers, (limits, figures), strict=True):
+        header += ["Found", "Bounds", "Verdict"]
+        rows = [_row(evaluation, each) for each in claims]
+        if any(each.cases_needed for each in claims):
+            header.append("Cases needed")
+            for row, claim in zip(rows, claims, strict=True):
+                row.append(f"{claim.cases_needed:,}" if claim.cases_needed else "")
         yield Table(header, rows)
     levels = joined(dict.fromkeys(percent(each.confidence) for each in evaluation.claims), "or")
     has_cost = any(each.measure == COST for each in figures)
@@ -123,4 +125,4 @@ def _verdict(claim: Claim) -> str:
         return claim.verdict
     if claim.cases_needed is None:
         return "too near the limit to tell"
-    return f"too few cases; needs about {claim.cases_needed:,}"
+    return "too few cases"

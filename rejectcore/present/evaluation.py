@@ -5,10 +5,12 @@ from functools import partial
 
 from rejectcore.analysis.evaluation import Evaluation, GreyZone
 from rejectcore.analysis.plot_data import curve_outline, evenly_spread
+from rejectcore.analysis.settings import SETTINGS
 from rejectcore.core import MEASURES, Control, Rule
 from rejectcore.core.amount_rule import AmountRule
 from rejectcore.core.curve import score_range
 from rejectcore.core.errors import Notice, Remark
+from rejectcore.core.setting import COST
 from rejectcore.deploy.names import usual_names
 from rejectcore.present import breakdown, claims, decision_curve, rules, study, units
 from rejectcore.present.document import (
@@ -156,7 +158,21 @@ def opening(evaluation: Evaluation) -> list[Block]:
         else ""
     )
     metrics = Metrics([*_metrics(evaluation)][:4])
-    return [*_zones(evaluation), metrics, note(prior, related, chosen)]
+    return [*_zones(evaluation), metrics, note(_about_costs(evaluation), prior, related, chosen)]
+
+
+def _about_costs(evaluation: Evaluation) -> str:
+    """They may be a policy's, which the user has not typed."""
+    settings = evaluation.settings
+    if evaluation.cost is None:
+        return ""
+    given = (
+        f"{SETTINGS[name].noun} {exact(value)}"
+        for name, value in settings.options.items()
+        if value and (SETTINGS[name].unit is COST or name.startswith("reviewer_"))
+    )
+    fallback = ", with the fallback's own errors" if settings.has_fallback else ""
+    return f"The cost rests on these: {', '.join(given)}{fallback}."
 
 
 def _zones(evaluation: Evaluation) -> list[Block]:
