@@ -37,7 +37,7 @@ from rejectcore.io.meaning.choices import CHOICES, AmountUnit, Choices, DateOrde
 from rejectcore.io.meaning.given_arrays import arrays_among, with_arrays
 from rejectcore.io.meaning.reader import cases_in
 from rejectcore.notebook_server import Handover, as_source, serve
-from rejectcore.present import answer, breakdown, decision_curve, evaluation, report
+from rejectcore.present import answer, breakdown, decision_curve, evaluation, history, report
 from rejectcore.present.command_line import Origin
 from rejectcore.present.document import Block, Chart, Document, note
 from rejectcore.present.flags import as_keyword
@@ -167,7 +167,12 @@ class _Fitted(Advice):
 
     def _charts(self) -> Iterator[Block]:
         yield from view_of(self._analysis).charts(self._analysis)
-        if section := decision_curve.section_of_answer(self._analysis):
+        further = (
+            decision_curve.section_of_answer,
+            history.labels_section,
+            history.timeline_section,
+        )
+        for section in filter(None, (each(self._analysis) for each in further)):
             yield from section.blocks
         if by := self._analysis.breakdown:
             yield from breakdown.blocks(by)

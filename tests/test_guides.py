@@ -16,6 +16,8 @@ WRITTEN = {
     "evaluate.md": ["validation.html", "zones.csv", "decision_curve.html"],
     "payments.md": ["report.html", "decided.csv"],
     "defer.md": ["decided.csv"],
+    "lender.md": ["report.html", "decision.sql"],
+    "routing.md": ["routed.csv", "router.sql"],
     "later.md": ["check.html", "decided.csv"],
 }
 

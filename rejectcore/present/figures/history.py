@@ -53,7 +53,7 @@ def timeline_figure(timeline: Timeline, prevalence: str, actions: tuple[str, ...
     colours = style.ZONE_COLOURS if actions[0] else ("", style.REJECT, style.ANSWER)
     zones = [each for each in zip(actions, colours, timeline.shares, strict=True) if each[0]]
     panels: list[tuple[str, str, list[tuple[str, str, Any]]]] = [
-        (prevalence, ".1%", [(prevalence, style.INK, timeline.prevalence)]),
+        (prevalence, ".1~%", [(prevalence, style.INK, timeline.prevalence)]),
         ("Share of cases", ".0%", zones),
     ]
     if timeline.cost is not None:
@@ -82,7 +82,7 @@ def timeline_figure(timeline: Timeline, prevalence: str, actions: tuple[str, ...
         ]
     step, shapes = -(-len(places) // 8), []
     if (first := timeline.first_of_latest) is not None:
-        label = {"text": "latest", "textposition": "top center", "font": {"color": style.INK}}
+        label = {"text": "latest", "textposition": "bottom center", "font": {"color": style.INK}}
         shade = style.faded(style.MUTED, 0.15)
         shapes = [
             style.box((first - 0.5, len(places) - 0.5), (0, 1), shade, yref="paper", label=label)

@@ -23,7 +23,7 @@ def routing_figure(analysis: Analysis) -> Figure:
         x, y = zip(*ends.values(), strict=True)
         traces.append(style.line(x, y, "At random", style.MUTED, dash="dot", hoverinfo="skip"))
     x, y = zip(*ends.values(), strict=True)
-    named = {"mode": "markers+text", "text": [*ends], "textposition": ["top right", "top left"]}
+    named = {"mode": "markers+text", "text": [*ends], "textposition": ["top right", "bottom left"]}
     routed, errors = curve.chosen
     traces += [
         style.points(x, y, "", style.INK, size=8, showlegend=False, hovertemplate=_HOVER) | named,
@@ -57,14 +57,17 @@ def fallback_errors_figure(analysis: Analysis) -> Figure:
             {"error_y": bars},
         ),
     )
-    title = f"{style.short(analysis.cases.score_title, 20)}, in equally full ranges from"
+    title = f"{style.short(analysis.cases.score_title, 20)}, in equally full ranges"
     return style.figure(
         [
             style.line(places, errors, name, colour) | {"mode": "lines+markers"} | hover | more
             for name, colour, errors, more in lines
         ],
         xaxis=style.axis(
-            title, tickvals=places, ticktext=[brief(each.lowest) for each in found], showgrid=False
+            title,
+            tickvals=places,
+            ticktext=[f"{each.lowest:.3g}" for each in found],
+            showgrid=False,
         ),
         yaxis=style.axis("Wrong", tickformat=".0%", rangemode="tozero"),
     )
