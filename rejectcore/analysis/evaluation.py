@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from rejectcore.analysis.breakdown import Breakdown
+from rejectcore.analysis.breakdown import MOST_TESTED, Breakdown
 from rejectcore.analysis.routing import routes_unknown, system_error
 from rejectcore.analysis.settings import CONFIDENCE, Settings
 from rejectcore.core import MEASURES, Cases, Floats, InputError, Rule, prior_of
@@ -70,6 +70,14 @@ class ModelFigures(NamedTuple):
     cases: Cases
     auc: Interval | None  # None with a single case of a class
     average_precision: float
+
+
+class GroupFigures(NamedTuple):
+    value: str | None  # of the column that the cases are broken down by
+    cases: int
+    positives: int
+    auc: float | None  # None for a group of one class
+    interval: Interval | None
 
 
 class GreyZone(NamedTuple):
@@ -360,6 +368,14 @@ class Evaluation:
     def breakdown(self) -> Breakdown | None:
         if self.rule is None or self.cases.segments is None:
             return None
+        if (blind := self.cases.blind) is not None and self.cases.all_rows is not None:
+            return Breakdown(
+                rule=self.rule,
+                cases=replace(self.cases.all_rows, segments=self.cases.segments),
+                settings=self.settings,
+                is_fitted=False,
+                untrusted=tuple(np.unique(zones_of_cases(self.rule, blind)).tolist()),
+            )
         return Breakdown(
             rule=self.rule,
             cases=self.cases,
@@ -367,6 +383,25 @@ class Evaluation:
             prior=self.settings.prior,
             is_fitted=self.is_fitted_here,
         )
+
+    @cached_property
+    def auc_by_group(self) -> list[GroupFigures]:
+        """Where there is no rule to break down: the largest groups, in their own order."""
+        cases, found = self.cases, []
+        if self.rule is not None or cases.segments is None:
+            return []
+        codes, counts = cases.columns["by"], cases.weights if cases.is_counted else None
+        sizes, positives = (
+            np.bincount(codes, rows if counts is None else rows * counts)
+            for rows in (np.ones(len(codes)), cases.is_positive)
+        )
+        largest = np.argsort(-sizes, kind="stable")[: min(np.count_nonzero(sizes), MOST_TESTED)]
+        for code in np.sort(largest).tolist():
+            part = cases.take(codes == code) if 0 < positives[code] < sizes[code] else None
+            figures = (part.curve.auc, _auc(part)) if part else (None, None)
+            value = cases.segments.values[code]
+            found.append(GroupFigures(value, int(sizes[code]), int(positives[code]), *figures))
+        return found
 
     @cached_property
     def drift(self) -> Drift:

@@ -87,8 +87,10 @@ def _refuse_idle(given: Mapping[str, Any], *, has_policy: bool) -> None:
         if len(given.get("score", ())) > 1:
             raise InputError("Thresholds are for one score", "give only that one", "score")
         return
+    if "by" in given and len(given.get("score", ())) > 1:
+        raise InputError("A breakdown is for one score", "give only that one", "score")
     usable = ("sensitivity", "specificity") if given.get("grey_zone") else ()
-    if idle := [name for name in (*_COSTS, *_LIMITS, "by") if name in given and name not in usable]:
+    if idle := [name for name in (*_COSTS, *_LIMITS) if name in given and name not in usable]:
         is_targets = set(idle) <= {"sensitivity", "specificity"}
         last = (
             (", or ", Control("grey_zone")) if is_targets else (", or leave out ", *controls(idle))

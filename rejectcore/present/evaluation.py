@@ -82,6 +82,8 @@ def evidence(evaluation: Evaluation) -> Iterator[Section]:
         )
     if by := evaluation.breakdown:
         yield Section("by", partial(breakdown.blocks, by), breakdown.heading(by.by))
+    elif segments := evaluation.cases.segments:
+        yield Section("by", partial(_auc_by_group, evaluation), breakdown.heading(segments))
     yield from study.sections_of_evaluation(evaluation)
     if is_single:
         points = partial(_points, evaluation, _MANY_POINTS)
@@ -242,7 +244,7 @@ def cautions(evaluation: Evaluation, *, with_notices: bool = True) -> Iterator[C
             )
     if evaluation.drift:
         how = (" To see each period, give ", Control("by", cases.column_names["time"]), ".")
-        can_show = evaluation.rule and not evaluation.breakdown
+        can_show = cases.segments is None and len(evaluation.models) == 1
         average = "The cases change with time, and these figures average over all of it."
         yield Caution(Notice.of(average, *(how if can_show else ())))
     if evaluation.settings.has_costs and evaluation.rule and evaluation.cost is None:
@@ -341,6 +343,20 @@ def _models(evaluation: Evaluation) -> Iterator[Block]:
         if used < every
         else "",
     )
+
+
+def _auc_by_group(evaluation: Evaluation) -> list[Block]:
+    rows, groups = [], evaluation.auc_by_group
+    for value, cases, positives, auc, interval in groups:
+        ends = f" ({interval.low:.3f} to {interval.high:.3f})" if interval else ""
+        shown = "one class only" if auc is None else f"{auc:.3f}{ends}"
+        rows.append(
+            ["(missing)" if value is None else value, f"{cases:,}", f"{positives:,}", shown]
+        )
+    kind = "Right" if evaluation.settings.defer else "Positive"
+    others = evaluation.cases.count - sum(each.cases for each in groups)
+    more = f"The smallest groups are left out, with {counted(others, 'case')}." if others else ""
+    return [Table(["Group", "Cases", kind, "AUC (95% interval)"], rows), note(more)]
 
 
 def _grey_zones(evaluation: Evaluation) -> list[Block]:

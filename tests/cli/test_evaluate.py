@@ -412,6 +412,31 @@ def test_nothing_is_confirmed_that_depends_on_rows_without_a_label(evaluate, cho
     assert "No label stands for" in found["notes"][0]
 
 
+def test_a_file_alone_has_each_groups_auc(evaluate, command):
+    frame = simulated(400).round(1).assign(site=np.resize(["north", "south"], 400))
+    frame.loc[frame.index[frame.label == 0][:3], "site"] = "west"
+    known = {
+        site: metrics.roc_auc_score(part.label, part.score)
+        for site, part in frame[frame.site != "west"].groupby("site")
+    }
+    grouped = frame.value_counts().rename("n").reset_index()
+    for cases, count in ((frame, "none"), (grouped, "n")):
+        found = evaluate(cases, "--by", "site", "--count", count)["by"]
+        assert {each["value"]: each["auc"] for each in found} == pytest.approx(
+            known | {"west": None}
+        )
+        assert sum(each["cases"] for each in found) == 400
+    assert "one class only" in command("evaluate", "cases.csv", "--by", "site", "--count", "n").out
+
+
+def test_a_breakdown_counts_the_rows_that_no_label_stands_for(evaluate):
+    whole = simulated(3000).assign(site=np.resize(["north", "south"], 3000))
+    found = evaluate(
+        thinned(whole, whole.score < 0.8), *PAIR, "--labelled-by", "score", "--by", "site"
+    )
+    assert [each["cases"] for each in found["by"]] == [1500, 1500]
+
+
 def test_a_breakdown_has_each_groups_counts(evaluate):
     frame = simulated(400).assign(site=np.resize(["north", "south"], 400))
     groups = evaluate(frame, *PAIR, "--by", "site")["by"]
@@ -428,7 +453,7 @@ def test_a_breakdown_has_each_groups_counts(evaluate):
         (("--sensitivity", 0.9, "--grey-zone", "--require"), "add --thresholds or --policy"),
         (("--sensitivity", 0.9), "no thresholds to judge"),
         (COSTS, "leave out --fp, --fn and --reject"),
-        (("--by", "label"), "no thresholds to judge"),
+        (("--by", "label", "--score", "score", "--score", "label"), "for one score"),
         ((*PAIR, "--fp", 1), "add --fn and --reject"),
         (("--grey-zone",), "add --sensitivity and --specificity"),
         (("--thresholds", 0.6, 0.1), "swap them"),

@@ -59,6 +59,12 @@ def evaluation_record(evaluation: Evaluation) -> Record:
         "methods": " ".join(study.methods_of_evaluation(evaluation)),
     }
     by = breakdown.summary(evaluation.breakdown) if evaluation.breakdown else {}
+    if groups := evaluation.auc_by_group:
+        by["by"] = [
+            {"value": value, "cases": size, "positives": positives, "auc": auc}
+            | {"auc_interval": _ends(interval)}
+            for value, size, positives, auc, interval in groups
+        ]
     return cast(Record, strict(record | by))
 
 
