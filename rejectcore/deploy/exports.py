@@ -161,12 +161,20 @@ def _python_cells(notation: Notation) -> list[str]:
         )
 
     ways = {name: tuple(map(plain, paths[name])) for name in notation.class_columns}
+    has_vector = any(isinstance(key, InVector) for path in paths.values() for key in path)
+    of_vector = [
+        "            if isinstance(key, int) and isinstance(value, dict):  # a Spark ML vector",
+        '                every = range(len(value["values"]))',
+        '                places = every if value["indices"] is None else value["indices"]',
+        '                return dict(zip(places, value["values"])).get(key, 0.0)',
+    ]
     return [
         "    def inside(value, keys):",
         "        for key in keys:",
         "            if value is None or isinstance(value, str | float):",
         "                is_gap = str(value).strip().lower() in gaps",
         '                return None if is_gap else f"{value}, as text,"',
+        *(of_vector if has_vector else []),
         "            if isinstance(key, tuple):  # the record that names this class",
         "                found = (each for each in value if str(each[key[0]]) == key[1])",
         "                value = next(found, None)",

@@ -2,6 +2,14 @@ import os
 
 import pytest
 
+from tests.deploy.engines import mariadb_server
+
+
+@pytest.fixture(scope="session")
+def mariadb():
+    with mariadb_server() as connection:
+        yield connection
+
 
 @pytest.fixture(scope="session")
 def postgres():

@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 import sqlite3
 import struct
 import subprocess
@@ -113,6 +114,16 @@ def in_postgres(database, expression, scores, column="score", kind="DOUBLE PRECI
 def _decided(database, expression):
     rows = database.execute(f"SELECT {expression} FROM cases ORDER BY place").fetchall()
     return [word for (word,) in rows]
+
+
+def for_numbers(formula):
+    """A formula without its test for text, which only a real spreadsheet can work out."""
+    refusal = (
+        r'(?:IF|WENN)\((?:(?:OR|AND|UND)\()*(?:SUMPRODUCT\()?ISTT?EXT.*number"\)[,;](".*")\)\)$'
+    )
+    shortened, count = re.subn(refusal, r"\1)", formula)
+    assert count == 1
+    return shortened
 
 
 def applied(data, policy=RAW_POLICY, **options):

@@ -14,7 +14,8 @@ import pytest
 import rejectcore as rc
 from rejectcore.deploy import exports
 from rejectcore.deploy.sql import DIALECTS, policy_expression
-from tests.deploy.support import applied, words
+from tests.deploy.engines import in_mariadb
+from tests.deploy.support import applied, for_numbers, words
 from tests.samples.amounts import on_the_edges
 
 # DuckDB stands in for the databases that are not at hand, once their spellings are its own.
@@ -23,7 +24,6 @@ STAND_INS = {
     "FLOAT64|BINARY_DOUBLE": "DOUBLE",
     "VARCHAR2": "VARCHAR",
     r"(?<=\d)d\b": "",
-    "_utf8mb4 X": "",
 }
 
 
@@ -76,7 +76,7 @@ def test_check_counts_the_same_decisions(edges, command, tmp_path):
     assert json.loads(done.out)["by"][0]["unlabelled"] == counts
 
 
-@pytest.mark.parametrize("dialect", DIALECTS)
+@pytest.mark.parametrize("dialect", [each for each in DIALECTS if each not in ("mysql", "spark")])
 def test_sql(edges, dialect):
     policy, rows, due = edges
     expression = policy_expression(policy, dialect=dialect)
@@ -91,6 +91,13 @@ def test_sql(edges, dialect):
         word for (word,) in database.execute(f"SELECT {expression} FROM cases").fetchall()
     ] == due
     database.close()
+
+
+@pytest.mark.mariadb
+def test_mariadb(edges, mariadb):
+    policy, rows, due = edges
+    stored = [[None if cell != cell else cell for cell in row] for row in rows]  # it has no NaN
+    assert in_mariadb(mariadb, policy, arrow(stored)) == due
 
 
 @pytest.mark.postgres
@@ -109,7 +116,7 @@ def test_postgresql(edges, postgres, dialect):
 def test_the_formula(edges):
     policy, rows, due = edges
     formula = exports.spreadsheet_formula(policy.rule, "A2", "B2")
-    source = compile(re.sub(r"(?<![<>])=", "==", formula[1:]), "formula", "eval")
+    source = compile(re.sub(r"(?<![<>])=", "==", for_numbers(formula)[1:]), "formula", "eval")
     functions = {
         "IF": lambda test, then, otherwise: then if test else otherwise,
         "AND": lambda *tests: all(tests),

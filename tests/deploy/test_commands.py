@@ -39,9 +39,7 @@ def test_apply_says_what_it_did(folder):
     result = run("apply", "policy.json", "cases.csv", "-o", "out.csv")
     assert (folder / "out.csv").read_bytes() == DECIDED
     assert result.stdout == "Decided 3 rows: 1 negative, 1 review, 1 positive.\n"
-    assert (
-        "Sent 1 row to review with a missing score, or one outside 0 to 1: line 3." in result.stderr
-    )
+    assert "Sent 1 row to review with a missing score: line 3." in result.stderr
 
 
 def test_pipes_and_gzip(folder):

@@ -9,6 +9,7 @@ import pytest
 from rejectcore.core.comparisons import Branch, Chain, Condition
 from rejectcore.deploy.exports import python_function, spreadsheet_formula
 from rejectcore.deploy.sql import case_expression
+from tests.deploy.support import for_numbers
 
 ROWS = list(itertools.product([0.1, 0.2, 0.5, 0.7, 0.9, None], [99.0, 100.0, None]))
 
@@ -57,7 +58,7 @@ def test_python():
 
 
 def test_the_formula():
-    assert spreadsheet_formula(ByAmount(), "A2", "B2") == (
+    assert for_numbers(spreadsheet_formula(ByAmount(), "A2", "B2")) == (
         '=IF(AND(ISNUMBER(A2),ISNUMBER(B2)),IF(AND(B2<100,A2<0.5),"negative",IF(B2<100,"positive",'
         'IF(A2<0.2,"negative",IF(A2>=0.7,"positive","review")))),"review")'
     )

@@ -13,6 +13,7 @@ import pytest
 
 import rejectcore as rc
 from rejectcore.deploy import exports
+from tests.deploy.support import for_numbers
 from tests.samples.deferral import COLUMNS, FORMS, TWO_CLASS_WORDS, answers, written
 
 CASES, TARGET = answers(), ("--max-error", 0.02)
@@ -45,8 +46,7 @@ def test_apply(command, tmp_path, saved, kind):
     getattr(new, f"to_{kind.removesuffix('l')}")(source, **lines or {"index": False})
     done = command("apply", path, source, "-o", target)
     assert getattr(pd, f"read_{kind.removesuffix('l')}")(target, **lines).decision.tolist() == due
-    lacking = "prediction or confidence" if "predicted" in new else "confidence"
-    assert f"Deferred 10 rows with a missing {lacking}" in done.err
+    assert "Deferred 10 rows with a missing confidence:" in done.err
     assert not TWO_CLASS_WORDS.search(done.out + done.err)
 
 
@@ -84,7 +84,9 @@ def test_the_formula(saved):
     formula = exports.spreadsheet_formula(
         policy.rule, cells, *further, notation=policy.notation, names=policy.names
     )
-    source = re.sub(r"(?<![<>])=", "==", formula[1:].replace(cells, "X")).replace("<>", "!=")
+    source = re.sub(r"(?<![<>])=", "==", for_numbers(formula)[1:].replace(cells, "X")).replace(
+        "<>", "!="
+    )
     functions = {
         "IF": lambda test, then, otherwise: then if test else otherwise,
         "AND": lambda *tests: all(tests),

@@ -5,6 +5,7 @@ import pytest
 import rejectcore as rc
 from rejectcore.deploy.exports import fits_a_spreadsheet, python_function, spreadsheet_formula
 from rejectcore.deploy.names import Names
+from tests.deploy.support import for_numbers
 
 RULE = rc.Rule(0.2, 0.7)
 
@@ -50,7 +51,7 @@ def test_words_stay_text():
     ],
 )
 def test_formulas(rule, options, formula):
-    assert spreadsheet_formula(rule, options.pop("cell", "A2"), **options) == formula
+    assert for_numbers(spreadsheet_formula(rule, options.pop("cell", "A2"), **options)) == formula
 
 
 @pytest.mark.parametrize("cell", ["", "A", "2", "A0", "A2)+1"])

@@ -12,7 +12,7 @@ import pytest
 import rejectcore as rc
 from rejectcore.deploy.exports import python_function, spreadsheet_formula
 from rejectcore.deploy.sql import policy_expression
-from tests.deploy.support import applied, by_the_table, words
+from tests.deploy.support import applied, by_the_table, for_numbers, words
 from tests.io.meaning.test_meanings import COSTS, Study
 
 CLASSES = [(0, 1), (False, True), ("1:no", "2:yes"), ("Unauffällig", "Überfall")]
@@ -80,13 +80,13 @@ def test_postgresql_does_too(command, tmp_path, postgres, dialect):
 def test_the_formula_does_too(command, tmp_path):
     notation = confident(command, tmp_path, ("a", "b"))[0].notation
     formula = spreadsheet_formula(rc.Rule(0.2, np.inf), "A2", "B2", notation=notation)
-    assert formula == (
+    assert for_numbers(formula) == (
         '=IF(ISNUMBER(A2),IF(AND(A2<>-999,OR(TRIM(B2)="a",TRIM(B2)="b")),'
         'IF(IF(TRIM(B2)="b",A2,1-A2)<-1E-06,"review",IF(IF(TRIM(B2)="b",A2,1-A2)>1.000001,"review",'
         'IF(IF(TRIM(B2)="b",A2,1-A2)<0.2,"negative","review"))),"review"),"review")'
     )
     german = spreadsheet_formula(rc.Rule(0.2, np.inf), "A2", language="de", decimal_comma=True)
-    assert german == '=WENN(ISTZAHL(A2);WENN(A2<0,2;"negative";"review");"review")'
+    assert for_numbers(german) == '=WENN(ISTZAHL(A2);WENN(A2<0,2;"negative";"review");"review")'
 
 
 def test_a_confidence_is_never_decided_without_its_class(command, tmp_path):

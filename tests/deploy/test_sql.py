@@ -74,8 +74,10 @@ def test_sqlite_decides_a_score_on_any_short_threshold(dialect):
 def test_sqlite_reads_an_imported_csv(kind, dialect):
     """Its .import stores text, and an empty cell as '', which would rank above every number."""
     expression = case_expression(RULE, "score", dialect=dialect)
-    decided = in_sqlite(expression, ["0.1", "10", "1e-3", "", "NA", "0,9"], kind=kind)
-    assert decided == ["negative", "positive", "negative", "review", "review", "review"]
+    decided = in_sqlite(expression, ["0.1", "10", "1e-3", "", "NA"], kind=kind)
+    assert decided == ["negative", "positive", "negative", "review", "review"]
+    with pytest.raises(sqlite3.OperationalError, match=r"no plain number: 0,9|overflow"):
+        in_sqlite(expression, ["0,9"], kind=kind)
 
 
 def test_gaps_in_a_column_of_text_go_to_review(database):
@@ -87,7 +89,8 @@ def test_gaps_in_a_column_of_text_go_to_review(database):
 
 @pytest.mark.parametrize("name", ["scroe", "prob_0", "9 lives"])
 def test_standard_sql_decides_nothing_by_a_name_that_sqlite_takes_for_text(name):
-    assert in_sqlite(case_expression(RULE, name), [0.1, 0.9]) == ["review", "review"]
+    with pytest.raises(sqlite3.OperationalError, match="overflow"):
+        in_sqlite(case_expression(RULE, name), [0.1, 0.9])
 
 
 @pytest.mark.parametrize("header", ["score ", " score", "risk  score"])

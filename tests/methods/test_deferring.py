@@ -86,7 +86,7 @@ def test_the_table_by_class_is_that_of_pandas(command, tmp_path):
     found = fitted(command, written(CASES[FORMS["columns"]], tmp_path), *TARGET)
     assert len(found["classes"]) == 4
     for each in found["classes"]:
-        own = CASES[CASES.truth == each["name"]]
+        own = CASES[CASES.predicted == each["name"]]
         answered = own[own.confidence >= found["threshold"]]
         assert each["deferred"] == pytest.approx(1 - len(answered) / len(own))
         assert each["error"] == pytest.approx(1 - answered.correct.mean())

@@ -50,7 +50,9 @@ def test_a_line_gives_the_same(command, name):
 def _without_gap_tests(result):
     """The release decided '' and 'NA' wrongly. What finds NULL and NaN is run in test_sql.py."""
     opening = re.compile(r"(?<=IS NULL)(?:.* THEN '\w+'\n  WHEN .* <> \S+|.*)(?= THEN )")
-    return result | {"out": opening.sub("", result["out"], count=1)}
+    # CHANGELOG.md: text that is no number now ends the query, which test_every_engine.py runs.
+    kept = re.sub(r".* no plain number.*\n", "", result["out"])
+    return result | {"out": opening.sub("", kept, count=1)}
 
 
 @pytest.mark.parametrize(("line", "code"), commands.EXITS.items())

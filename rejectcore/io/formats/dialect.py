@@ -18,7 +18,7 @@ from rejectcore.io import names
 from rejectcore.io.formats import limits
 from rejectcore.io.formats.layout import Layout, find_layout, is_filler
 from rejectcore.io.formats.lines import check_line_lengths, to_utf8
-from rejectcore.io.formats.measures import holds_measures, marks_of
+from rejectcore.io.formats.measures import holds_measures, is_list_of_numbers, marks_of
 from rejectcore.io.formats.numbers import Mark, bare, is_number
 from rejectcore.io.formats.quotes import doubled
 
@@ -249,6 +249,8 @@ def _merit(separator: str, layout: Layout, rows: list[list[str]]) -> tuple[float
 
 def _is_miscut(cell: str) -> bool:
     """Whether a number is stuck in it, as when `yes 0,5` is cut at the comma."""
+    if is_list_of_numbers(cell):
+        return False
     parts = re.split(r"[\t;|, ]", cell[:200])
     return cell.startswith(",") or (not is_number(cell) and any(map(is_number, parts)))
 

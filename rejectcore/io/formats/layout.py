@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rejectcore.io import names
-from rejectcore.io.formats.measures import holds_measures, number_in
+from rejectcore.io.formats.measures import holds_measures, is_list_of_numbers, number_in
 from rejectcore.io.formats.numbers import UNCALCULATED, bare, is_gap, is_number
 
 Row = Sequence[str]
@@ -47,6 +47,7 @@ def find_layout(rows: Sequence[Row]) -> Layout | None:
     written, measured = rows, holds_measures([rows[at] for at in filled])
     if measured:
         rows = [_as_numbers(row, measured) for row in rows]
+    rows = [["0.5" if is_list_of_numbers(cell) else cell for cell in row] for row in rows]
     numeric = [at for at in filled if any(map(is_number, rows[at]))]
     numeric = numeric or [at for at in filled if UNCALCULATED in rows[at]]
     if not numeric:

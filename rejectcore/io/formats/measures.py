@@ -42,6 +42,8 @@ _SINGLE = re.compile(rf"^(?:{_CALL}|\[+)\s*(?P<only>{_FLOAT}){_CLOSE}")
 _PAIR = re.compile(
     rf"^(?:{_CALL}|\[+|[({{])\s*(?P<first>{_FLOAT})(?:\s*[,;]\s*|\s+)(?P<second>{_FLOAT}){_CLOSE}"
 )
+_LIST = re.compile(rf"(?s)(?:\[.*\]|\{{.*\}}|{_CALL}\[.*\))$")
+_FRACTION = re.compile(r"[0-9]\.[0-9]")
 _MONTH = re.compile(r"(?i)(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)")
 _MOST_UNITS = 6  # more are the ends of codes, such as 7QX
 _ROUNDING = 0.02  # by which two probabilities may miss 1
@@ -56,6 +58,15 @@ def unit_in(cells: Sequence[str]) -> str | None:
     if 2 * units.total() + limits <= len(given) or not units or len(units) > _MOST_UNITS:
         return None
     return None if all(map(_MONTH.match, units)) else units.most_common(1)[0][0]
+
+
+def is_list_of_numbers(cell: str) -> bool:
+    """Whether a cell holds a whole list or record with a fraction in it.
+
+    >>> [is_list_of_numbers(each) for each in ("[0.1, 0.2, 0.7]", "{'a': 0.5}", "[0.1,", "[mg]")]
+    [True, True, False, False]
+    """
+    return bool(_LIST.match(cell := bare(cell)) and _FRACTION.search(cell))
 
 
 def has_pairs(cells: Sequence[str]) -> bool:

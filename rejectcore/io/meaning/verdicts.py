@@ -14,6 +14,7 @@ RIGHT_WORDS = frozenset(
 WRONG_WORDS = frozenset({"incorrect", "wrong", "error", "mistake", "misclassified", "not"})
 _CLASSES = frozenset({"positive", "negative", "pos", "neg"})  # as OpenML has them under `correct`
 _FEWEST_TO_TELL = 30
+_MANY_LOW = 0.1  # the share of the scores, below a quarter
 _STRANGE = 0.2  # the share of answers that may name a class which is never the true one
 
 
@@ -99,7 +100,7 @@ def implied_by(verdict: Profile, score: Profile, truth: Profile) -> bool:
 
 def is_surer_at_both_ends(is_right: Flags, score: Profile, rows: Flags) -> bool:
     """Whether answers are right near 0 and near 1, as they are for one class's probability."""
-    if not score.is_probability:
+    if not score.is_probability or np.mean(score.numbers < 0.25) < _MANY_LOW:
         return False
     low, high = (rows & side for side in (score.values < 0.5, score.values >= 0.5))
     below, above = (association(is_right[each], score.values[each]).z for each in (low, high))

@@ -17,6 +17,7 @@ import rejectcore as rc
 from rejectcore.deploy.exports import python_function, spreadsheet_formula
 from scripts import cap_overruns
 from tests.cli.safety.support import BY_AMOUNT, COSTS, DEFER, as_json, offers, simulated, thresholds
+from tests.deploy.support import for_numbers
 
 pytestmark = pytest.mark.usefixtures("here")
 MATRIX = rc.Costs(fp=5, fn=20, reject=1)
@@ -81,7 +82,7 @@ def in_a_spreadsheet(formula, *cells):
         "ISNUMBER": lambda cell: isinstance(cell, float),
         "TRIM": lambda cell: (cell or "").strip(),
     }
-    source = re.sub("(?<![<>])=", "==", formula[1:]).replace("<>", "!=")
+    source = re.sub("(?<![<>])=", "==", for_numbers(formula)[1:]).replace("<>", "!=")
     return eval(source, functions | dict(zip(("A2", "B2"), cells, strict=False)))
 
 

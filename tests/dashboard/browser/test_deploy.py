@@ -62,7 +62,7 @@ def test_the_command_line_reproduces_the_policy_and_the_decided_file(page, serve
     settle(page)
     decide(page, folder / "new.csv")
     expect(page.get_by_text("Decided 3 rows: 1 pay, 1 ask, 1 refuse.")).to_be_visible()
-    unscored = "Sent 1 row to review with a missing score, or one outside 0 to 1: line 3."
+    unscored = "Sent 1 row to review with a missing score: line 3."
     expect(page.get_by_text(unscored)).to_be_visible()
     policy = downloaded(page, "Download the policy")
     decided = downloaded(page, "Download the decided file")

@@ -110,9 +110,9 @@ def test_long_json_is_read_alike_whether_or_not_it_is_regular(indent):
         (parquet(label=[], score=[]), "a header but no rows"),
         (
             parquet(label=[0, 1], probability=[[0.8, 0.1, 0.1], [0.1, 0.1, 0.8]]),
-            "a list or a vector",
+            "score='probability.2'",
         ),
-        ("y,score\n0,[0.1 0.3]\n1,[0.2 0.9]\n", "does not add up to 1"),
+        ("y,score\n0,[0.1 0.3]\n1,[0.2 0.9]\n", "score='score.1'"),
         ("y,psa\n0,1 ng/mL\n1,9 ng/mL\n0,2 mg/L\n", "line 4, .* where the unit is 'ng/mL'"),
         ("y,s\n0,1 ng/mL\n1,9 ng/mL\n0,2%\n", "line 4, .* where the unit is 'ng/mL'"),
         (GOOD + "1,5 kg\n", "line 5, .* holds '5 kg', which is not a number"),
@@ -128,7 +128,7 @@ def test_long_json_is_read_alike_whether_or_not_it_is_regular(indent):
         (bytes(12) + b"\xc2\xea\x81\x60" + bytes(300), "format of SAS"),
         (npz(), "NumPy arrays"),
         (GOOD + "0,<LOD\n", "a limit without its number; write that out"),
-        (parquet(age=[50, 41, 60], y=[0, 1, 1], probs=[[0.5, 0.3, 0.2]] * 3), "it holds vectors"),
+        (parquet(age=[50, 41, 60], y=[0, 1, 1], probs=[[0.5, 0.3, 0.2]] * 3), "score='probs.2'"),
         (
             workbook(A=[["=NOW()"], ["label", "ill", "s"], ["=B3", 0, 0.1], ["=B4", 1, 0.9]]),
             "'label' holds a formula with no stored value",

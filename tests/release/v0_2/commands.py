@@ -1,5 +1,6 @@
 """Command lines that use every flag that 0.2.0 added, and what they give."""
 
+import csv
 import json
 import re
 import shlex
@@ -112,7 +113,8 @@ def save(command, kind, path):
 
 def decisions(command, kind):
     ran = command("apply", f"v2_{kind}.json", POLICIES[kind][1], "-o", "-")
-    return " ".join(row.rpartition(",")[2] for row in ran.out.splitlines())
+    header, *rows = csv.reader(ran.out.splitlines())  # by name, as CHANGELOG.md says
+    return " ".join(row[header.index("decision")] for row in (header, *rows))
 
 
 def without_prose(value):
