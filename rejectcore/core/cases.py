@@ -186,7 +186,14 @@ class Cases:
     @property
     def score_title(self) -> str:
         """What the thresholds are on, which for a confidence is not its column as it stands."""
-        return f"P({self.positive_name})" if self.notation.confidence else self.score_name
+        notation = self.notation
+        if notation.step == "difference":
+            return f"difference of {self.score_name}"
+        if notation.step and self.negative_name == "wrong":
+            return f"probability from {self.score_name}"
+        return (
+            f"P({self.positive_name})" if notation.confidence or notation.step else self.score_name
+        )
 
     @property
     def weights(self) -> Floats | None:

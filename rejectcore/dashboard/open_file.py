@@ -189,13 +189,14 @@ class OpenFile:
         """Reads this file as a deferring policy read its own, and tells if the columns allow it."""
         earlier, notation = self.choices, policy.notation
         columns: dict[str, Any] = dict(policy.column_names)
+        is_stated = policy.scale == "percent" or (policy.scale == "raw" and notation.classes)
         self.choices = replace(
             Choices(sheet=earlier.sheet, skip=earlier.skip, defer=True, **columns),
             scores=(policy.score_name,),
             label=policy.label_name,
             positive=None if policy.positive_name == RIGHT else policy.positive_name,
             direction=policy.rule.direction,
-            scale="percent" if policy.scale == "percent" else None,
+            scale=notation.stated_scale or (policy.scale if is_stated else None),
             missing=missing_for(notation) or earlier.missing,
             **remembered_answers(policy),
         )

@@ -5,6 +5,7 @@ from rejectcore.core.setting import NONE
 from rejectcore.dashboard import state
 from rejectcore.dashboard.open_file import OpenFile, missing_for, remembered_answers
 from rejectcore.deploy.policy import Policy
+from rejectcore.io.column import Column
 from rejectcore.io.meaning.choices import DECLINABLE, REMEMBERED
 
 
@@ -39,7 +40,9 @@ def _read_as(file: OpenFile, policy: Policy) -> bool:
         return False
     if policy.settings.defer:
         return file.read_answers_as(policy)
-    positions = {name: at for at, name in enumerate(file.table.names, 1)}
+    positions: dict[str, Column] = {name: at for at, name in enumerate(file.table.names, 1)}
+    if policy.notation.classes:  # the score's name is then their pattern
+        positions[policy.score_name] = policy.score_name
     if {policy.score_name, policy.label_name, *policy.column_names.values()} - positions.keys():
         return False
     earlier = file.choices
@@ -48,7 +51,7 @@ def _read_as(file: OpenFile, policy: Policy) -> bool:
         label=positions[policy.label_name],
         positive=policy.positive_name,
         direction=policy.rule.direction,
-        scale=None,
+        scale=policy.notation.stated_scale,
         missing=missing_for(policy.notation) or earlier.missing,
         also_positive=policy.notation.also_positive,
         **dict.fromkeys(REMEMBERED)

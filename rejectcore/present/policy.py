@@ -215,7 +215,9 @@ def _off_scale(policy: Policy) -> str:
 
 def _score(policy: Policy) -> str:
     """What the thresholds are on."""
-    if policy.notation.confidence:
+    if policy.notation.step == "difference":
+        return f"the difference of “{policy.score_name}”"
+    if policy.notation.confidence or policy.notation.step:
         return f"the probability of “{policy.positive_name}”"
     return f"“{policy.score_name}”"
 
@@ -321,6 +323,9 @@ def _how_sure(policy: Policy, name: str) -> str:
 
 def _confidence(policy: Policy) -> str:
     end = "largest" if policy.rule.direction == "higher" else "smallest"
+    if policy.notation.step:
+        which = f"{end} " if policy.notation.classes else ""
+        return f"the {which}probability from “{policy.score_name}”"
     return (
         f"the {end} of “{policy.score_name}”"
         if policy.notation.classes

@@ -4,13 +4,13 @@ import json
 
 import streamlit as st
 
+from rejectcore.dashboard import state
 from rejectcore.dashboard.text import paragraphs
 from rejectcore.deploy import exports
 from rejectcore.deploy.names import Names
 from rejectcore.deploy.overrides import with_amount
 from rejectcore.deploy.policy import Policy
 from rejectcore.deploy.sql import DIALECTS, policy_expression
-from rejectcore.io.formats.sheet_xml import column_letters
 from rejectcore.present.policy import export_cautions
 
 _FIELD_WIDTH = 220
@@ -71,7 +71,8 @@ def show_python(policy: Policy, names: Names, policy_file: str) -> None:
 
 def show_formula(policy: Policy, names: Names) -> None:
     classes = len(policy.notation.classes)
-    usual = f"A2:{column_letters(classes).decode()}2" if classes else "A2"
+    file = state.own_file()
+    usual, *besides = exports.first_cells(policy, file.table if file else None)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         cell = st.text_input(
             "Range of the first row's scores" if classes else "Cell of the first score",
@@ -81,7 +82,7 @@ def show_formula(policy: Policy, names: Names) -> None:
             persist_state="session",
         )
         cells = [cell or usual]
-        for role, beside in zip(policy.roles + policy.notation.roles, ("B2", "C2"), strict=False):
+        for role, beside in zip(policy.roles + policy.notation.roles, besides, strict=True):
             further = st.text_input(
                 _CELLS[role],
                 placeholder=beside,
@@ -111,8 +112,8 @@ def show_formula(policy: Policy, names: Names) -> None:
     )
     st.code(formula, None, wrap_lines=True)
     _note(
-        "Paste it beside the first score and fill it down. An empty cell goes to review, and so "
-        "does a number that is stored as text."
+        "Paste it beside the first score and fill it down. An empty cell goes to review, and "
+        "text such as $33.90 gives #VALUE!."
     )
     _cautions(policy)
     if not exports.fits_a_spreadsheet(policy.rule):

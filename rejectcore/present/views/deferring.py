@@ -58,7 +58,7 @@ def zones(analysis: Analysis, names: Names) -> list[Block]:
     chosen = analysis.chosen
     shares = [units.share_of(analysis, share) for share in chosen.zone_shares]
     found = rules.answering_zones(chosen.pair, chosen.method, shares, names)
-    return [Zones(found, chosen.method.name, analysis.cases.score_name)]
+    return [Zones(found, chosen.method.name, analysis.cases.score_title)]
 
 
 def metrics(analysis: Analysis) -> Iterator[Metric]:
