@@ -80,7 +80,8 @@ def apply_policy(
         )
         if is_piped and not is_folder:
             source = NamedBytes(str(source), stream.read(limits.UPLOAD_BYTES + 1))
-        table, data = stored_table(source, sheet, skip), load(source).data
+        nesting = decider.score_name if policy.notation.paths else None
+        table, data = stored_table(source, sheet, skip, nesting), load(source).data
         if kind == _PARQUET or isinstance(data, Path):
             copy_parquet(data, table, output, decider, progress)
         else:

@@ -58,13 +58,19 @@ def _after_space(text: str, at: int) -> int:
     return found.end() if found else at
 
 
-def read_json(name: str, data: bytes, sheet: str | None = None) -> Table:
-    """`data` is what `to_utf8` has returned. `sheet` names one of several lists of records."""
+def read_json(
+    name: str, data: bytes, sheet: str | None = None, nesting: str | None = None
+) -> Table:
+    """`data` is what `to_utf8` has returned. `sheet` names one of several lists of records.
+
+    `nesting` is a field in which each case has a list, so an object with it is one case.
+    """
     text = data.decode()
     head = [record for _, _, record in islice(_records(text), _HEAD_RECORDS)]
-    lists = _lists_of_records(head[0]) if len(head) == 1 else {}
+    is_wrapped = len(head) == 1 and not (isinstance(head[0], dict) and nesting in head[0])
+    lists = _lists_of_records(head[0]) if is_wrapped else {}
     sheet = _list_of_cases(lists, sheet)
-    if len(head) == 1 and (inner := lists.get(sheet or "") or _unwrapped(head[0])) is not None:
+    if is_wrapped and (inner := lists.get(sheet or "") or _unwrapped(head[0])) is not None:
         head, has_lines = inner, False
         titles, columns = _tabulated(inner)
     else:

@@ -17,8 +17,13 @@ def read_table(source: Source, sheet: str | None = None, skip: int | None = None
     return unfolded(stored_table(source, sheet, skip))
 
 
-def stored_table(source: Source, sheet: str | None = None, skip: int | None = None) -> Table:
-    """Like `read_table`, without columns for the values inside nested cells."""
+def stored_table(
+    source: Source, sheet: str | None, skip: int | None, nesting: str | None = None
+) -> Table:
+    """Like `read_table`, without columns for the values inside nested cells.
+
+    `nesting` names a column that is known to have such cells.
+    """
     skip = inputs.whole_number(skip or 0, "The number of lines to skip", least=0)
     if sheet is None and (table := read_if_large(source, skip)):
         return table
@@ -36,7 +41,7 @@ def stored_table(source: Source, sheet: str | None = None, skip: int | None = No
             refuse_sheet(sheet)
             return read_delimited(name, text, encoding, skip)
         _refuse_skip(skip, "JSON")
-        return read_json(name, text, sheet)
+        return read_json(name, text, sheet, nesting)
     refuse_sheet(sheet)
     _refuse_skip(skip, "Parquet")
     from rejectcore.io.formats.parquet import read_parquet

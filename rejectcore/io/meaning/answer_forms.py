@@ -224,7 +224,7 @@ def confidences_in(found: Proposal) -> list[str]:
     families = families_of(None, (), unused) if found.positive is not None else []
     if found.label is not None and found.classes and found.positive is None:
         families = families_of(found.profiles[found.label], found.classes.names, unused)
-    taken = {at for family in families for at in family.classes}
+    taken = {at for family in families for at in (*family.classes, *family.twins)}
     return [family.pattern for family in families] + [
         each.table.names[each.column]
         for each in unused
@@ -361,7 +361,7 @@ def _only_family(found: Proposal, families: list[Family]) -> Family:
     options = [family.pattern for family in families]
     if len(families) == 1:
         columns = families[0].classes
-        rest = [each for each in found.free if each.column not in columns]
+        rest = [each for each in found.free if each.column not in {*columns, *families[0].twins}]
         label = found.profiles[found.label or 0]
         has_answers = _predictions(label, rest) or any(map(is_verdict, _of_classes(rest)))
         if has_answers or found.positive is not None:

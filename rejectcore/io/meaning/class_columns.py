@@ -6,7 +6,8 @@ A list in a cell has been unfolded into such columns before it comes here.
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from rejectcore.core.notation import number_of
 from rejectcore.core.paths import Entry, Key, Path
 from rejectcore.io import names
 from rejectcore.io.column import Column
+from rejectcore.io.formats import limits
 from rejectcore.io.formats.table import Table
 from rejectcore.io.meaning.class_order import Agreement, about_order, classes_in_order
 from rejectcore.io.meaning.class_scale import ADDING_UP, kind_of, numbers_of, says_logits
@@ -37,8 +39,10 @@ class Family:
     classes: dict[int, str]  # by column, in the file's order
     remark: str = ""  # where the classes are not those of the headers
     step: Step | None = None
+    twins: frozenset[int] = frozenset()  # the columns that hold the same model's numbers again
 
 
+@lru_cache(maxsize=2 * limits.COLUMNS)  # each header is tried on many patterns
 def spelled(name: str) -> str:
     """The same for `Sea lion` as a label and `sea_lion` in a header."""
     return re.sub(r"^\+(?=\d+$)", "", names.folded(name)).replace(" ", "_").replace("-", "_")
@@ -79,8 +83,11 @@ def families_of(
         found = [(plainness, family) for plainness, family in found if plainness]
     families: list[Family] = []
     for _, family in sorted(found, key=lambda each: -each[0]):
-        if not any(_is_same_model(family, other, by_column) for other in families):
+        same = (at for at, other in enumerate(families) if _is_same_model(family, other, by_column))
+        if (at := next(same, None)) is None:
             families.append(family)
+        else:
+            families[at] = replace(families[at], twins=families[at].twins | {*family.classes})
     return families
 
 

@@ -129,7 +129,9 @@ def _sources(
         ]
     if found.scores:
         return []
-    families = families_of(label, classes, free) if 2 <= len(classes) <= MOST_CLASSES else []
+    has_score = any(names.is_only_score(each.title) and each.is_fractional for each in free)
+    is_open = not has_score and 2 <= len(classes) <= MOST_CLASSES
+    families = families_of(label, classes, free) if is_open else []
     families = [
         each
         for each in families
@@ -138,7 +140,7 @@ def _sources(
         and (len(classes) > 2 or len(each.classes) == 2)  # 0 and 1 may mean any one of many
         and gives_a_score(each, label, found.profiles)
     ]
-    members = {at for each in families for at in each.classes}
+    members = {at for each in families for at in (*each.classes, *each.twins)}
     rivals = [each for each in free if each.column not in members]
     rivals = [each for each in rivals if names.is_score(each.title) and each.is_fractional]
     if not families:

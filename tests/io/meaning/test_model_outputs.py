@@ -105,6 +105,12 @@ NESTED_FORMS = {
         "features": (LOGITS + SHIFT[:, None] * [1, 0, 2]).tolist(),
         "p": SHARES.tolist(),
     },
+    "logits beside probabilities": {
+        "y": TRUTH,
+        "rawPrediction": LOGITS.tolist(),
+        "probability": SHARES.tolist(),
+        "prediction": SHARES.argmax(axis=1),
+    },
     "batch of one": {"y": TRUTH, "logits": LOGITS[:, None].tolist()},
     "record": {
         "y": NAMED,
@@ -271,6 +277,13 @@ def _applied(command, policy, folder, *flags):
         command("apply", policy, folder / "cases.csv", "-o", folder / "out.csv", *flags).code == 0
     )
     return folder / "out.csv"
+
+
+def test_a_file_of_one_record_is_one_case(command, tmp_path):
+    path, policy = saved(tmp_path, NESTED_FORMS["ranked records"], "jsonl"), tmp_path / "p.json"
+    command("fit", path, *DEFER, "--save", policy)
+    path.write_text(path.read_text().splitlines()[0])
+    assert json.loads(command("apply", policy, path, "-o", "-").out)["decision_class"] == "bee"
 
 
 def test_a_cell_that_is_no_list_names_its_line(command, tmp_path):
