@@ -11,12 +11,11 @@ run: .venv/.run
 PYTEST := PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 $(BIN)/pytest
 IN_PARALLEL := --numprocesses auto --dist worksteal
 
-# A browser and Spark's server each need the machine to themselves.
-test: lint unserved-tests
-	$(PYTEST) --served
+test: lint
+	@bash .ci/test
 
 unserved-tests:
-	$(PYTEST) --quick $(IN_PARALLEL)
+	$(PYTEST) --quick $(IN_PARALLEL) $(ARGS)
 
 quick: lint
 	$(PYTEST) --quick $(IN_PARALLEL) -m "not slow" $(ARGS)
