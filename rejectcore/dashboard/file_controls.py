@@ -237,7 +237,7 @@ def _box(
     st.selectbox(
         label or CHOICES[name].label,
         options,
-        format_func=lambda option: options.get(option, ""),
+        format_func=lambda option: options.get(option, str(option)),
         key=key,
         on_change=changed,
         placeholder="Choose",

@@ -229,6 +229,10 @@ def read_url() -> list[str]:
     is_spelt_out = "way" in query and not values.keys() & PER_AMOUNT.keys()
     if is_spelt_out and get("rule") == usual_method().key:
         del values["rule"]  # only spelt out, so other data may still bring its own
+    if "way" in query and "data" in query:  # nobody typed a cost that a link only spells out
+        for name in (*(PER_AMOUNT if by_amount() else ()), *COST_NAMES, "error"):
+            if not is_set(name):
+                values.pop(name, None)
     return ignored
 
 

@@ -24,10 +24,11 @@ class Tab:
         assert [each.value for each in self.app.exception] == []
         return self
 
-    def go(self, page):
+    def go(self, page, **query):
         self.page = page
-        self.app.query_params.clear()
         self.app.switch_page(f"pages/{page}.py")
+        self.app.query_params.clear()
+        self.app.query_params.update(query)
         return self.run()
 
     @property

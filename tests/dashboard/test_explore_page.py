@@ -16,6 +16,7 @@ from rejectcore.present.document import Table
 from rejectcore.present.render.spreadsheet import as_csv
 from tests.dashboard.pages import Tab
 from tests.dashboard.test_workspace import FILES, at_work
+from tests.samples.breakdown import payments
 from tests.support import ROOT
 
 
@@ -74,7 +75,8 @@ def test_the_menu_has_one_meaning_for_each_number():
 
 @pytest.mark.slow
 def test_a_broken_limit_has_a_colour():
-    tab = Tab("data=payments&way=costs&fn_per_amount=1&max_reject_rate=0.1&by=country")
+    tab = Tab("label=y&score=p&by=country&fp=5&fn=20&reject=1&max_reject_rate=0.2")
+    tab.upload("payments.csv", payments(2000, blurred=0.8))
     rows = re.findall(r"<tr.*?</tr>", tab.set("explore-tab", "By group").markup)
     assert (
         [row for row in rows if "rc-alert" in row] == [r for r in rows if ": over cap" in r] != []
@@ -97,24 +99,6 @@ def test_no_sentence_names_the_sidebar_which_a_phone_does_not_have():
     ] == []
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("lesson", [3, 7, 9])
-def test_a_lessons_example_opens_on_its_rule(lesson):
-    tab = Tab().go("learn")
-    tab.app.query_params["lesson"] = str(lesson)
-    tab.run().click("Open in Explore")
-    assert re.match(r"Send .* on these \d+ cases, the rule costs", tab.headline)
-    assert "earn nothing" not in tab.text
-
-
-@pytest.mark.slow
-def test_the_papers_first_cell_opens_on_a_saving_whatever_was_open_before():
-    tab = Tab("data=digits&max_error=0.05").go("paper")
-    tab.app.query_params["tab"] = "simulated"
-    tab.run().click("Open this cell in Explore")
-    assert "to review: that saves" in tab.headline
-
-
 def test_lesson_9_explains_a_word_where_it_first_uses_it():
     words = " ".join([reject.CASE, *reject.IDEAS.values(), *reject.NOTES.values()])
     for word in ("labelled", "fitting", "m1", "m2"):
@@ -127,7 +111,7 @@ def test_a_table_downloads_with_numbers_as_numbers():
         ["=1", "–", "NPV 97% (94% to 99%)", "29,551 EUR", "never", "5 (over cap)"],
     ]
     found = pd.read_csv(io.BytesIO(as_csv(Table(["By", "n", "Rate", "Cost", "Cuts", "k"], rows))))
-    assert found.replace(np.nan, None).to_dict("list") == {
+    assert found.astype(object).where(found.notna(), None).to_dict("list") == {
         "By": ["DE", "'=1"],
         "n": [1200, None],
         "Rate": [0.154, 0.97],

@@ -42,11 +42,13 @@ def at_work(name="a.csv"):
 
 
 def test_a_reload_and_the_same_file_give_the_same_answer():
-    frame = FILES["a.csv"].assign(truth=np.where(FILES["a.csv"].label, "paid", "lost"))
-    tab = Tab().upload("a.csv", frame).click("Costs").open_columns()
-    tab.choose("Scores", "other").choose("True labels", "truth").click("lost").click("Lower scores")
-    tab.choose("Amount", "eur").type("fn_per_amount", 2).open_sections("current")
-    tab.type("current_lower", 0.3).type("current_upper", 0.6)
+    frame = FILES["a.csv"].assign(loan=np.where(FILES["a.csv"].label, "paid", "lost"))
+    tab = Tab().upload("a.csv", frame).click("Costs").open_columns().choose("Scores", "other")
+    tab.open_columns().choose("True labels", "loan").click("lost").click("Lower scores")
+    tab.open_columns()
+    tab.choose("Amount", "eur").type("fn_per_amount", 2)
+    tab.open_sections("current").type("current_lower", 0.3)
+    tab.open_sections("current").type("current_upper", 0.6)
     assert tab.headline.startswith("Switching from today's")
 
     again = tab.reloaded().reloaded().upload("renamed.csv", frame)
@@ -96,7 +98,7 @@ def test_nothing_that_counts_is_hidden():
     assert (tab.box("tp"), tab.box("tn")) == ("-5", "-2")
     given = "max_reject_rate=0.2&cap_confidence=0.8&current_lower=0.15&current_upper=0.75"
     given += "&volume=7000&period=week&reviewer_miss=0.03&rule=chow&size=600&seed=4"
-    assert Tab(given).titles[1:7] == [
+    assert Tab(given).titles[-6:] == [
         "Review capacity: 20%, confidence 80%",
         "Today's thresholds: 0.15 and 0.75",
         "Volume: 7,000 a week",
@@ -129,7 +131,7 @@ def test_every_choice_about_a_file_has_a_control_and_a_place_in_the_link():
 
 def test_the_options_of_a_reading_read_each_shared_file_alike(shared):
     count = 0
-    for path in sorted((shared / "files").glob("*.csv")):
+    for path in sorted([*(shared / "files").iterdir(), *(shared / "outputs").iterdir()]):
         file, twin = (OpenFile("id", path.name, path) for _ in range(2))
         if (cases := file.reading().cases) is not None:
             query = link.written_columns(file.options())

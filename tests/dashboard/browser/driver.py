@@ -164,6 +164,9 @@ def click(page, name, role="button"):
 
 
 def open_section(page, title):
+    if (more := page.locator(".st-key-show-more-settings button")).count():
+        more.click()
+        settle(page)
     page.get_by_test_id("stSidebar").locator("summary").filter(has_text=title).click()
     settle(page)
 

@@ -35,6 +35,17 @@ def hold(page, name, position):
     return slider(page, name).get_attribute("aria-valuetext")
 
 
+def drag(page, name, pixels):
+    """Takes a threshold's handle, moves it sideways, and keeps hold of it."""
+    slider(page, name).scroll_into_view_if_needed()
+    grip = slider(page, name).bounding_box()
+    x, y = grip["x"] + grip["width"] / 2, grip["y"] + grip["height"] / 2
+    page.mouse.move(x, y)
+    page.mouse.down()
+    page.mouse.move(x + pixels, y, steps=3)
+    return slider(page, name).get_attribute("aria-valuenow")
+
+
 def parts_at(page, url):
     """What a link shows in a new tab of the same size."""
     tab = page.context.new_page()

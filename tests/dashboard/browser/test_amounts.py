@@ -22,8 +22,9 @@ def test_a_file_of_payments_leads_to_a_table_and_its_sql(page, server, command, 
     click(page, "<b>eur", "option")
     expect(main).to_contain_text(due["headline"])
     settle(page)
-    table, picture = page.locator(".rc-answer .rc-bands"), chart(page, "amounts")
+    table, picture = page.locator(".rc-bands"), chart(page, "amounts")
     expect(table).to_contain_text("<b>eur")
+    expect(picture.locator(".nsewdrag")).to_be_in_viewport(ratio=1)
     expect(table.locator("tbody tr")).to_have_count(len(due["rules"]["blended"]["bands"]))
 
     text, shapes = table.inner_text(), picture.evaluate(SHAPES)

@@ -27,11 +27,17 @@ def test_a_risk_lead_sees_each_country_and_month_and_checks_them(page, server, t
     upload(page, file)
     expect(main).to_contain_text("2,000 cases")
     settle(page)
-    main.get_by_text("How does it do by group, or by month?").click()
+    click(page, "By group", "tab")
     break_down("country")
     expect(main).to_contain_text(f"The cap of 20% does not hold in “{ODD}”")
     expect(chart(page, "by")).to_contain_text(ODD)
     assert main.locator("img[src=x]").count() == 0
+    with page.expect_download() as download:
+        main.locator(".rc-by").hover()
+        main.locator(".rc-by").locator("..").get_by_label("Download the table as CSV").click()
+    table = pd.read_csv(download.value.path())
+    assert table.Cases.tolist()[-1] == table.Cases[:-1].sum() == 2000
+    assert (table["Reviewed, low"] < table.Reviewed).all()
     before = main.locator(".rc-by").inner_text()
     type_number(page, "Review cost", 3)
     assert main.locator(".rc-by").inner_text() != before

@@ -15,7 +15,7 @@ def test_a_file_of_many_classes_leads_to_a_policy(page, server, command, tmp_pat
     main.get_by_role("button", name="Answer or defer").click()
     main.get_by_role("button", name="The error that I can accept").click()
     expect(main).to_contain_text(due["headline"])
-    expect(main).to_contain_text("<b>dog's</b>")
+    expect(main.get_by_role("tabpanel")).to_contain_text("<b>dog's</b>")
     settle(page)
     assert "Its bound" in chart(page, "error").evaluate("plot => plot.data.map(one => one.name)")
     assert not TWO_CLASS_WORDS.search(page.inner_text("body"))

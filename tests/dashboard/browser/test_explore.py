@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 import rejectcore as rc
@@ -33,6 +34,20 @@ def test_the_purpose_the_controls_the_answer_and_the_curve_are_in_view_together(
         expect(part).to_be_in_viewport(ratio=1)
 
 
+@pytest.mark.parametrize(("width", "height", "least"), [(1440, 900, 400), (1280, 720, 280)])
+def test_the_roc_plot_is_large_and_its_lines_have_their_names(page, server, width, height, least):
+    page.set_viewport_size({"width": width, "height": height})
+    visit(page, server + "/?data=calibrated")
+    plot = chart(page, "roc").locator(".nsewdrag")
+    box = plot.bounding_box()
+    assert min(box["width"], box["height"]) >= least
+    review = page.get_by_role("textbox", name="Review cost", exact=True)
+    for part in (plot, review, slider(page, "Review cost")):
+        expect(part).to_be_in_viewport(ratio=1)
+    names = chart(page, "roc").locator(".annotation-text")
+    expect(names).to_have_text([re.compile("m1 = "), re.compile("m2 = ")])
+
+
 def test_with_every_limit_set_the_answer_and_the_curve_are_still_in_view(page, server):
     page.set_viewport_size({"width": 1280, "height": 720})
     limits = "prior=0.1&max_reject_rate=0.1&volume=20000&current_lower=0.2&current_upper=0.7"
@@ -41,7 +56,7 @@ def test_with_every_limit_set_the_answer_and_the_curve_are_still_in_view(page, s
     expect(answer).to_contain_text("The prevalence is your 10%")
     settle(page)
     expect(page.locator(".rc-caution:visible")).to_have_count(1)
-    for part in (answer, chart(page, "roc")):
+    for part in (answer, chart(page, "roc").locator(".nsewdrag")):
         expect(part).to_be_in_viewport(ratio=1)
 
 
@@ -50,6 +65,8 @@ def test_an_upload_is_asked_its_way_in_and_gives_the_worked_thresholds(page, ser
     upload(page, ROOT / "data" / "lecture_cases.csv")
     expect(page.get_by_text("What do you know about your decision?")).to_be_visible()
     expect(answer).to_have_count(0)
+    expect(chart(page, "roc")).to_contain_text("AUC 0.68")
+    expect(chart(page, "scores")).to_be_in_viewport(ratio=1)
     expect(page).to_have_url(link_with(way="open"))
     click(page, "Costs")
     for name, value in zip(SLIDERS, (10, 10, 3), strict=False):
@@ -162,7 +179,7 @@ def test_impossible_settings_get_a_sentence_and_lose_nothing(page, server):
 
 def test_a_click_on_the_trade_off_sets_the_cap(page, server):
     visit(page, server + "/?data=calibrated")
-    page.get_by_text("How much review is enough?").click()
+    click(page, "How much review is enough?", "tab")
     point = (
         chart(page, "trade-off-cost").locator(".scatterlayer .trace").first.locator(".point").nth(9)
     )

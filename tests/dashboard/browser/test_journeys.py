@@ -8,8 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 import rejectcore as rc
-from tests.dashboard.browser.driver import click, open_section, type_number, upload, visit
-from tests.dashboard.browser.test_upload import choose
+from tests.dashboard.browser.driver import click, open_section, settle, type_number, upload, visit
 from tests.present.test_claims import plain
 
 MONEY = re.compile(r"cost|saving|saves|cheap", re.IGNORECASE)
@@ -18,7 +17,10 @@ MONEY = re.compile(r"cost|saving|saves|cheap", re.IGNORECASE)
 def open_file(page, path, *answers):
     upload(page, path)
     for answer in answers:
-        click(page, answer)
+        page.get_by_test_id("stMain").get_by_role(
+            "button", name=re.compile(f"(^| ){answer}$")
+        ).click()
+        settle(page)
 
 
 def downloads(page):
@@ -39,9 +41,7 @@ def downloads(page):
 
 def test_a_clinical_researcher_with_a_backward_marker_and_targets(page, server, shared):
     answer, main = visit(page, server), page.get_by_test_id("stMain")
-    open_file(page, shared / "scores" / "alzheimer_csf.csv", "Impaired")
-    main.get_by_text("333 cases").click()
-    choose(page, "Scores", "Ab_42")
+    open_file(page, shared / "scores" / "alzheimer_csf.csv", "Ab_42", "Impaired")
     expect(main).to_contain_text("Do lower or higher values of “Ab_42” point to “Impaired”?")
     click(page, "Lower scores")
     click(page, "Targets")
@@ -51,7 +51,7 @@ def test_a_clinical_researcher_with_a_backward_marker_and_targets(page, server, 
     expect(page.get_by_role("row", name="Grey zone")).to_be_visible()
     explore = main.inner_text()
     with page.expect_download() as table:
-        page.get_by_role("button", name="Download this table").click()
+        main.get_by_label("Download the table as CSV").first.press("Enter")
     assert pd.read_csv(table.value.path())["Truly Impaired"][:3].sum() == 91
     click(page, "Validate", "link")
     expect(answer).to_contain_text("On held-out cases the guaranteed rule")
@@ -94,11 +94,11 @@ def test_an_operations_lead_with_a_capacity_a_volume_and_todays_thresholds(page,
     assert headline in report
 
 
-def test_costs_with_a_prevalence_typed_before_the_upload(page, server, shared):
+def test_costs_with_a_prevalence_typed_before_the_upload_and_taken_over(page, server, shared):
     answer = visit(page, server)
     type_number(page, "Prevalence (%)", "0.5%")
     type_number(page, "False negative cost", 900)
-    open_file(page, shared / "scores" / "lending_club.csv", "bad")
+    open_file(page, shared / "scores" / "lending_club.csv", "bad", "Use my earlier settings")
     expect(answer).to_contain_text("The prevalence is your 0.5%, not the data's 5.2%")
     policy, _, report = downloads(page)
 

@@ -155,6 +155,7 @@ def test_moving_between_lessons_keeps_the_upload_the_settings_and_each_lessons_p
     upload(page, file)
     expect(page.locator(".rc-answer")).to_contain_text("my_score")
     settle(page)
+    button(page, "Details").click()
     link(page, "Lesson 9").click()
     arrive(page, 9)
     page.get_by_text("3 ROC").click()
@@ -178,7 +179,7 @@ def test_moving_between_lessons_keeps_the_upload_the_settings_and_each_lessons_p
 
     link(page, "Explore").click()
     expect(page.locator(".rc-answer")).to_contain_text("my_score")
-    expect(page.get_by_role("spinbutton", name="Review cost", exact=True)).to_have_value("7")
+    expect(page.get_by_role("textbox", name="Review cost", exact=True)).to_have_value("7")
     assert "lesson" not in page.url
 
 
@@ -189,6 +190,14 @@ def test_explore_finds_the_same_rule_as_the_lesson(page, server):
     settle(page)
     link(page, "Back to lesson 9").click()
     arrive(page, 9)
+
+
+@pytest.mark.parametrize("number", [3, 9])
+def test_a_lessons_example_opens_on_its_rule(page, server, number):
+    open_lesson(page, server, number)
+    button(page, "Open in Explore").click()
+    expect(page.locator(".rc-answer h2")).to_contain_text("on these 20 cases, the rule costs")
+    expect(page.get_by_test_id("stMain")).not_to_contain_text("earn nothing")
 
 
 def test_an_example_leaves_the_users_work_as_it_was_and_has_two_ways_back(page, server):
@@ -208,10 +217,11 @@ def test_an_example_leaves_the_users_work_as_it_was_and_has_two_ways_back(page, 
         expect(page).to_have_url(link_with(example=7, data="file", **work))
         settle(page)
 
+    button(page, "Details").click()
     link(page, "Lesson 7").click()
     arrive(page, 7)
     open_example()
-    expect(page.get_by_role("spinbutton", name="False negative cost")).to_have_value("4")
+    expect(page.get_by_role("textbox", name="False negative cost")).to_have_value("4")
     page.go_back()
     arrive(page, 7)
     open_example()

@@ -9,7 +9,7 @@ from rejectcore.paper.blended_findings import on_map, on_real, on_synthetic
 from rejectcore.paper.claims import claims
 from rejectcore.paper.figures.files import write_real
 from rejectcore.paper.synthetic import SyntheticSettings, run_synthetic
-from tests.dashboard.browser.driver import chart, settle
+from tests.dashboard.browser.driver import chart, click, link_with, settle
 
 
 def visit(page, server, part=None):
@@ -39,7 +39,7 @@ def click_at(page, plot, x, y, tip):
 def rerun(page, **numbers):
     page.get_by_text("Rerun with other settings").click()
     for name, value in numbers.items():
-        page.get_by_role("spinbutton", name=name).fill(str(value))
+        page.get_by_role("textbox", name=name).fill(str(value))
     page.get_by_role("button", name="Run", exact=True).click()
 
 
@@ -64,7 +64,7 @@ def test_a_clicked_cell_opens_in_explore(page, server):
     expect(page.get_by_role("row", name="ROC rule")).to_contain_text(f"{cost:.2f}")
     page.get_by_role("button", name="Open this cell in Explore").click()
     expect(chart(page, "roc")).to_be_visible()
-    expect(page).to_have_url(re.compile(r"/\?distance=1.5&noise=uniform&level=0.8&way=open$"))
+    expect(page).to_have_url(link_with(distance=1.5, noise="uniform", level=0.8))
 
     page.go_back()
     expect(chart(page, "simulated")).to_contain_text("Width of the noise")
@@ -73,6 +73,14 @@ def test_a_clicked_cell_opens_in_explore(page, server):
     expect(page.get_by_role("tab", name="Simulated data")).to_have_attribute(
         "aria-selected", "true"
     )
+
+
+def test_the_first_cell_opens_on_a_saving_whatever_was_open_before(page, server):
+    page.goto(f"{server}/paper?tab=simulated&data=digits&max_error=0.05")
+    settle(page)
+    click(page, "Open this cell in Explore")
+    expect(page.locator(".rc-answer")).to_contain_text("to review: that saves")
+    expect(chart(page, "roc")).to_be_visible()
 
 
 def test_a_rerun_shows_what_the_library_gives_and_survives_a_visit_to_explore(page, server):
@@ -85,7 +93,7 @@ def test_a_rerun_shows_what_the_library_gives_and_survives_a_visit_to_explore(pa
     assert chart(page, "simulated").evaluate("plot => plot.data[0].y") == pytest.approx(expected)
 
     page.get_by_role("button", name="Open this cell in Explore").click()
-    expect(page).to_have_url(re.compile(r"size=200&level=0.5&seed=7&way=open$"))
+    expect(page).to_have_url(link_with(size=200, level=0.5, seed=7))
     page.get_by_role("link", name="Back to the paper").click()
     expect(page.get_by_text("1 data set of 200 cases")).to_be_visible()
 

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from tests.dashboard.browser.driver import (
     chart,
     link_with,
+    open_section,
     settle,
     slider,
     type_number,
@@ -33,6 +34,8 @@ def test_a_held_slider_shows_what_its_link_shows_without_a_rerun(
     gate = Gate(page)
     page.set_viewport_size({"width": 1440, "height": 1400})
     visit(page, f"{server}/?{query}")
+    if name == "Review capacity":
+        open_section(page, name)
     before, asked = page.evaluate(PARTS), gate.asked
     value = float(hold(page, name, position)) / (1 if "cost" in name else 100)
     others = [each for each in query.split("&") if not each.startswith(setting)]
@@ -50,7 +53,7 @@ def test_a_part_catches_up_when_it_is_scrolled_into_view(page, server):
     value = hold(page, "False negative cost", 0.6)
     wanted = parts_at(page, f"{server}/?fn={value}")
     page.wait_for_function(SHOWS, arg={"answer": wanted["answer"]})
-    assert page.evaluate(PARTS)["scores"] == before["scores"] != wanted["scores"]
+    assert page.evaluate(PARTS)["outcomes"] == before["outcomes"] != wanted["outcomes"]
     page.get_by_test_id("stMain").evaluate("main => main.scrollBy(0, 500)")
     page.wait_for_function(SHOWS, arg=wanted)
 

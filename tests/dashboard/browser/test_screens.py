@@ -83,6 +83,17 @@ def phone(browser):
     context.close()
 
 
+def test_on_a_phone_another_page_opens_at_its_top(phone, server):
+    visit(phone, f"{server}/validate")
+    main = phone.get_by_test_id("stMain")
+    main.evaluate("main => main.scrollTo(0, 600)")
+    phone.get_by_test_id("stExpandSidebarButton").tap()
+    phone.get_by_test_id("stSidebarNav").get_by_role("link", name="Explore").tap()
+    expect(chart(phone, "roc")).to_be_attached()
+    settle(phone)
+    assert main.evaluate("main => main.scrollTop") == 0
+
+
 def test_on_a_phone_a_swipe_scrolls_and_a_slider_leaves_the_answer_in_view(phone, server):
     answer = visit(phone, server)
     phone.get_by_test_id("stExpandSidebarButton").tap()

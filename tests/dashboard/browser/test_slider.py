@@ -20,11 +20,11 @@ from tests.dashboard.browser.sliders import Gate, hold, point_on
 @pytest.mark.parametrize("then", ["another slider", "a section"])
 def test_a_request_that_overtakes_a_rerun_undoes_nothing(page, server, then):
     gate = Gate(page)
-    visit(page, server + "/?fp=40&fn=500&reject=4")  # a preset, whose button the move turns off
+    visit(page, server + "/?fp=40&fn=500&reject=4")
     value = gate.click_and_delay(page, "False negative cost", 0.7)
     gate.await_end_of_run(page)
     if then == "a section":
-        page.get_by_text("Review capacity").click()
+        page.get_by_text("More: capacity").click()
     else:
         page.mouse.click(*point_on(page, "Review cost", 0.3))
     gate.await_end_of_run(page)

@@ -2,7 +2,7 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
-from tests.dashboard.browser.driver import chart, serve, settle, type_number, upload
+from tests.dashboard.browser.driver import chart, click, serve, settle, type_number, upload
 from tests.io.files import workbook
 
 # `score` ranks the classes perfectly. `Modell B` has an AUC of 0.75, and a gap on line 8.
@@ -93,6 +93,7 @@ def test_replacing_an_upload_never_sets_a_prior(page, server):
     for negatives in (1, 3, 4, 9):
         send(page, f"{negatives}.csv", "label,score\n1,0.9\n" + "0,0.1\n" * negatives)
         expect(main).to_contain_text(f"{negatives + 1} cases. Scores from")
+        click(page, "Costs", "radio")
         type_number(page, "Review cost", negatives)
         prior = page.get_by_role("textbox", name="Prevalence (%)")
         expect(prior).to_have_value("")
@@ -112,6 +113,7 @@ def test_questions_about_what_a_column_means_have_buttons(page, server):
     send(page, "table.csv", "y,score,n\n0,1,20\n0,2,8\n0,3,1\n1,1,2\n1,2,3\n1,3,18\n")
     main.locator("button").filter(has_text="No, a row is one case").click()
     main.get_by_text("6 cases.").first.click()
+    main.get_by_text("More columns and answers").click()
     choose(page, "Counts", "n")
     expect(main).to_contain_text("52 cases. Scores from 'score', counts from 'n'")
 
