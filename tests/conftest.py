@@ -6,7 +6,7 @@ import pytest
 from hypothesis import settings
 
 from rejectcore.cli.main import main
-from tests.support import SHARED
+from tests.support import NEEDS_SPARK, SHARED
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -16,7 +16,7 @@ settings.load_profile("seeded")
 def shared():
     """The folder of reference data that lies beside the checkout."""
     if not SHARED.is_dir():
-        pytest.skip(f"needs the reference data in {SHARED}")
+        pytest.skip("needs third-party data, which is not shipped: put it in ../shared")
     return SHARED
 
 
@@ -36,7 +36,7 @@ def command(monkeypatch, capsys):
 @pytest.fixture(scope="session")
 def spark_session(tmp_path_factory):
     """One local Spark for all the tests, since it is slow to start."""
-    sql = pytest.importorskip("pyspark.sql", reason="needs the spark extra")
+    sql = pytest.importorskip("pyspark.sql", reason=NEEDS_SPARK)
     options = {
         "spark.driver.host": "127.0.0.1",
         "spark.driver.bindAddress": "127.0.0.1",

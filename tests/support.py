@@ -13,6 +13,7 @@ from rejectcore.methods import METHODS
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"
+NEEDS_SPARK = "needs Spark: install Java 17 or micromamba, and run make test again"
 
 # The 20 cases of Fawcett (2006), figure 3.
 LECTURE_LABELS = [int(letter == "p") for letter in "ppnpppnnpnpnpnnnpnpn"]

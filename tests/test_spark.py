@@ -12,7 +12,7 @@ from scipy.stats import beta
 import rejectcore as rc
 from tests.deploy.test_comparisons import EXPECTED, ROWS, ByAmount
 
-pytest.importorskip("pyspark", reason="needs the spark extra")
+pytest.importorskip("pyspark", reason=NEEDS_SPARK)
 from pyspark.errors import AnalysisException
 from pyspark.ml.functions import array_to_vector
 from pyspark.sql import functions

@@ -172,6 +172,9 @@ def _shortfall(
         noise = np.sqrt(size * more * np.average((rates - prevalence) ** 2, weights=before))
         if by_scores < min((by_count + if_real) / 2, by_count - 2 * noise):
             continue
+        # Risen scores also suggest more positives than there are, but those are no fewer.
+        if by_count - seen < (critical - 1) * np.sqrt(by_count * (1 - prevalence) * more):
+            continue
         sureness = (by_scores - seen) / np.sqrt(after @ (rates * (1 - rates)) * more)
         if sureness > surest:
             found, surest = (first, float(seen / by_scores)), sureness

@@ -16,7 +16,7 @@ def postgres():
     """A connection to the throw-away cluster. Tests make only temporary tables in it."""
     address = os.environ.get("REJECTCORE_TEST_POSTGRES")
     if not address:
-        pytest.skip("needs PostgreSQL: run the tests through .ci/postgres")
+        pytest.skip("needs PostgreSQL: install it or micromamba, and run make test")
     import psycopg
 
     with psycopg.connect(address, autocommit=True) as connection:

@@ -9,6 +9,7 @@ import rejectcore as rc
 from tests.release import library
 from tests.release.record import FROZEN, assert_kept, breaches, frozen, policy_fields
 from tests.release.upgrade import upgraded_signature
+from tests.support import NEEDS_SPARK
 
 SIGNATURES, ANSWERS, POLICIES = frozen("signatures"), frozen("answers"), frozen("policies")
 
@@ -53,7 +54,7 @@ def test_every_name_is_still_exported():
 )
 def test_every_call_still_fits(path):
     if path.startswith("spark."):
-        pytest.importorskip("pyspark")
+        pytest.importorskip("pyspark", reason=NEEDS_SPARK)
     now = library.parameters(library.callable_at(path))
     assert list(signature_breaches(upgraded_signature(path, SIGNATURES[path]), now)) == []
 

@@ -105,3 +105,12 @@ def test_next_month_is_covered_in_a_drifting_year(shared, year):
     assert found["covered"] >= 0.8
     assert found["excess"] <= 0.025
     assert found["noticed"] == (year != "do not change")
+
+
+def test_scores_that_slide_up_are_not_taken_for_late_labels():
+    generator, times, alarms = np.random.default_rng(0), np.linspace(0, 1, 1500), 0
+    for _ in range(100):
+        labels = generator.random(1500) < 0.2
+        cases = Cases(labels, generator.normal(2.0 * labels) + 2 * times, {"time": times})
+        alarms += trend.last_mature_time(cases) is not None
+    assert alarms <= 3
