@@ -50,7 +50,7 @@ function connect(input, key) {
   };
   slider.reporter = reporter(input, key, slider);
 
-  input.onpointerdown = (event) => (mayScroll = event.pointerType === "touch");
+  input.addEventListener("pointerdown", (event) => (mayScroll = event.pointerType === "touch"));
   // The thumb jumps to a finger that may only be starting to scroll, so that first jump waits.
   input.oninput = () => {
     jumped = mayScroll;

@@ -85,6 +85,7 @@ def test_an_upload_is_asked_its_way_in_and_gives_the_worked_thresholds(page, ser
 def test_the_held_out_cost_follows_a_held_slider(page, server):
     visit(page, server + "/?data=calibrated")
     cases, value = example_cases("calibrated"), hold(page, "False negative cost", 0.6)
+    assert value != "40"
     costs = rc.Costs(fp=25, fn=float(value), reject=5)
     cost = rc.compare_rules(cases.is_positive, cases.scores, costs)["blended"].cost
     expect(page.locator(".rc-figures > div").first).to_contain_text(f"{cost:.2f} held out")
