@@ -11,6 +11,7 @@ from scipy.stats import beta
 
 import rejectcore as rc
 from tests.deploy.test_comparisons import EXPECTED, ROWS, ByAmount
+from tests.support import NEEDS_SPARK
 
 pytest.importorskip("pyspark", reason=NEEDS_SPARK)
 from pyspark.errors import AnalysisException

@@ -15,6 +15,7 @@ from rejectcore.io.meaning.choices import DECLINABLE, Choices
 from rejectcore.present.flags import as_flag
 
 _WIDTH = 76
+_ANSWERS = ("labelled_by", "mature_until", "test_part", "fallback_threshold")
 
 
 @dataclass(frozen=True)
@@ -78,8 +79,8 @@ def _about_file(choices: Choices, cases: Cases) -> dict[str, object]:
         "scale": cases.notation.stated_scale or cases.scale,
         "strict": choices.strict or None,
         "by": cases.segments and cases.segments.column,
-        "dates": choices.dates if cases.segments or cases.times is not None else None,
-        **{name: getattr(choices, name) for name in ("labelled_by", "mature_until", "test_part")},
+        "dates": choices.dates if cases.segments or choices.time or choices.mature_until else None,
+        **{name: getattr(choices, name) for name in _ANSWERS},
     }
 
 

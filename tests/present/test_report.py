@@ -136,6 +136,14 @@ def test_the_command_makes_the_same_page_whatever_the_options(frame, report, rep
     sized = ["sized.csv", "--score", "score", "--amount", ODD, *COSTS, "--fn-per-amount", "1"]
     sized += ["--fp-per-amount", "0.1", "--tp-per-amount", "0.01", "--tn-per-amount", "-0.02"]
     sized += ["--amount-unit", "same"]
+    sized += ["--negative-amounts", "size"]
+    thinned = frame.label.where((frame.score < 0.5) | (frame.index % 2 == 0)).astype("Int64")
+    past = frame.assign(label=thinned, week=frame.index // 10, big=frame.score.round(1) + 0.01)
+    past.assign(site=np.where(frame.index % 3, "A", "B")).to_csv("past.csv", index=False)
+    history = ["past.csv", "--score", "score", *COSTS, "--labelled-by", "score", "--time", "week"]
+    history += ["--mature-until", "27", "--fallback", "big", "--fallback-threshold", "0.5"]
+    history += ["--split", "site", "--test-part", "B"]
+    by_hand = ["cases.csv", *COSTS, "--by-hand", "0.2", "0.6"]
     flags = {f"--{name}" for name in CHOICES | SETTINGS}
     assert {flag.replace("_", "-") for flag in flags} - {
         *everything,
@@ -145,8 +153,11 @@ def test_the_command_makes_the_same_page_whatever_the_options(frame, report, rep
         *capacity,
         *deferring,
         *sized,
+        *history,
+        *by_hand,
     } == set()
-    for arguments in (everything, counted, noted, declined, targeted, capacity, deferring, sized):
+    ways = (everything, counted, noted, declined, targeted, capacity, deferring, sized)
+    for arguments in (*ways, history, by_hand):
         page = report(*arguments)
         assert reproduced(page).html == page.html
         assert "img" not in page.tags
