@@ -30,6 +30,8 @@ _SCALES = {
     "": "Judge by their range",
     "probability": "Probabilities",
     "percent": "Percentages, 0 to 100",
+    "logit": "Logits",
+    "log_probability": "Log-probabilities",
     "likelihood_ratio": "Likelihood ratios",
     "raw": "Only a ranking",
 }
@@ -101,6 +103,7 @@ def _deferring_choices(file: OpenFile, table: Table, reading: Reading) -> None:
     _box(file, "label", columns, _position(proposal.label))
     ways = {"higher": "Higher values", "lower": "Lower values"}
     _box(file, "direction", ways, file.choices.way, label="Surer answers have")
+    _box(file, "scale", _SCALES, file.choices.scale or "")
 
 
 def _counts(name: str, own: int, other_name: str, other: int) -> Callable[[int], dict[str, Any]]:
