@@ -1,6 +1,6 @@
 """From a slider or an upload to the screen, in Chromium; and the server's memory.
 
-python -m benchmarks.dashboard [explore | pages | lessons | size | first_answer | memory]
+python -m benchmarks.dashboard [explore | handle | pages | lessons | size | first_answer | memory]
 """
 
 import statistics
@@ -63,7 +63,7 @@ class Tab:
         self.page = browser.new_page(viewport={"width": 1440, "height": 900})
         self.page.set_default_timeout(60_000)
         self.page.goto(address)
-        track = "[data-testid=stSlider] > div" if is_stock else "input[type=range]"
+        track = "[data-testid=stSlider] > div" if is_stock else "input[type=range], .rc-handle"
         self.track = self.page.locator(slider).locator(track).first
         self.track.wait_for()
         self.rest(1500)
@@ -144,14 +144,25 @@ def beside_stock_widgets(browser, views, at_most, changes=(Tab.click,), rounds=7
 
 
 def explore(browser, _):
-    view = ("Explore", f"/?{EXAMPLE}", EXPLORE, ".st-key-slider-fn")
+    view = ("Explore", f"/?{EXAMPLE}", EXPLORE, ".st-key-track-fn")
     beside_stock_widgets(browser, [view], 0.3, (Tab.click, Tab.press))
+
+
+def handle(browser, _):
+    with serve() as address:
+        places = (".st-key-handle-lower", ".st-key-track-fn")
+        tabs = [Tab(browser, f"{address}/?{EXAMPLE}", EXPLORE, place) for place in places]
+        first, second = median_latencies(tabs, Tab.press)
+        work = "a threshold's handle to redraw: time of a cost slider"
+        report(work, first / second, at_most=1.25, detail=both(first, second))
+        for tab in tabs:
+            tab.page.close()
 
 
 def pages(browser, _):
     watched = {"Validate": ".st-key-validate-verdict", "Deploy": ".rc-answer"}
     views = [
-        (name, f"/{name.lower()}?{EXAMPLE}", parts, ".st-key-slider-fn")
+        (name, f"/{name.lower()}?{EXAMPLE}", parts, ".st-key-track-fn")
         for name, parts in watched.items()
     ]
     beside_stock_widgets(browser, views, 0.5)
@@ -167,7 +178,7 @@ def size(browser, folder):
     small, large = (write_scores(folder / f"{rows}.parquet", rows) for rows in (10**3, 10**7))
     with serve(large) as many, serve(small) as few:
         links = (f"{address}/?data=file&{OWN_COSTS}" for address in (many, few))
-        tabs = [Tab(browser, link, EXPLORE, ".st-key-slider-fn") for link in links]
+        tabs = [Tab(browser, link, EXPLORE, ".st-key-track-fn") for link in links]
         first, second = median_latencies(tabs, Tab.click)
         work = "slider to redraw, 1e7 rows: time with 1e3 rows"
         report(work, first / second, at_most=1.5, detail=both(first, second))
@@ -221,7 +232,9 @@ def memory(browser, folder):
         page.close()
 
 
-PARTS = {each.__name__: each for each in (explore, pages, lessons, size, first_answer, memory)}
+PARTS = {
+    each.__name__: each for each in (explore, handle, pages, lessons, size, first_answer, memory)
+}
 
 if __name__ == "__main__":
     with chromium() as browser, tempfile.TemporaryDirectory() as folder:

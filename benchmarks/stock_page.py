@@ -11,9 +11,9 @@ def track(label, stops, value, on_change, *, key, **_):
         0,
         len(stops) - 1,
         live.nearest(stops, value),
-        key=key,
+        key=f"track-{key}",
         label_visibility="collapsed",
-        on_change=lambda: on_change(stops[st.session_state[key]]),
+        on_change=lambda: on_change(stops[st.session_state[f"track-{key}"]]),
     )
 
 

@@ -128,3 +128,24 @@ def test_a_table_downloads_with_numbers_as_numbers():
         "k, share": [0.04, None],
         "k, note": [None, "over cap"],
     }
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("column", ["time=day", "split=part", "fallback=second"])
+def test_a_further_column_keeps_the_handles_and_the_rows(column):
+    frame = FILES["a.csv"].assign(
+        day=pd.date_range("2025-01-01", periods=300),
+        part=np.where(np.arange(300) % 3, "train", "test"),
+        second=lambda f: np.where(f.index % 10, f.label, 1 - f.label),
+    )
+    given = f"label=label&score=score&fp=25&fn=40&reject=5&{column}"
+    tab = Tab(given).upload("a.csv", frame[["label", "score", column.split("=")[1]]])
+    assert "Drag a handle" in tab.text
+    shown = tab.set(clicks.ROWS, [1]).app.dataframe[-1].value
+    assert frame.score[shown.Line - 2].tolist() == shown.Score.tolist() != []
+    tab.app.session_state["desk"].current.values.update(hand_lower=0.3, hand_upper=0.6)
+    assert tab.run().headline.startswith("Your own rule")
+    assert "held out" not in tab.text
+    for page in ("deploy", "validate"):
+        assert tab.go(page).errors == []
+        assert "Use my own rule" not in tab.buttons() or tab.click("Use my own rule").errors == []

@@ -57,8 +57,7 @@ def test_a_new_user_uploads_drags_sees_the_errors_reloads_and_exports(page, serv
     rows = pd.read_csv(download.value.path())
     assert len(rows) == np.count_nonzero(frame.score < lower)
     assert rows.who[: len(missed)].tolist() == ("'" + missed.who).tolist()
-    page.keyboard.press("Escape")
-    settle(page)
+    click(page, "Close")
 
     click(page, "Use my own rule")
     shown = answer.inner_text()

@@ -96,7 +96,7 @@ def test_a_download_holds_a_cost_that_was_typed_and_not_confirmed(page, server, 
     page.get_by_role("tab", name="Report").click()
     for cost, button in ((3, "the policy"), (4, "the policy"), (6, "the report")):
         settle(page)
-        page.get_by_role("spinbutton", name="Review cost", exact=True).fill(str(cost))
+        page.get_by_role("textbox", name="Review cost", exact=True).fill(str(cost))
         with page.expect_download() as download:
             page.get_by_role("button", name=f"Download {button}").click()
         text = download.value.path().read_text(encoding="utf-8")
@@ -114,7 +114,7 @@ def test_a_loaded_policy_restores_its_settings_and_can_stand_against_a_refit(pag
 
     load(page, saved)
     expect(page.get_by_text("now open give the same thresholds")).to_be_visible()
-    expect(page.get_by_role("spinbutton", name="Review cost", exact=True)).to_have_value("7")
+    expect(page.get_by_role("textbox", name="Review cost", exact=True)).to_have_value("7")
     expect(page.get_by_role("textbox", name="Prevalence (%)")).to_have_value("60")
 
     type_number(page, "Review cost", 100)
@@ -123,7 +123,11 @@ def test_a_loaded_policy_restores_its_settings_and_can_stand_against_a_refit(pag
     assert downloaded(page, "Download the policy") == saved.read_bytes()
     page.get_by_role("button", name="the file now open").click()
     expect(page.get_by_text("Decided 300 rows")).not_to_contain_text(re.compile(r"\b0 review"))
-    page.get_by_text("The refit", exact=True).click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download the policy").click()
+    assert download.value.suggested_filename == "saved.json"  # as the command beside it says
+    expect(page.get_by_role("radiogroup").last).to_contain_text("saved.json")
+    page.get_by_text("with these settings").click()
     expect(headline(page)).to_contain_text("with no review")
     expect(page.get_by_text("Decided 300 rows")).to_contain_text(re.compile(r"\b0 review"))
 

@@ -38,8 +38,11 @@ def test_a_corrected_european_spreadsheet_survives_a_change_of_page(page, server
 
     def expect_the_corrected_rows():
         expect(main).to_contain_text("4 cases. Scores from 'Modell B', labels from 'label'")
-        expect(main).to_contain_text("Left out 1 row with a missing score: line 8.")
         expect(chart(page, "roc")).to_contain_text("AUC 0.75")
+        click(page, "Details")
+        expect(page.get_by_text("Left out 1 row with a missing score: line 8.")).to_be_visible()
+        page.keyboard.press("Escape")
+        settle(page)
 
     expect_the_corrected_rows()
     expect(main.get_by_text("Positive class")).to_be_visible()
