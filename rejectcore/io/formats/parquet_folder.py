@@ -77,7 +77,9 @@ def _partition_keys(paths: list[Path]) -> list[dict[str, str | None]]:
         unquote(name.split("=")[0]) for path in paths for name in path.parts[:-1] if "=" in name
     )
     as_text = ds.HivePartitioning(pa.schema([(title, pa.string()) for title in titles]))
-    return [ds.get_partition_keys(as_text.parse(f"/{path.as_posix()}")) for path in paths]
+    found = (ds.get_partition_keys(as_text.parse(f"/{path.as_posix()}")) for path in paths)
+    # In the order of the folders, which Arrow does not keep.
+    return [{title: each[title] for title in titles if title in each} for each in found]
 
 
 def _typed(values: list[str | None]) -> Cells:
