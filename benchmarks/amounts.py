@@ -61,8 +61,10 @@ def one_saving(problem, cap, cases, new):
     labels, scores, amounts = new
     usual = cases.amounts.mean()
     costs = rc.Costs(fp=problem.false_alarm * usual, fn=problem.miss * usual, reject=problem.review)
-    plain = rc.roc_rule(cases.curve, costs, max_reject_rate=cap).decide(scores)
-    decided = TABLE.fit(cases, settings_for(problem, cap)).decide(scores, amounts)
+    settings = settings_for(problem, cap)
+    # Both rules keep the cap on new cases, with the same confidence.
+    plain = rc.roc_rule(cases.curve, costs, max_reject_rate=settings.cap_on(cases)).decide(scores)
+    decided = TABLE.fit(cases, settings).decide(scores, amounts)
     ours, theirs = (mean_cost(problem, each, labels, amounts) for each in (decided, plain))
     return 100 * (1 - ours / theirs), 100 * np.mean(decided == -1)
 
