@@ -11,10 +11,11 @@ import pytest
 from tests.support import ROOT
 
 WRITTEN = {
+    "../README.md": ["policy.json", "decided.csv"],
     "costs.md": ["report.html", "decided.csv"],
     "targets.md": ["report.html", "policy.json"],
     "evaluate.md": ["validation.html", "zones.csv", "decision_curve.html"],
-    "payments.md": ["report.html", "decided.csv"],
+    "payments.md": ["report.html", "decision.sql", "decided.csv"],
     "defer.md": ["decided.csv"],
     "lender.md": ["report.html", "decision.sql"],
     "routing.md": ["routed.csv", "router.sql"],
@@ -40,3 +41,13 @@ def test_a_guide_works_as_written(page, tmp_path, monkeypatch):
         else:
             assert f"\n{block}" in f"\n{printed}"
     assert all(Path(name).stat().st_size for name in WRITTEN[page])
+
+
+@pytest.mark.parametrize("page", WRITTEN)
+def test_a_guide_has_small_pictures_with_descriptions(page):
+    guide = ROOT / "docs" / page
+    pictures = re.findall(r"!\[(.*?)\]\((.*?)\)", guide.read_text(encoding="utf-8"))
+    assert pictures
+    for description, name in pictures:
+        assert description
+        assert (guide.parent / name).stat().st_size < 150_000
