@@ -7,6 +7,7 @@ for name in sys.argv[1:] or [
     "library",
     "inference",
     "files",
+    "long_files",
     "apply",
     "start",
     "dashboard",

@@ -1,6 +1,6 @@
-"""From a slider or an upload to the screen, in Chromium; and the server's memory.
+"""From a slider to the screen, in Chromium; and the server's memory.
 
-python -m benchmarks.dashboard [explore | handle | pages | lessons | size | first_answer | memory]
+python -m benchmarks.dashboard [explore | handle | pages | lessons | size | memory]
 """
 
 import statistics
@@ -11,10 +11,9 @@ from pathlib import Path
 
 import psutil
 import pyarrow as pa
-import pyarrow.csv
 import pyarrow.parquet as pq
 
-from benchmarks.harness import RELEASE, both, release_folder, report, simulated
+from benchmarks.harness import both, report, simulated
 from tests.dashboard.browser.driver import chromium, serve, settle, upload
 
 MAIN = "[data-testid=stMain]"
@@ -186,35 +185,6 @@ def size(browser, folder):
             tab.page.close()
 
 
-def seconds_to_answer(browser, address, path):
-    page = browser.new_page(viewport={"width": 1440, "height": 900})
-    page.goto(f"{address}/?{OWN_COSTS}")
-    settle(page)
-    headline = page.locator(".rc-answer h2")
-    before, start = headline.inner_text(), time.perf_counter()
-    upload(page, path)
-    page.wait_for_function(
-        "(old) => ![old, undefined].includes(document.querySelector('.rc-answer h2')?.innerText)",
-        arg=before,
-    )
-    seconds = time.perf_counter() - start
-    assert "review" in headline.inner_text()
-    page.close()
-    return seconds
-
-
-def first_answer(browser, folder):
-    path = folder / "scores.csv"
-    pyarrow.csv.write_csv(pq.read_table(write_scores(folder / "scores.parquet", 10**6)), path)
-    with release_folder() as old, serve() as ours, streamlit(old / "app.py") as theirs:
-        times = [
-            [seconds_to_answer(browser, each, path) for each in (ours, theirs)] for _ in range(32)
-        ]
-    now, then = (statistics.median(each) for each in zip(*times[1:], strict=True))
-    work = f"upload of 1e6 rows to the first answer: time of {RELEASE}"
-    report(work, now / then, at_most=1, detail=both(now, then))
-
-
 def memory(browser, folder):
     with serve() as address:
         page, used = browser.new_page(), []
@@ -232,9 +202,7 @@ def memory(browser, folder):
         page.close()
 
 
-PARTS = {
-    each.__name__: each for each in (explore, handle, pages, lessons, size, first_answer, memory)
-}
+PARTS = {each.__name__: each for each in (explore, handle, pages, lessons, size, memory)}
 
 if __name__ == "__main__":
     with chromium() as browser, tempfile.TemporaryDirectory() as folder:

@@ -1,20 +1,9 @@
 """Times rivals in turns within one run, and prints each ratio beside its target."""
 
-import importlib
-import io
 import statistics
-import subprocess
-import sys
-import tarfile
-import tempfile
 import time
-from contextlib import contextmanager, suppress
-from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
-
-RELEASE = "9c859dd"
 
 
 def race(*contenders, rounds=7, clock=time.perf_counter):
@@ -41,37 +30,6 @@ def report(work, figure, *, at_least=None, at_most=None, unit="×", detail=""):
 def both(ours, theirs):
     """The times behind a ratio, for `report(detail=...)`."""
     return f"{1000 * ours:.4g} ms and {1000 * theirs:.4g} ms"
-
-
-@contextmanager
-def release_folder():
-    """The files of `RELEASE`, from git's history."""
-    command = ["git", "-C", Path(__file__).parents[1], "archive", RELEASE]
-    archive = subprocess.run(command, capture_output=True, check=True).stdout
-    with tempfile.TemporaryDirectory() as folder, tarfile.open(fileobj=io.BytesIO(archive)) as tar:
-        tar.extractall(folder, filter="data")
-        yield Path(folder)
-
-
-def released(*names):
-    """These public names as `RELEASE` had them. None without git's history."""
-    with suppress(OSError, subprocess.CalledProcessError), release_folder() as folder:
-        current = _unload()
-        sys.path.insert(0, str(folder))
-        try:
-            package = importlib.import_module("rejectcore")
-            assert Path(package.__file__).is_relative_to(folder)
-            return SimpleNamespace(**{name: getattr(package, name) for name in names})
-        finally:
-            sys.path.remove(str(folder))
-            _unload()
-            sys.modules.update(current)
-    return None
-
-
-def _unload():
-    names = [name for name in sys.modules if name.partition(".")[0] == "rejectcore"]
-    return {name: sys.modules.pop(name) for name in names}
 
 
 def simulated(rows, positives=0.1, seed=0):

@@ -1,4 +1,4 @@
-"""The library beside scikit-learn, `np.sort`, the last release and the fastest AUC packages.
+"""The library beside scikit-learn, `np.sort` and the fastest AUC packages.
 
 It runs with NumPy's default instructions, then without AVX-512, on which the sort's speed depends.
 """
@@ -8,13 +8,12 @@ import subprocess
 import sys
 import time
 import tracemalloc
-from functools import partial
 
 import numpy as np
 from sklearn.metrics import roc_curve
 
 import rejectcore as rc
-from benchmarks.harness import RELEASE, both, race, released, report, simulated
+from benchmarks.harness import both, race, report, simulated
 
 PRICES = {"fp": 5, "fn": 10, "reject": 1}
 COSTS = rc.Costs(**PRICES)
@@ -24,8 +23,8 @@ def thresholds(labels, scores, weights=None):
     return rc.roc_rule(rc.roc(labels, scores, sample_weight=weights), COSTS)
 
 
-def points(labels, scores, weights=None, package=rc):
-    curve = package.roc(labels, scores, sample_weight=weights)
+def points(labels, scores, weights=None):
+    curve = rc.roc(labels, scores, sample_weight=weights)
     return curve.fpr, curve.tpr, curve.thresholds
 
 
@@ -93,30 +92,6 @@ def whole_curve(labels, scores):
     faster("whole curve, 1e6: faster than roc_curve", *times, 6)
 
 
-def beside_the_release(labels, scores, weights):
-    release = released("roc", "roc_rule", "Costs")
-    if release is None:
-        print(f"Not measured beside {RELEASE}, which needs git and this project's history.")
-        return
-    few, costs = simulated(1000), release.Costs(**PRICES)
-
-    def old_thresholds(labels, scores):
-        return release.roc_rule(release.roc(labels, scores), costs)
-
-    for cases in (few, (labels, scores)):
-        assert repr(thresholds(*cases)) == repr(old_thresholds(*cases))
-    for name, cases, rounds in [
-        ("1e6", (labels, scores), 15),
-        ("weights, 1e6", (labels, scores, weights), 7),
-        ("1e3", few, 1001),
-    ]:
-        ours, theirs = (partial(points, *cases, package=each) for each in (rc, release))
-        times = race(ours, theirs, rounds=rounds)
-        share_of_time(f"whole curve, {name}: time of {RELEASE}", *times, 1)
-    times = race(lambda: thresholds(*few), lambda: old_thresholds(*few), rounds=1001)
-    share_of_time(f"thresholds, 1e3: time of {RELEASE}", *times, 1)
-
-
 def auc(labels, scores):
     import polars as pl
     import polars_ds
@@ -170,7 +145,6 @@ def measure():
     ten_million_rows()
     blended_on_a_small_file()
     whole_curve(labels, scores)
-    beside_the_release(labels, scores, weights)
     cap(labels, scores)
     one_heavy_row()
     order = scores.argsort()

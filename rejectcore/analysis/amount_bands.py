@@ -26,11 +26,12 @@ def band_shares(analysis: Analysis) -> list[Band]:
     assert settings.amount_costs is not None
     losses = Losses.of({TABLE.key: table}, analysis.cases, settings.amount_costs, settings.prior)
     count = len(table.rules) + 1
-    places = table.band_of(analysis.cases.columns["amount"]) % count
-    cases = np.bincount(places, losses.shares, count)
-    reviews = np.bincount(
-        places, losses.shares * (losses.zones[TABLE.key][0] == REVIEW_ZONE), count
-    )
+    cases, reviews = np.zeros((2, count))
+    for run in losses.runs():
+        places = table.band_of(run.cases.columns["amount"])
+        places[places < 0] = count - 1
+        cases += np.bincount(places, run.shares, count)
+        reviews += np.bincount(places, run.shares * (run.zones[TABLE.key][0] == REVIEW_ZONE), count)
     total = float(reviews.sum())
     return [
         Band(each, reviewed / total if total else None)

@@ -10,6 +10,7 @@ from rejectcore.analysis.settings import Settings
 from rejectcore.core import Cases, CostBatch, Flags, Floats, Integers
 from rejectcore.core.amount_rule import AnyRule, zones_of_cases
 from rejectcore.core.segments import Segments
+from rejectcore.core.unsorted_class import chunks
 from rejectcore.stats.binned_amounts import filled_amounts
 from rejectcore.stats.interval import Interval
 from rejectcore.stats.limits import Limit, judge_limits
@@ -129,9 +130,25 @@ class Breakdown:
         return _Counted(self, codes, 2).segment(1, tuple(self._values[at] for at in sorted(places)))
 
     @cached_property
+    def _rows(self) -> Cases:
+        """The cases. Of very many, those that differ in nothing that is measured become one row."""
+        cases = self.cases
+        is_by_amount = self.settings.amount_costs is not None
+        if not cases.is_long or is_by_amount or cases.columns.keys() & {"weight", "group"}:
+            return cases
+        size = 12 * len(self.by.values)
+        counts, standing_for = np.zeros(size), np.zeros(size, np.int64)
+        for chunk in chunks(len(cases.scores)):
+            kinds = 12 * cases.columns["by"][chunk] + _cells_of(self.rule, cases, chunk)
+            counts += np.bincount(kinds, minlength=size)
+            standing_for[kinds] = chunk.start + np.arange(len(kinds))
+        few = cases.picked(lambda values: values[standing_for[counts > 0]])
+        return replace(few, columns={**few.columns, "weight": counts[counts > 0]}, is_counted=True)
+
+    @cached_property
     def _coded(self) -> tuple[Flags, Integers]:
         """Which values some case has, and each row's place among those."""
-        codes, weights = self.cases.columns["by"], self.cases.weights
+        codes, weights = self._rows.columns["by"], self._rows.weights
         is_present = np.bincount(codes, weights, len(self.by.values)) > 0
         return is_present, np.maximum(is_present.cumsum() - 1, 0)[codes]
 
@@ -149,11 +166,7 @@ class Breakdown:
 
     @cached_property
     def _written_cells(self) -> Integers:
-        """Each row's label and decision, as its place in a `Sample`'s table."""
-        cases = self.cases
-        zones = zones_of_cases(self.rule, cases)
-        cells: Integers = 4 * np.where(cases.is_labelled, cases.is_positive, 2) + zones
-        return cells
+        return _cells_of(self.rule, self._rows, slice(None))
 
     @cached_property
     def _cells(self) -> Integers:
@@ -171,11 +184,17 @@ class Breakdown:
         return None if costs is None else CostBatch.of(costs).table[0]
 
 
+def _cells_of(rule: AnyRule, cases: Cases, rows: slice) -> Integers:
+    """Each row's label and decision, as its place in a `Sample`'s table."""
+    labels = np.where(cases.is_labelled[rows], cases.is_positive[rows], 2)
+    return np.asarray(4 * labels + zones_of_cases(rule, cases, rows))
+
+
 class _Counted:
     """The cases under one numbering of their segments."""
 
     def __init__(self, breakdown: Breakdown, codes: Integers, size: int) -> None:
-        cases, prices, like = breakdown.cases, breakdown._prices, breakdown.like
+        cases, prices, like = breakdown._rows, breakdown._prices, breakdown.like
         self.breakdown = breakdown
         self.segmented = Segmented(cases, breakdown._cells, codes, size, breakdown.prior, like)
         self.counts = replace(self.segmented, cells=breakdown._written_cells).sums(cases.weights)

@@ -8,7 +8,6 @@ import numpy as np
 from rejectcore.analysis.analysis import Analysis
 from rejectcore.analysis.plot_data import histogram
 from rejectcore.core import Floats, Rule
-from rejectcore.core.amount_costs import median_amount
 from rejectcore.core.amount_rule import as_table
 from rejectcore.core.chow import scale_of
 from rejectcore.methods import CHOW, ROC
@@ -34,7 +33,7 @@ def decision_costs_of(analysis: Analysis) -> DecisionCosts:
     settings, cases, bins = analysis.settings, analysis.cases, histogram(analysis.cases.curve)
     amount, table = None, as_table(analysis.rule)
     if settings.amount_costs:
-        amount = median_amount(cases.amounts)
+        amount = cases.median_amount
         amounts = np.array([amount])
         costs, rule = settings.amount_costs.at(amounts)[0], table.rules[table.band_of(amounts)[0]]
     else:

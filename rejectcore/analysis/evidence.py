@@ -189,11 +189,12 @@ class FromLosses(Evidence):
     @cached_property
     def dominant_cases(self) -> int | None:
         losses = self.losses
-        usual = losses.shares @ losses.amounts
-        sets = [losses.stakeholders, *map(losses.carriers, self.keys)]
-        few = (rows for rows in sets if len(rows) <= _FEW_CASES)
+        if isinstance(losses.costs, Costs):
+            return None
+        sets = (losses.carriers(key, _FEW_CASES) for key in (None, *self.keys))
+        few = (amounts for amounts in sets if amounts is not None)
         return min(
-            (len(rows) for rows in few if losses.amounts[rows].mean() > _OUTSIZED * usual),
+            (len(amounts) for amounts in few if amounts.mean() > _OUTSIZED * losses.mean_amount),
             default=None,
         )
 

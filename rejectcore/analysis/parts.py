@@ -142,5 +142,4 @@ def _bare(cases: Cases) -> Cases:
 
 
 def _has_enough(cases: Cases, fewest: int) -> bool:
-    positives = int(np.count_nonzero(cases.is_positive))
-    return min(positives, len(cases.scores) - positives) >= fewest
+    return min(cases.class_sizes()) >= fewest

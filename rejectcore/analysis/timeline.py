@@ -54,10 +54,8 @@ def timeline_of(analysis: Analysis) -> Timeline:
 @cache_per_object
 def _by_period(source: Cases) -> tuple[str, list[str], Cases, Cases]:
     """The rows that have a time, and the labelled ones among them, with a column "period"."""
-    rows = source.all_rows or source
-    is_kept = np.zeros(len(rows.scores), np.bool_)
-    is_kept[:: -(-len(is_kept) // _MOST_ROWS)] = True
-    rows = rows.take(is_kept & ~np.isnan(rows.columns["time"]))
+    rows = (source.all_rows or source).thinned(_MOST_ROWS)
+    rows = rows.take(~np.isnan(rows.columns["time"]))
     times = rows.columns["time"]
     unit, periods, codes = periods_of(times) if times.dtype.kind == "M" else _steps_of(times)
     rows = replace(rows, columns={**rows.columns, "period": codes})

@@ -14,8 +14,7 @@ from rejectcore.core.comparisons import REVIEW_ZONE, Branch, Chain, Condition
 from rejectcore.core.errors import InputError
 from rejectcore.core.rule import REJECT, Rule
 from rejectcore.core.types import Direction, Floats, Integers
-
-_ZONE_OF_DECISION = np.array([0, 2, 1], np.int8)  # a reject, -1, takes the last
+from rejectcore.core.unsorted_class import chunks
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,10 @@ class AmountRule:
 
     def band_of(self, amounts: Floats) -> Integers:
         """-1 for an amount that is missing or negative."""
-        return np.where(amounts >= 0, np.searchsorted(self.starts, amounts, "right") - 1, -1)
+        bands = np.full(np.shape(amounts), -1, np.min_scalar_type(-len(self.starts)))
+        for start in np.array(self.starts, np.float64)[:, None]:  # quicker than a search in so few
+            bands += amounts >= start
+        return bands.astype(np.int64)
 
     def decide(self, scores: ArrayLike, amounts: ArrayLike) -> NDArray[np.int8]:
         """0 for negative, 1 for positive and -1 for reject.
@@ -104,12 +106,23 @@ def common_bands(*rules: AnyRule) -> list[tuple[float, float, list[Rule]]]:
 def zones_for(rule: AnyRule, scores: ArrayLike, amounts: Floats | None) -> NDArray[np.int8]:
     """Each case's zone, from 0 for negative to 2 for positive. A single pair needs no amounts."""
     if isinstance(rule, Rule):
-        return _ZONE_OF_DECISION[rule.decide(scores)]
+        return _zones_of(rule.decide(scores))
     if amounts is None:
         raise InputError("The thresholds depend on the amount", "give each case's", "amount")
-    return _ZONE_OF_DECISION[rule.decide(scores, amounts)]
+    return _zones_of(rule.decide(scores, amounts))
+
+
+def _zones_of(decisions: NDArray[np.int8]) -> NDArray[np.int8]:
+    """
+    >>> _zones_of(np.array([0, REJECT, 1], np.int8))
+    array([0, 1, 2], dtype=int8)
+    """
+    return np.asarray(np.abs(decisions) + (decisions == 1))
 
 
 def zones_of_cases(rule: AnyRule, cases: Cases, part: slice = slice(None)) -> NDArray[np.int8]:
-    amounts = cases.amounts
-    return zones_for(rule, cases.scores[part], None if amounts is None else amounts[part])
+    scores, amounts = cases.scores[part], None if cases.amounts is None else cases.amounts[part]
+    zones = np.empty(len(scores), np.int8)
+    for chunk in chunks(max(len(scores), 1)):
+        zones[chunk] = zones_for(rule, scores[chunk], None if amounts is None else amounts[chunk])
+    return zones

@@ -10,16 +10,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rejectcore.core import inputs
+from rejectcore.core.amount_costs import median_amount
 from rejectcore.core.curve import Curve, prior_of, roc, roc_from_counts
 from rejectcore.core.history import Drift, Flow, Selection
 from rejectcore.core.notation import PLAIN, Notation
 from rejectcore.core.segments import Segments
-from rejectcore.core.sorted_class import SortedClass
+from rejectcore.core.sorted_class import SortedClass, take_rows
 from rejectcore.core.types import Direction, Flags, Floats, Integers, Scale, Scores
 
 # The columns of rows that may lack a label. "label_weight" is how many rows a labelled one stands
 # for. "least" and "most" bound a blind row's chance of being positive, and are NaN for the others.
 _ABOUT_LABELS = ("labelled", "label_weight", "least", "most")
+# With more rows than this, work that needs no array for each case goes by sums or by a sample.
+MANY_ROWS = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,7 +128,8 @@ class Cases:
     def _without_labels(self) -> "Cases":
         """Rows take turns as the two classes, so that a curve can count them. Only sums tell."""
         kept = {role: self.columns[role] for role in ("weight", "amount") if role in self.columns}
-        turns = np.resize([False, True], len(self.scores))
+        turns = np.zeros(len(self.scores), np.bool_)
+        turns[1::2] = True
         return Cases(turns, self.scores, kept, direction=self.direction, is_counted=self.is_counted)
 
     @property
@@ -200,6 +204,24 @@ class Cases:
         return self.columns.get("weight")
 
     @property
+    def counts(self) -> Floats | None:
+        """How many cases each row stands for, in a table of counts."""
+        return self.weights if self.is_counted else None
+
+    @property
+    def is_long(self) -> bool:
+        return len(self.scores) > MANY_ROWS
+
+    def class_sizes(self, rows: Flags | bool = True) -> tuple[int, int]:
+        """How many negative and positive cases these rows hold."""
+        classes = ~self.is_positive & rows, self.is_positive & rows
+        negatives, positives = (
+            int(np.count_nonzero(each) if self.counts is None else self.counts @ each)
+            for each in classes
+        )
+        return negatives, positives
+
+    @property
     def amounts(self) -> Floats | None:
         """NaN where one is missing."""
         return self.columns.get("amount")
@@ -208,6 +230,10 @@ class Cases:
     def has_amounts(self) -> bool:
         """Whether any case has one above 0."""
         return self.amounts is not None and bool((self.amounts > 0).any())
+
+    @property
+    def median_amount(self) -> float | None:
+        return median_amount((self.thinned(1_000_000) if self.is_counted else self).amounts)
 
     @property
     def fallback_errors(self) -> Floats | None:
@@ -230,7 +256,9 @@ class Cases:
         """When each case arrived, in seconds for dates, and NaN where that is missing."""
         if (times := self.columns.get("time")) is None or times.dtype.kind != "M":
             return times
-        return np.where(np.isnat(times), np.nan, times.astype(np.int64))
+        seconds = times.view(np.int64).astype(np.float64)
+        seconds[np.isnat(times)] = np.nan
+        return seconds
 
     @property
     def is_labelled(self) -> Flags:
@@ -246,12 +274,13 @@ class Cases:
         """Each row's unit of sampling, numbered from 0: its group, or else the row itself."""
         if self.groups is None:
             return np.arange(len(self.is_positive))
-        return np.unique(self.groups, return_inverse=True)[1]
+        return numbered_from_0(self.groups)
 
     def by_member(self, rows: Flags) -> Floats:
         """The weight of these rows in each unit of sampling."""
-        weights = rows if self.weights is None else rows * self.weights
-        return np.bincount(self.members, weights).astype(np.float64)
+        weights = None if self.weights is None else take_rows(self.weights, rows)
+        size = int(self.members.max(initial=-1)) + 1
+        return np.bincount(take_rows(self.members, rows), weights, size).astype(np.float64)
 
     @property
     def all_scores(self) -> tuple[Scores, ...]:
@@ -291,14 +320,27 @@ class Cases:
     def take(self, rows: Flags) -> "Cases":
         if rows.all():
             return self
+        return self.picked(lambda values: take_rows(values, rows))
+
+    def picked(self, pick: Callable[[NDArray[Any]], NDArray[Any]]) -> "Cases":
+        """The rows that `pick` chooses from every column."""
         return replace(
             self,
-            is_positive=self.is_positive[rows],
-            scores=self.scores[rows],
-            columns={role: values[rows] for role, values in self.columns.items()},
-            rivals={name: values[rows] for name, values in self.rivals.items()},
+            is_positive=pick(self.is_positive),
+            scores=pick(self.scores),
+            columns={role: pick(values) for role, values in self.columns.items()},
+            rivals={name: pick(values) for name, values in self.rivals.items()},
             known_curve=None,
         )
+
+    def thinned(self, most: int) -> "Cases":
+        """An even sample of at most so many cases, with a row for each."""
+        step = max(-(-sum(self.class_sizes()) // most), 1)
+        if self.counts is None:
+            return self if step == 1 else self.picked(lambda values: values[::step].copy())
+        times = np.diff(np.ceil(self.counts.cumsum() / step), prepend=0).astype(np.int64)
+        rows = replace(self.without("weight"), is_counted=False)
+        return rows.picked(lambda values: values.repeat(times))
 
     def share_without_score(self) -> tuple[float, float]:
         """`unscored`, for cases that still have all their rows."""
@@ -371,8 +413,28 @@ class Cases:
                 digest.update(through_ties.astype("<i8").data)
         if self.amounts is not None:
             rows = np.array([np.nan_to_num(self.amounts, nan=-1), self.scores, self.is_positive])
+            if self.counts is not None:
+                rows = np.vstack([self.counts, rows])
             digest.update((rows[:, np.lexsort(rows)] + 0.0).astype("<f8").tobytes())
         return digest.hexdigest()
+
+
+def numbered_from_0(codes: Integers) -> Integers:
+    """Each code's place among those that occur. Codes that lie close together need no sort.
+
+    >>> numbered_from_0(np.array([5, 2, 5]))
+    array([1, 0, 1])
+    """
+    if codes.dtype.kind != "i" or not len(codes):
+        return np.unique(codes, return_inverse=True)[1]
+    lowest, highest = int(codes.min()), int(codes.max())
+    if highest - lowest > 4 * len(codes):
+        return np.unique(codes, return_inverse=True)[1]
+    offsets = codes.astype(np.int64, copy=False)
+    offsets = offsets - lowest if lowest else offsets
+    occurs = np.zeros(highest - lowest + 1, np.bool_)
+    occurs[offsets] = True
+    return offsets if occurs.all() else (occurs.cumsum() - 1)[offsets]
 
 
 def unscored_shares(counts: NDArray[Any]) -> tuple[float, float]:

@@ -31,9 +31,10 @@ def periods_of(times: NDArray[np.datetime64]) -> tuple[Period, list[str], Intege
     >>> periods_of(np.array(["2024-02-01", "NaT", "2024-01-03"], "datetime64[s]"))
     ('week', ['2024-01-01', '2024-01-29'], array([1, 2, 0], dtype=int32))
     """
-    is_known, days = ~np.isnat(times), times.astype("datetime64[D]").view(np.int64)
-    first = days.min(where=is_known, initial=np.iinfo(np.int64).max)
-    offsets = np.where(is_known, days, first) - first
+    is_missing, offsets = np.isnat(times), times.astype("datetime64[D]").view(np.int64)
+    first = offsets.min(where=~is_missing, initial=np.iinfo(np.int64).max)
+    offsets[is_missing] = first
+    offsets -= first
     occurring = np.flatnonzero(np.bincount(offsets))
     dates = (first + occurring).astype("datetime64[D]")
     months, span = dates.astype("datetime64[M]"), occurring[-1] + 1
@@ -45,5 +46,6 @@ def periods_of(times: NDArray[np.datetime64]) -> tuple[Period, list[str], Intege
     periods, places = np.unique(dates, return_inverse=True)
     of_offset = np.zeros(span, np.int32)
     of_offset[occurring] = places
-    codes = np.where(is_known, of_offset[offsets], len(periods)).astype(np.int32, copy=False)
+    codes = of_offset[offsets]
+    codes[is_missing] = len(periods)
     return period, np.datetime_as_string(periods).tolist(), codes  # type: ignore[return-value]

@@ -7,7 +7,6 @@ import numpy as np
 
 from rejectcore.analysis.analysis import Analysis
 from rejectcore.core import Cases, Curve, Floats, Progress, prior_of
-from rejectcore.core.amount_costs import median_amount
 from rejectcore.core.history import UNKNOWN
 from rejectcore.core.outcome import at_prior
 from rejectcore.stats.folds import TooFewCases
@@ -122,7 +121,7 @@ def expected_of(analysis: Analysis) -> Expected:
         unscored=_short(cases.unscored_share(analysis.prior)),
         capacity=_short(capacity.share) if capacity and counts_otherwise else None,
         commonest=_share_at_median(curve),
-        median_amount=median_amount(cases.amounts) if analysis.settings.amount_costs else None,
+        median_amount=cases.median_amount if analysis.settings.amount_costs else None,
         history=_history(analysis),
     )
 

@@ -9,8 +9,11 @@ import numpy as np
 
 from rejectcore.core import Cases, Floats, Integers
 from rejectcore.core.memo import cache_per_object
+from rejectcore.core.unsorted_class import chunks
 from rejectcore.stats.blend import Blend, fit_blend
+from rejectcore.stats.placing import places_among
 
+_CHUNK = 1 << 18  # of rows, and usually more than there are cells
 _LADDER = np.array([float(f"{r}e{power}") for power in range(-6, 18) for r in (1, 1.5, 2, 3, 5, 7)])
 
 
@@ -43,25 +46,29 @@ def filled_amounts(cases: Cases) -> Floats:
 @cache_per_object
 def binned_amounts(cases: Cases) -> BinnedAmounts:
     blend, amounts = fit_blend(cases.curve, cases.scale), cases.columns["amount"]
-    count, is_known = len(blend.pools), amounts >= 0
-    pools = blend.pools.lowest.searchsorted(cases.scores * cases.curve.sign, "right") - 1
-    rungs = _LADDER.searchsorted(amounts, "right")
-    # An amount of 0 may have nothing at stake, so it joins the smallest of the others.
-    used = np.flatnonzero(np.bincount(rungs[amounts > 0], minlength=1))
-    starts = np.append(0, _LADDER[(used[:-1] + used[1:] - 1) // 2])
-    bands = np.where(is_known, starts.searchsorted(amounts, "right") - 1, len(starts))
-    cells, cell_of_row = np.unique(bands * count + pools, return_inverse=True)
-
-    weights = np.ones(len(amounts)) if cases.weights is None else cases.weights
-    sides = [weights * (cases.is_positive == label) for label in (False, True)]
-    shares = np.array([side / side.sum() for side in sides])
-    rows = np.concatenate([shares, shares * filled_amounts(cases)])
-
-    def summed(places: Integers, size: int) -> Floats:
-        return np.array([np.bincount(places, each, size) for each in rows], float).reshape(
-            2, 2, size
-        )
-
-    return BinnedAmounts(
-        blend, starts, cells, summed(cell_of_row, len(cells)), summed(pools, count)
+    count, pools = (
+        len(blend.pools),
+        places_among(blend.pools.lowest, cases.scores, cases.curve.sign),
     )
+    rungs, is_used = places_among(_LADDER, amounts), np.zeros(len(_LADDER) + 1, np.bool_)
+    # An amount of 0 may have nothing at stake, so it joins the smallest of the others.
+    for chunk in chunks(len(amounts)):
+        is_used[rungs[chunk][amounts[chunk] > 0]] = True
+    used = np.flatnonzero(is_used)
+    starts = np.append(0, _LADDER[(used[:-1] + used[1:] - 1) // 2])
+    band_of_rung = starts.searchsorted(np.append(0, _LADDER), "right") - 1
+    size, filled = (len(starts) + 1) * count, filled_amounts(cases)
+    totals = [side.weight for side in cases.curve.sides]
+    sums = np.zeros((2, 2 * size))
+    for start in range(0, len(amounts), _CHUNK):
+        chunk = slice(start, start + _CHUNK)
+        labels = cases.is_positive[chunk]
+        bands = np.where(amounts[chunk] >= 0, band_of_rung[rungs[chunk]], len(starts))
+        places = labels * size + bands * count + (pools[chunk] - 1)
+        weights = 1 if cases.weights is None else cases.weights[chunk]
+        shares = weights / np.where(labels, totals[1], totals[0])
+        sums += [np.bincount(places, each, 2 * size) for each in (shares, shares * filled[chunk])]
+    by_place = sums.reshape(2, 2, size)
+    cells = np.flatnonzero(by_place[0].any(axis=0))
+    by_pool = by_place.reshape(2, 2, -1, count).sum(axis=2)
+    return BinnedAmounts(blend, starts, cells, by_place[..., cells], by_pool)

@@ -12,6 +12,7 @@ from rejectcore.core import Cases, Curve, Floats, Rule, Scores, SortedClass, pri
 from rejectcore.core.amount_rule import AnyRule, zones_of_cases
 from rejectcore.core.memo import cache_per_object
 from rejectcore.core.outcome import at_prior, rule_rates, within_cap
+from rejectcore.core.unsorted_class import chunks
 from rejectcore.stats.folds import is_weighted
 from rejectcore.stats.related import design_effect_of_bands
 
@@ -74,8 +75,12 @@ def zone_shares(rule: AnyRule, counted: Cases, prior: float | None) -> Floats:
     if isinstance(rule, Rule):
         rates = rule_rates(rule, counted.curve)
     else:
-        cells = 3 * counted.is_positive + zones_of_cases(rule, counted)
-        counts = np.bincount(cells, counted.weights, 6).reshape(2, 3)
+        counts, weights = np.zeros((2, 3)), counted.weights
+        for chunk in chunks(len(counted.scores)):
+            cells = 3 * counted.is_positive[chunk] + zones_of_cases(rule, counted, chunk)
+            counts += np.bincount(cells, None if weights is None else weights[chunk], 6).reshape(
+                2, 3
+            )
         rates = counts / counts.sum(axis=1, keepdims=True)
     return np.asarray(at_prior(rates, prior_of(counted.curve, prior)).sum(axis=0))
 

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from rejectcore.core import Cases, Flags, InputError, Integers, Scores, inputs
+from rejectcore.core import Cases, Flags, Floats, InputError, Integers, Scores, inputs
 from rejectcore.core.curve import Curve, sign_of
 from rejectcore.core.memo import cache_per_object
 from rejectcore.core.sorted_class import SortedClass, take_rows
@@ -54,7 +54,7 @@ class Sorted:
     def _side(self, order: Integers, values: Scores, chosen: Flags | Integers) -> SortedClass:
         times, weights = chosen[order], self._cases.weights
         drawn = None if weights is None else weights[order.repeat(times)]
-        return SortedClass.of_sorted(values.repeat(times), drawn)
+        return SortedClass.of_sorted(values.repeat(times), drawn, counted=self._cases.is_counted)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,18 +91,20 @@ def plan_for(source: Cases, seed: int) -> Plan:
     else:
         rows = np.ones(len(source.is_positive), np.bool_)
         if source.is_test is not None:
-            _fewest(_class_sizes(source, ~source.is_test), " outside the test part")
+            _fewest(source.class_sizes(~source.is_test), " outside the test part")
             rows = source.is_test
         place = "" if source.is_test is None else " in the test part"
-        tested = _class_sizes(source, rows)
+        tested = source.class_sizes(rows)
         fewest = _fewest(tested, place)
         if source.groups is not None:
-            groups = len(np.unique(source.groups[rows]))
-            negative, positive = (
-                len(np.unique(source.groups[rows & (source.is_positive == label)]))
-                for label in (False, True)
+            has_class = np.zeros((2, int(source.members.max()) + 1), np.bool_)
+            for label in (0, 1):
+                has_class[label][source.members[rows & (source.is_positive == label)]] = True
+            groups, (negative, positive) = (
+                int(has_class.any(axis=0).sum()),
+                has_class.sum(axis=1).tolist(),
             )
-            if groups < FEWEST_CASES < len(source.groups) / groups:
+            if groups < FEWEST_CASES < sum(source.class_sizes()) / groups:
                 raise TooFewCases(
                     f"There are only {groups} groups, so they are kinds of case and no identifiers",
                     "choose a column such as a patient's number, or none",
@@ -129,9 +131,12 @@ def folds_of(source: Cases, plan: Plan) -> Iterator[Fold]:
                 )
                 yield Fold(repeat, [training], test)
         return
+    if source.is_counted or (source.is_long and not source.rivals):
+        yield from _folds_without_a_sort(source, plan, generator)
+        return
     rows = Sorted(source)
     if source.is_test is not None:
-        yield _fold_of_rows(source, rows, 0, source.is_test)
+        yield _fold_of_rows(source, rows.curves(~source.is_test), 0, source.is_test)
         return
     for repeat in range(plan.repeats):
         if source.groups is None:
@@ -139,7 +144,41 @@ def folds_of(source: Cases, plan: Plan) -> Iterator[Fold]:
         else:
             assigned = _deal_groups(source, plan.folds, generator)
         for fold in range(plan.folds):
-            yield _fold_of_rows(source, rows, repeat, assigned == fold)
+            yield _fold_of_rows(source, rows.curves(assigned != fold), repeat, assigned == fold)
+
+
+def _folds_without_a_sort(
+    source: Cases, plan: Plan, generator: np.random.Generator
+) -> Iterator[Fold]:
+    """For a table of counts, and for very many rows. Each part sorts only its own scores."""
+    if source.is_test is not None:
+        kept = {role: source.columns[role] for role in source.columns.keys() & {"weight"}}
+        curve = replace(source, columns=kept).take(~source.is_test).curve
+        yield _fold_of_rows(source, [curve], 0, source.is_test)
+        return
+    for repeat in range(plan.repeats):
+        if source.counts is not None and source.groups is None:
+            for counts in _shared_out(source.counts, plan.folds, generator):
+                training, test = (
+                    replace(
+                        source, columns={**source.columns, "weight": each}, known_curve=None
+                    ).take(each > 0)
+                    for each in (source.counts - counts, counts.astype(np.float64))
+                )
+                yield Fold(repeat, [training], test)
+            continue
+        if source.groups is None:
+            assigned = np.empty(len(source.scores), np.int8)
+            for rows in (~source.is_positive, source.is_positive):
+                assigned[rows] = _dealt(int(np.count_nonzero(rows)), plan.folds, generator)
+        else:
+            assigned = _deal_groups(source, plan.folds, generator)
+        if plan.folds == 2:  # each half trains for the other, so one copy serves both folds
+            first, second = (source.take(assigned == fold) for fold in range(2))
+            yield from [Fold(repeat, [second], first), Fold(repeat, [first], second)]
+            continue
+        for fold in range(plan.folds):
+            yield Fold(repeat, [source.take(assigned != fold)], source.take(assigned == fold))
 
 
 @cache_per_object
@@ -163,11 +202,6 @@ def are_kept(source: Cases, seed: int) -> bool:
 
 def _divided_groups(groups: Integers | None, is_test: Flags) -> int:
     return 0 if groups is None else len(np.intersect1d(groups[is_test], groups[~is_test]))
-
-
-def _class_sizes(cases: Cases, rows: Flags) -> tuple[int, int]:
-    positives = int(np.count_nonzero(cases.is_positive & rows))
-    return int(np.count_nonzero(rows)) - positives, positives
 
 
 def _fewest(sizes: tuple[int, int], place: str, noun: str = "{} cases") -> int:
@@ -230,14 +264,9 @@ def _parts(
     """The training and the test part of each fold. Both are in order already."""
     values, weights = side.values, side.weights
     if side.counted and weights is not None:
-        if side.weight >= 2**62:
-            raise InputError("The counts are too large to be cases", "give them as weights")
-        counts = np.rint(weights).astype(np.int64)
-        untested = counts.copy()
-        for left in range(folds, 0, -1):
-            tested = generator.binomial(untested, 1 / left)
-            untested -= tested
-            yield _of_counts(values, counts - tested), _of_counts(values, tested)
+        counts = np.rint(weights)
+        for tested in _shared_out(counts, folds, generator):
+            yield _of_counts(values, counts.astype(np.int64) - tested), _of_counts(values, tested)
         return
     assigned = _dealt(len(side), folds, generator)
     if folds == 2:  # each half trains for the other, so one copy serves both folds
@@ -246,6 +275,17 @@ def _parts(
         return
     for fold in range(folds):
         yield _of_rows(side, assigned != fold), _of_rows(side, assigned == fold)
+
+
+def _shared_out(counts: Floats, folds: int, generator: np.random.Generator) -> Iterator[Integers]:
+    """How many of each row's cases a fold tests."""
+    if counts.sum() >= 2**62:
+        raise InputError("The counts are too large to be cases", "give them as weights")
+    untested = counts.astype(np.int64)
+    for left in range(folds, 0, -1):
+        tested = generator.binomial(untested, 1 / left)
+        untested -= tested
+        yield tested
 
 
 def _of_counts(values: Scores, counts: Integers) -> SortedClass:
@@ -275,28 +315,30 @@ def _halved(rows: int, generator: np.random.Generator) -> NDArray[np.int8]:
     return is_second.view(np.int8)
 
 
-def _deal_rows(rows: Sorted, folds: int, generator: np.random.Generator) -> Integers:
+def _deal_rows(rows: Sorted, folds: int, generator: np.random.Generator) -> NDArray[np.int8]:
     """Each row's fold. The first model gets the very folds that its curve would."""
-    assigned = np.empty(sum(len(order) for order, _ in rows.orders[0]), np.int64)
+    assigned = np.empty(sum(len(order) for order, _ in rows.orders[0]), np.int8)
     for order, _ in rows.orders[0]:
         assigned[order] = _dealt(len(order), folds, generator)
     return assigned
 
 
-def _deal_groups(cases: Cases, folds: int, generator: np.random.Generator) -> Integers:
+def _deal_groups(cases: Cases, folds: int, generator: np.random.Generator) -> NDArray[np.int8]:
     """Each row's fold. Groups of like make-up are lined up, and dealt a round at a time."""
     members = cases.members
-    sizes, positives = np.bincount(members), np.bincount(members, cases.is_positive)
+    counts, labels = cases.counts, cases.is_positive
+    sizes = np.bincount(members, counts)
+    positives = np.bincount(members[labels], None if counts is None else counts[labels], len(sizes))
     shuffled = generator.permutation(len(sizes))
     line = shuffled[np.lexsort((positives[shuffled], (positives == sizes)[shuffled]))]
     rounds = np.tile(np.arange(folds), (-(-len(line) // folds), 1))
-    assigned = np.empty(len(line), np.int64)
+    assigned = np.empty(len(line), np.int8)
     assigned[line] = generator.permuted(rounds, axis=1).ravel()[: len(line)]
     return assigned[members]
 
 
-def _fold_of_rows(cases: Cases, rows: Sorted, repeat: int, tested: Flags) -> Fold:
-    curves, all_rows = rows.curves(~tested), cases.all_rows_by_model
+def _fold_of_rows(cases: Cases, curves: list[Curve], repeat: int, tested: Flags) -> Fold:
+    all_rows = cases.all_rows_by_model
     if cases.drift and cases.is_test is not None and "split" not in cases.column_names:
         # As for the adopted rule, the cap counts the latest rows. Their labels play no part.
         latest = cases.part(lambda rows: rows.columns["split"])

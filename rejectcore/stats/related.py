@@ -11,6 +11,7 @@ from rejectcore.core import Cases, Floats, Integers
 from rejectcore.core.memo import cache_per_object
 
 _MOST_BANDS = 100
+_SAMPLED_ROWS, _FEWEST_SAMPLED_GROUPS = 500_000, 20_000
 
 
 def chance_of_so_few(errors: Floats, sizes: Floats, rate: float, relatedness: float) -> float:
@@ -49,18 +50,21 @@ def effective_size(hits: Floats, sizes: Floats) -> float:
     return float(share * (1 - share) * total**2 / squares)
 
 
-def intraclass_correlation(values: NDArray[Any], groups: Integers) -> float:
+def intraclass_correlation(
+    values: NDArray[Any], groups: Integers, counts: Floats | None = None
+) -> float:
     """How alike the values of one group are, from 0 to 1, by the analysis of variance.
 
     It is raised by one standard error, so that a few groups cannot pass for unrelated by luck.
     """
-    sizes = np.bincount(groups)
-    rows, count = len(values), np.count_nonzero(sizes)
-    centred = values - values.mean() if rows else values
-    total = float(centred @ centred)
+    times = np.ones(len(values)) if counts is None else counts
+    sizes = np.bincount(groups, times)
+    rows, count = float(sizes.sum()), np.count_nonzero(sizes)
+    centred = values - np.average(values, weights=counts) if rows else values
+    total = float(centred @ (times * centred))
     if count < 2 or rows == count or total == 0:
         return 1.0
-    between = float((np.bincount(groups, centred) ** 2 / np.maximum(sizes, 1)).sum())
+    between = float((np.bincount(groups, times * centred) ** 2 / np.maximum(sizes, 1)).sum())
     within = max(total - between, 0) / (rows - count)
     between *= (1 + math.sqrt(2 / (count - 1) + 2 / (rows - count))) / (count - 1)
     size = (rows - sizes @ sizes / rows) / (count - 1)
@@ -70,17 +74,28 @@ def intraclass_correlation(values: NDArray[Any], groups: Integers) -> float:
 @cache_per_object
 def relatedness(cases: Cases, label: int | None = None) -> float:
     """How alike a group's rows are: in one class's scores, or else in scores and labels."""
+    cases = _some_groups(cases)
     rows = slice(None) if label is None else cases.is_positive == label
     ranks = np.unique(cases.scores[rows], return_inverse=True)[1].astype(np.float64)
     measures = [ranks] if label is not None else [ranks, cases.is_positive.astype(np.float64)]
-    return max(intraclass_correlation(values, cases.members[rows]) for values in measures)
+    counts = None if cases.counts is None else cases.counts[rows]
+    return max(intraclass_correlation(values, cases.members[rows], counts) for values in measures)
+
+
+def _some_groups(cases: Cases) -> Cases:
+    """Of very many rows in many groups, a random sample of whole groups."""
+    if not cases.is_long:
+        return cases
+    groups = int(cases.members.max()) + 1
+    share = max(_SAMPLED_ROWS / len(cases.scores), _FEWEST_SAMPLED_GROUPS / groups)
+    return cases.take((np.random.default_rng(0).random(groups) < share)[cases.members])
 
 
 def independent_cases(cases: Cases) -> float:
     """What the rows are worth as a plain random sample: from one a group, up to one a row."""
     if cases.groups is None:
         return cases.count
-    sizes = np.bincount(cases.members).astype(np.float64)
+    sizes = np.bincount(cases.members, cases.counts).astype(np.float64)
     return round(cases.count / (1 + relatedness(cases) * (_usual_size(sizes) - 1)), 6)
 
 
@@ -95,14 +110,18 @@ def design_effect_of_bands(cases: Cases, share: float, confidence: float) -> flo
         return 1.0
     from scipy.sparse import csr_array
 
-    members, rows = cases.members, len(cases.scores)
-    sizes = np.bincount(members).astype(np.float64)
+    cases = _some_groups(cases)
+    members, rows = cases.members, sum(cases.class_sizes())
+    times = np.ones(len(members)) if cases.counts is None else cases.counts
+    sizes = np.bincount(members, times).astype(np.float64)
     pairs = float(sizes @ sizes - rows)
     if pairs == 0 or len(sizes) < 2:
         return _usual_size(sizes)
     bands = min(max(round(1 / share), 2), _MOST_BANDS)
-    band = np.sort(cases.scores).searchsorted(cases.scores) * bands // rows
-    hits = csr_array((np.ones(rows), (band, members)), shape=(bands, len(sizes)))
+    places = np.unique(cases.scores, return_inverse=True)[1]
+    ties = np.bincount(places, times)
+    band = ((ties.cumsum() - ties) * bands // rows).astype(np.int64)[places]
+    hits = csr_array((times, (band, members)), shape=(bands, len(sizes)))
     shares = hits.sum(axis=1) / rows
     spread = hits.power(2).sum(axis=1) - 2 * shares * (hits @ sizes) + shares**2 * (sizes @ sizes)
     is_used = (shares > 0) & (shares < 1)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import expit
 
 from rejectcore.core import Cases, Costs, Flags, Floats, Integers, Rule, roc
@@ -16,10 +17,13 @@ from rejectcore.core.amount_rule import AmountRule
 from rejectcore.core.memo import cache_per_object
 from rejectcore.core.outcome import within_cap
 from rejectcore.core.rule import from_oriented
+from rejectcore.core.sorted_class import take_rows
+from rejectcore.core.unsorted_class import chunks
 from rejectcore.stats.amount_pair import cheapest_band
 from rejectcore.stats.binned_amounts import filled_amounts
 from rejectcore.stats.blend import fit_blend
 from rejectcore.stats.blended_rule import cut_among
+from rejectcore.stats.placing import places_among
 from rejectcore.stats.pools import Pools
 
 _FEWEST_FOR_A_CURVE = 3  # right answers of the fallback in a class, and wrong ones
@@ -105,10 +109,10 @@ def _pools(cases: Cases) -> Pools:
     return fit_blend(cases.curve, cases.scale).pools
 
 
-@cache_per_object
-def _places(cases: Cases) -> Integers:
-    places = _pools(cases).lowest.searchsorted(cases.scores * cases.curve.sign, "right") - 1
-    return places.astype(np.int32)
+def _places(cases: Cases) -> NDArray[np.int32]:
+    places = places_among(_pools(cases).lowest, cases.scores, cases.curve.sign)
+    places -= 1
+    return places
 
 
 def _chances_by_pool(cases: Cases, prior: float) -> Floats:
@@ -132,7 +136,9 @@ def _sums(cases: Cases, starts: tuple[float, ...] | None) -> _Sums:
     def summed(values: Floats | None) -> Floats:
         if cases.weights is not None:
             values = cases.weights if values is None else values * cases.weights
-        sums = np.bincount(cells, values, 2 * (bands + 1) * count)
+        sums = np.zeros(2 * (bands + 1) * count)
+        for chunk in chunks(len(cells)):
+            sums += np.bincount(cells[chunk], None if values is None else values[chunk], len(sums))
         return np.asarray(sums.reshape(2, bands + 1, count) / units)
 
     def with_amounts(values: Floats | None) -> Floats:
@@ -143,7 +149,10 @@ def _sums(cases: Cases, starts: tuple[float, ...] | None) -> _Sums:
         return np.array([plain, summed(amounts if values is None else values * amounts)])
 
     is_unknown = np.isnan(errors)
-    every, wrong = with_amounts(None), with_amounts(np.where(is_unknown, 1, errors))
+    every, wrong = (
+        with_amounts(None),
+        with_amounts(np.where(is_unknown, 1, errors) if is_unknown.any() else errors),
+    )
     unknown_pools = np.bincount(places[is_unknown], minlength=count) > 0
     return _Sums(every[:, :, :-1], wrong[:, :, :-1], unknown_pools, every[0, :, -1].sum(axis=1))
 
@@ -174,7 +183,7 @@ def _error_rates(cases: Cases) -> Floats:
     for label in (0, 1):
         rows = cases.is_positive == label
         rows &= True if factors is None else factors > 0
-        is_wrong = errors[rows] > 0
+        is_wrong = take_rows(errors > 0, rows)
         weights = None if factors is None else factors[rows].astype(np.float64)
         if cases.weights is not None:
             weights = cases.weights[rows] * (1 if weights is None else weights)
@@ -185,7 +194,10 @@ def _error_rates(cases: Cases) -> Floats:
         # The curve is of its saying positive, which rises with the score in either class.
         says_positive = is_wrong ^ bool(label)
         curve = roc(
-            says_positive, cases.scores[rows], sample_weight=weights, direction=cases.direction
+            says_positive,
+            take_rows(cases.scores, rows),
+            sample_weight=weights,
+            direction=cases.direction,
         )
         blend = fit_blend(curve, cases.scale)
         expected = blend.shares * [[1 - curve.prior], [curve.prior]]

@@ -16,6 +16,7 @@ from scipy.special import kolmogorov, xlogy
 from rejectcore.core import Cases, Flags, Floats, Integers, Scores
 from rejectcore.core.curve import sign_of
 from rejectcore.core.history import Selection
+from rejectcore.stats.placing import places_among
 from rejectcore.stats.zones import wilson
 
 BLIND = -1  # the stratum of the rows that no label stands for
@@ -74,7 +75,7 @@ def strata_of(values: NDArray[Any], is_labelled: Flags) -> Integers:
         runs += found
         for low, high in found:
             blank = blank[(blank < low) | (blank > high)]
-    strata = np.where(is_known, cuts.searchsorted(values, "right"), len(cuts) + 1)
+    strata = np.where(is_known, places_among(cuts, values), len(cuts) + 1)
     for low, high in runs:
         strata[(low <= values) & (values <= high)] = BLIND
     if not is_labelled[~is_known].any():

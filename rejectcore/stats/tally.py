@@ -13,7 +13,9 @@ from typing import Any
 import numpy as np
 
 from rejectcore.core import Cases, Floats, Progress, SortedClass
+from rejectcore.core.cases import numbered_from_0
 from rejectcore.core.curve import Curve, sign_of
+from rejectcore.core.unsorted_class import chunks
 from rejectcore.stats.folds import Fold, Plan, folds_of
 from rejectcore.stats.variance import heaviness, held_out_variance, margin_of
 
@@ -146,7 +148,11 @@ def tally(
         thresholds = fit(fold.training)
         if fold.test.needs_rows:
             owners = models or [0] * thresholds.shape[1]
-            counted.append(_count_rows(fold.test, thresholds, owners, regrets, unit))
+            is_by_run = fold.test.is_counted or (fold.test.is_long and not fold.test.rivals)
+            if is_by_run:
+                counted.append(_count_runs(fold.test, thresholds, regrets, unit))
+            else:
+                counted.append(_count_rows(fold.test, thresholds, owners, regrets, unit))
         else:
             below.append([_sums_below(side, thresholds, unit) for side in fold.test.curve.sides])
         if progress:
@@ -242,3 +248,43 @@ def _count_rows(
         flat = by_unit.reshape(size // 2, -1)
         products[setting] = (flat.T @ flat).reshape(products.shape[1:])
     return zones, products
+
+
+def _count_runs(
+    test: Cases, thresholds: Floats, regrets: Floats, unit: float
+) -> tuple[Floats, Floats]:
+    """As `_count_rows` for one model, from sums over the runs of scores between all thresholds."""
+    settings, rules, _ = thresholds.shape
+    zones = np.empty((settings, rules, 2, 3))
+    products = np.empty((settings, 2, rules + 1, 2, rules + 1))
+    for setting, own in enumerate(thresholds):
+        starts = np.unique(np.append(-np.inf, own[own < np.inf]))
+        weights, pairs = _sums_by_run(test, starts, unit)
+        zone = (starts >= own[..., None]).sum(axis=1)  # by rule and run
+        zones[setting] = np.einsum("cu,ruz->rcz", weights, np.eye(3)[zone])
+        losses = np.ones((2, rules + 1, len(starts)))  # the last is the weight
+        losses[:, :-1] = regrets[setting][:, zone]
+        products[setting] = np.einsum("ciu,cudv,djv->cidj", losses, pairs, losses)
+    return zones, products
+
+
+def _sums_by_run(test: Cases, starts: Floats, unit: float) -> tuple[Floats, Floats]:
+    """The weight by class and run, and for each two of those, the products summed over units."""
+    size, rows = 2 * len(starts), len(test.scores)
+    cells = np.empty(rows, np.int32)
+    for chunk in chunks(rows):
+        scores = test.scores[chunk].astype(np.float64) * sign_of(test.direction)
+        cells[chunk] = test.is_positive[chunk] * len(starts)
+        for start in starts[1:]:
+            cells[chunk] += scores >= start
+    weights = np.full(rows, 1 / unit) if test.weights is None else test.weights / unit
+    sums = np.bincount(cells, weights, size).astype(np.float64)
+    if test.groups is None:
+        pairs = np.diag(sums / unit if test.is_counted else np.bincount(cells, weights**2, size))
+    else:
+        from scipy.sparse import csr_array
+
+        groups = numbered_from_0(test.groups).astype(np.int32)
+        by_group = csr_array((weights, (groups, cells)), shape=(int(groups.max()) + 1, size))
+        pairs = (by_group.T @ by_group).toarray()
+    return sums.reshape(2, -1), np.asarray(pairs, np.float64).reshape(2, len(starts), 2, -1)

@@ -1,11 +1,12 @@
 """What changes along the time of some cases: their prevalence, their scores, or their labels."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
 from scipy.special import ndtri
 
-from rejectcore.core import Cases, Floats, Integers, Scores
+from rejectcore.core import Cases, Flags, Floats, Integers, Scores
 from rejectcore.core.history import Drift
 from rejectcore.stats.related import independent_cases
 
@@ -22,7 +23,7 @@ _LONGEST_IMMATURE = 0.6  # of the cases
 def drift_of(cases: Cases, risk: float = FALSE_ALARMS) -> Drift:
     """It looks for a steady trend, and for a difference between the latest cases and the others."""
     cases = _dated(cases)
-    if cases.times is None or min(_class_sizes(cases)) < _FEWEST_OF_A_CLASS:
+    if cases.times is None or min(cases.class_sizes()) < _FEWEST_OF_A_CLASS:
         return Drift()
     order, critical = _ranks(cases.times), -ndtri(risk / 16)  # eight tests, each with two sides
     contrasts = (order / (1 - LATEST), (order > 1 - LATEST).astype(np.float64))
@@ -58,17 +59,30 @@ def start_of_latest(cases: Cases, share: float = LATEST) -> float | None:
     None if all came at one time.
     """
     assert cases.times is not None
-    is_dated = ~np.isnan(cases.times)
-    times = cases.times[is_dated]
-    if not len(times) or times.min() == times.max():
+    dated = ~np.isnan(cases.times)
+    first = cases.times.min(where=dated, initial=np.inf)
+    second = cases.times.min(where=cases.times > first, initial=np.inf)
+    if second == np.inf:
         return None
-    start = np.quantile(times, 1 - share, method="higher")
-    for label in (False, True):
-        own = times[cases.is_positive[is_dated] == label]
-        if len(own):
-            enough = np.partition(own, at := max(len(own) - _FEWEST_OF_A_CLASS, len(own) // 2))[at]
-            start = min(start, enough)
-    return float(max(start, times[times > times.min()].min()))
+    sizes = cases.class_sizes(dated)
+    start = _time_at(cases, dated, math.ceil((sum(sizes) - 1) * (1 - share)))
+    later = cases.class_sizes(cases.times >= start)
+    for label, size in enumerate(sizes):
+        if later[label] < min(size, _FEWEST_OF_A_CLASS):
+            own = dated & (cases.is_positive == label)
+            start = min(start, _time_at(cases, own, max(size - _FEWEST_OF_A_CLASS, size // 2)))
+    return float(max(start, second))
+
+
+def _time_at(cases: Cases, rows: Flags, place: int) -> float:
+    """The time of the case that has this place, from 0, among these rows in order of time."""
+    assert cases.times is not None
+    times = cases.times[rows]
+    if cases.counts is None:
+        times.partition(place)
+        return float(times[place])
+    order = times.argsort()
+    return float(times[order[cases.counts[rows][order].cumsum().searchsorted(place, "right")]])
 
 
 def last_mature_time(cases: Cases) -> tuple[float, float] | None:
@@ -78,7 +92,7 @@ def last_mature_time(cases: Cases) -> tuple[float, float] | None:
     still called negative leave the scores as they were, which a real fall would not.
     """
     cases = _dated(cases)
-    if cases.times is None or min(_class_sizes(cases)) < 2 * _FEWEST_OF_A_CLASS:
+    if cases.times is None or min(cases.class_sizes()) < 2 * _FEWEST_OF_A_CLASS:
         return None
     starts = np.unique(np.quantile(cases.times, np.arange(_PERIODS) / _PERIODS, method="lower"))
     rows, positives = _by_period_and_score(cases, starts.searchsorted(cases.times, "right") - 1)
@@ -96,16 +110,10 @@ def last_mature_time(cases: Cases) -> tuple[float, float] | None:
 
 def _dated(cases: Cases) -> Cases:
     """The cases that have a time; of very many, an even sample."""
-    if cases.times is None:
+    if "time" not in cases.columns:
         return cases
-    is_kept = np.zeros(len(cases.times), np.bool_)
-    is_kept[:: -(-len(is_kept) // _MOST_ROWS) or 1] = True
-    return replace(cases, rivals={}).take(is_kept & ~np.isnan(cases.times))
-
-
-def _class_sizes(cases: Cases) -> tuple[int, int]:
-    positives = int(np.count_nonzero(cases.is_positive))
-    return len(cases.scores) - positives, positives
+    sample = replace(cases, rivals={}).thinned(_MOST_ROWS)
+    return sample.take(~np.isnan(sample.columns["time"]))
 
 
 def _ranks(values: Scores) -> Floats:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
-from rejectcore.core import Cases, Rule, prior_of
+from rejectcore.core import Cases, Floats, Rule, prior_of
+from rejectcore.core.memo import cache_per_object
 from rejectcore.core.outcome import rule_rates
 from rejectcore.core.rule import NEGATIVE, POSITIVE, REJECT
 from rejectcore.stats.folds import is_weighted
@@ -61,11 +62,17 @@ def zone_statistics(
 
 def _sizes_in_groups(rule: Rule, cases: Cases, zone: int) -> list[float]:
     """Behind the zone's share of either class and of all cases, and its share of positives."""
+    whole = _classes_by_group(cases)
     inside = rule.decide(cases.scores) == (NEGATIVE, REJECT, POSITIVE)[zone]
     classes = np.array([~cases.is_positive, cases.is_positive])
-    whole, part = (np.array([*map(cases.by_member, rows)]) for rows in (classes, classes & inside))
+    part = np.array([*map(cases.by_member, classes & inside)])
     of_all, of_zone = (part.sum(axis=0), whole.sum(axis=0)), (part[1], part.sum(axis=0))
     return [effective_size(*pair) for pair in (*zip(part, whole, strict=True), of_all, of_zone)]
+
+
+@cache_per_object
+def _classes_by_group(cases: Cases) -> Floats:
+    return np.array([cases.by_member(~cases.is_positive), cases.by_member(cases.is_positive)])
 
 
 def wilson(share: float, cases: float, level: float = 0.95) -> Interval:

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from rejectcore.core import Control, listed, shown
-from rejectcore.core.amount_costs import median_amount
 from rejectcore.core.amount_rule import as_table
 from rejectcore.core.errors import Notice
 from rejectcore.core.setting import NONE
@@ -76,8 +75,8 @@ def another_unit(inspection: Inspection) -> None:
     assert fitted is not None
     if inspection.choices.amount_unit is not None or amounts is None:
         return
-    median = median_amount(amounts)
-    if median is None or np.count_nonzero(amounts > 0) < _FEWEST_TO_DOUBT:
+    median = inspection.cases.median_amount
+    if median is None or sum(inspection.cases.class_sizes(amounts > 0)) < _FEWEST_TO_DOUBT:
         return
     if usual := fitted.median_amount:
         is_larger, is_smaller = median >= _OTHER_UNIT * usual, median <= usual / _OTHER_UNIT

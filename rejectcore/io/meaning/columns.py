@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from rejectcore.core import Flags, Floats, InputError
+from rejectcore.core import Flags, Floats, InputError, Integers, cases
 from rejectcore.core.amount_costs import LARGEST_AMOUNT
 from rejectcore.io.formats.arrays import flags_of, from_texts, plain, values_of
 from rejectcore.io.formats.numbers import GAPS, NotANumber
@@ -94,6 +94,8 @@ def read_amounts(
 
 def read_groups(table: Table, column: int, used: Flags) -> Read:
     """One code a group. Unlike labels, identifiers are compared letter for letter."""
+    if table.rows > cases.MANY_ROWS and (numbers := _whole_numbers(table, column)) is not None:
+        return Read(cases.numbered_from_0(numbers))
     texts = [pc.cast(plain(cells), pa.large_string()) for cells in table.batches(column)]
     coded = pc.dictionary_encode(
         pc.utf8_trim_whitespace(pa.concat_arrays(texts)), null_encoding="encode"
@@ -106,6 +108,17 @@ def read_groups(table: Table, column: int, used: Flags) -> Read:
     alone = np.count_nonzero(is_gap & used)
     notice = f"The {alone:,} rows without a {table.describe(column)} each count as a group."
     return Read(codes, notice=notice if alone else "")
+
+
+def _whole_numbers(table: Table, column: int) -> Integers | None:
+    """A column that is stored as integers, without a gap."""
+    numbers, start = np.empty(table.rows, np.int64), 0
+    for cells in table.batches(column):
+        if not pa.types.is_integer(cells.type) or cells.null_count:
+            return None
+        numbers[start : start + len(cells)] = values_of(cells)
+        start += len(cells)
+    return numbers
 
 
 def read_time(table: Table, column: int, used: Flags, order: str | None = None) -> Read:

@@ -11,6 +11,8 @@ from rejectcore.io.meaning.profile import Profile
 from rejectcore.io.questions import Question
 
 _MOST_SPELLED_OUT = 20_000_000
+_FEW_CASES = 300_000  # so few are spelled out, and get the very folds that their rows would
+_TAKE_COUNTS = {"labelled", "by", "amount", "group", "split", "time"}
 _LONGEST_TABLE = 2_000_000
 _MOST_ROUNDED = 1_001
 MOST_KEYS = 50  # values of a further column that a table is grouped by
@@ -19,8 +21,9 @@ _FEWEST_SHARED = 3  # scores that both classes have, before an unnamed column is
 
 
 def counted(cases: Cases, counts: Floats) -> Cases:
-    """Each row as that many cases. They are spelled out where the rows have further columns."""
-    if not cases.rivals and cases.columns.keys() <= {"labelled", "by"}:
+    """Each row as that many cases. Some further columns need them spelled out, a row a case."""
+    roles = _TAKE_COUNTS if counts.sum() > _FEW_CASES else {"labelled", "by"}
+    if not cases.rivals and cases.columns.keys() <= roles:
         return replace(cases, columns={**cases.columns, "weight": counts}, is_counted=True)
     return _repeated(cases, counts)
 
@@ -29,18 +32,11 @@ def _repeated(cases: Cases, counts: Floats) -> Cases:
     if counts.sum() > _MOST_SPELLED_OUT:
         raise InputError(
             f"The counts add up to {counts.sum():,.0f} cases, and only {_MOST_SPELLED_OUT:,} can "
-            "have weights, amounts, groups, a split or several scores too",
+            "have weights, a fallback, chosen labels or several scores too",
             "leave those out",
         )
     times = counts.astype(np.int64)
-    return replace(
-        cases,
-        known_curve=None,
-        is_positive=cases.is_positive.repeat(times),
-        scores=cases.scores.repeat(times),
-        columns={role: values.repeat(times) for role, values in cases.columns.items()},
-        rivals={name: values.repeat(times) for name, values in cases.rivals.items()},
-    )
+    return cases.picked(lambda values: values.repeat(times))
 
 
 def counting(

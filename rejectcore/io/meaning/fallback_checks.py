@@ -60,7 +60,9 @@ def fallback_answers(inspection: Inspection) -> list[str]:
         columns["fallback"][counts] *= factors
         columns["fallback_weight"] = np.zeros(len(counts), np.float32)
         columns["fallback_weight"][counts] = np.nan_to_num(factors) * is_known[counts]
+    curve = inspection.cases.known_curve  # which the fallback leaves as it is
     inspection.replace_rows(replace(rows, columns=columns))
+    inspection.cases = replace(inspection.cases, known_curve=curve)
     remark = f"{described} has no answer in {counted(missing, 'labelled case')}."
     return [Remark.of(remark)] if missing else []
 
@@ -97,7 +99,7 @@ def _errors(inspection: Inspection, column: int) -> Errors:
     else:
         says_positive = np.append(_meanings(inspection, profile, said, truth), False)[said.codes]
         is_wrong = says_positive != (truth.codes == inspection.found.positive)
-    return np.where(said.codes == MISSING, MISSING, is_wrong).astype(np.int8)
+    return np.where(said.codes == MISSING, np.int8(MISSING), is_wrong.astype(np.int8))
 
 
 def _is_gap(name: str, truth: Classes) -> bool:

@@ -1,6 +1,7 @@
 """What the reader says about a file: its reading, the rows it left out, and its hints."""
 
 from dataclasses import dataclass, field
+from functools import reduce
 
 import numpy as np
 
@@ -30,7 +31,7 @@ class Gaps:
 
     def add(self, start: int, **missing: Flags) -> Flags:
         """Notes the gaps in the rows from `start`, by what is missing, and returns them all."""
-        either: Flags = np.logical_or.reduce(list(missing.values()))
+        either: Flags = reduce(np.logical_or, missing.values())
         rows = np.flatnonzero(either)
         if rows.size and self.strict:
             what = next(what for what, flags in missing.items() if flags[rows[0]])

@@ -252,7 +252,8 @@ def _cases_by_row(
     cases = in_use(cases, used, unlabelled)
     positives = int(np.count_nonzero(cases.is_positive))
     _require_both_classes(table, main.column, positives, len(cases.scores) - positives, gaps)
-    return cases.on_curve(cases.curve) if cases.is_counted and not cases.segments else cases
+    is_curve = cases.is_counted and not cases.segments and not cases.needs_rows
+    return cases.on_curve(cases.curve) if is_curve else cases
 
 
 def _cases_as_curve(

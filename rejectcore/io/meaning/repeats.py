@@ -5,11 +5,14 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from rejectcore.core import Control, InputError, shown
 from rejectcore.core.errors import Remark
 from rejectcore.core.setting import NONE
 from rejectcore.io import names
+from rejectcore.io.formats.arrays import from_numpy, plain, values_of
 from rejectcore.io.formats.table import Table
 from rejectcore.io.meaning.columns import read_groups
 from rejectcore.io.meaning.inspection import Inspection
@@ -24,6 +27,7 @@ _WHO = {
 _CODE = re.compile(r"[^\W\d]{1,12}[-_ ]?\d+")  # such as P0012
 _COLUMNS = 60  # that are looked at
 _PROBED_ROWS, _MOST_READ_UNPROBED = 20_000, 500_000
+_FEWEST_SAMPLED = 2_000
 _MANY_GROUPS, _LARGEST_GROUP = 100, 100  # an id makes many small groups
 _SMALL_GROUP = 20  # a column that is named as an id needs no more than that
 _MOST_CATEGORIES = 60
@@ -88,11 +92,31 @@ def _repeats(table: Table, column: int) -> _Repeats | None:
         if len({*head, *later}) == len(head) + len(later):
             return None
     with suppress(InputError, NotImplementedError):  # a nested column names nobody
+        if table.rows > _MOST_READ_UNPROBED and _are_distinct(table, column):
+            return None
         sizes = np.bincount(read_groups(table, column, np.zeros(table.rows, np.bool_)).values)
         groups = int(np.count_nonzero(sizes))
         if groups >= _FEWEST_VALUES and table.rows - groups > _LEAST_REPEATED * table.rows:
             return _Repeats(column, groups, table.rows / groups)
     return None
+
+
+def _are_distinct(table: Table, column: int) -> bool:
+    """Whether next to none repeats among the ids with one ending, or one divisor.
+
+    Such a sample holds whole groups, however far apart their rows lie.
+    """
+    ending, sample = table.head(column, 100)[-1].strip()[-2:], []
+    for cells in table.batches(column):
+        if pa.types.is_integer(cells.type):
+            numbers = values_of(cells)
+            sample.append(cells.take(from_numpy(np.flatnonzero(numbers // 101 * 101 == numbers))))
+        else:
+            texts = pc.utf8_trim_whitespace(pc.cast(plain(cells), pa.large_string()))
+            sample.append(texts.filter(pc.ends_with(texts, ending)))
+    ids = pa.chunked_array(sample)
+    repeated = len(ids) - len(ids.unique())
+    return len(ids) >= _FEWEST_SAMPLED and repeated < _LEAST_REPEATED / 4 * len(ids)
 
 
 def _is_id(table: Table, repeats: _Repeats) -> bool:

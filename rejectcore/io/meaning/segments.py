@@ -43,7 +43,7 @@ def with_segments(cases: Cases, table: Table, found: Proposal, choices: Choices)
         problem = f"{table.describe(column)} holds the {role}, so its groups cannot but differ"
         raise InputError(problem, "choose another column, such as a country or a date", "by")
     segments, codes = read_segments(table, column, choices.dates, has_time="time" in found.roles)
-    codes = np.tile(codes.astype(np.int32), len(cases.scores) // table.rows)
+    codes = np.tile(codes.astype(np.int32, copy=False), len(cases.scores) // table.rows)
     return replace(cases, columns={**cases.columns, "by": codes}, segments=segments)
 
 

@@ -1,7 +1,9 @@
 """Cases that drift along a column of dates, and labels that have not yet had time to arrive."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -11,6 +13,7 @@ from rejectcore.core import Cases, Control, InputError, shown
 from rejectcore.core.errors import Notice, Remark
 from rejectcore.core.memo import cache_per_object
 from rejectcore.core.setting import NONE
+from rejectcore.io.formats.arrays import Cells, from_numpy
 from rejectcore.io.formats.table import Table
 from rejectcore.io.meaning import dates
 from rejectcore.io.meaning.inspection import Inspection
@@ -22,6 +25,7 @@ from rejectcore.wording import counted, percent, time_of
 
 _MOST_COLUMNS, _MOST_DATE_COLUMNS = 60, 3
 _FEWEST_ROWS = 100
+_SAMPLED_ROWS = 200_000  # of a very long file, in a column that nobody named
 
 
 def immature_labels(inspection: Inspection) -> list[str]:
@@ -94,10 +98,19 @@ def _dated_rows(inspection: Inspection) -> dict[int, Cases]:
     if "time" in found.roles:
         return {found.roles["time"]: rows}
     is_asked = inspection.choices.mature_until not in (None, NONE)
-    is_possible = len(rows.scores) >= _FEWEST_ROWS and not rows.is_counted
+    is_possible = sum(rows.class_sizes()) >= _FEWEST_ROWS and (
+        rows.without("labelled").needs_rows or not rows.is_counted
+    )
     if inspection.choices.time == NONE or not (is_asked or is_possible) or found.label is None:
         return {}
     taken = (*found.scores, *found.columns.values())
+    if (
+        rows.is_long
+        and not is_asked
+        and inspection.purpose != "check"
+        and "count" not in found.roles
+    ):
+        return _sampled_rows(inspection, taken)
     aligned = {
         column: inspection.for_rows(times, rows)
         for column, times in _columns_of_dates(table, taken, inspection.choices.dates).items()
@@ -109,15 +122,48 @@ def _dated_rows(inspection: Inspection) -> dict[int, Cases]:
     }
 
 
+def _sampled_rows(inspection: Inspection, taken: tuple[int, ...]) -> dict[int, Cases]:
+    """The same for an even sample of the table, which is enough to raise a question."""
+    table, kept = inspection.table, inspection.table_rows
+    step = -(-table.rows // _SAMPLED_ROWS)
+    if not (found := _columns_of_dates(table, taken, inspection.choices.dates, step)):
+        return {}
+    is_sampled = np.zeros(table.rows, np.bool_)
+    is_sampled[::step] = True
+    if (chosen := inspection.for_rows(is_sampled, inspection.rows)) is None:
+        return {}
+    rows = inspection.rows.picked(itemgetter(np.flatnonzero(chosen)))
+    own = slice(None) if kept is None else kept[::step]
+    return {
+        column: replace(rows, columns={**rows.columns, "time": times[own]})
+        for column, times in found.items()
+    }
+
+
+def _thinned(table: Table, step: int) -> Table:
+    """Every so many rows. An error would name the wrong line."""
+
+    def batches(column: int) -> Iterator[Cells]:
+        start = 0
+        for cells in table.batches(column):
+            yield cells.take(from_numpy(np.arange(-start % step, len(cells), step)))
+            start += len(cells)
+
+    def take(column: int, rows: NDArray[Any]) -> list[str]:
+        return table.take(column, rows * step)
+
+    return replace(table, rows=-(-table.rows // step), batches=batches, take=take)
+
+
 @cache_per_object
 def _columns_of_dates(
-    table: Table, taken: tuple[int, ...], order: str | None
+    table: Table, taken: tuple[int, ...], order: str | None, step: int = 1
 ) -> dict[int, NDArray[Any]]:
     free = (at for at in range(min(len(table.titles), _MOST_COLUMNS)) if at not in taken)
-    found = {}
+    found, read = {}, table if step == 1 else _thinned(table, step)
     for column in [at for at in free if may_hold_dates(table, at)][:_MOST_DATE_COLUMNS]:
         with suppress(InputError):  # a column that nobody asked for stops nothing
-            if (times := dates_in(table, column, order)) is not None:
+            if (times := dates_in(read, column, order)) is not None:
                 found[column] = times
     return found
 
@@ -150,5 +196,5 @@ def _set_aside(inspection: Inspection, dated: Cases, last: float) -> list[str]:
         raise InputError(problem, "give a later one", "mature_until")
     columns = {**rows.columns, "labelled": is_labelled}
     inspection.replace_rows(replace(rows, columns=columns, is_positive=rows.is_positive & ~is_late))
-    count = counted(int((rows.is_labelled & is_late).sum()), "later case")
+    count = counted(sum(rows.class_sizes(rows.is_labelled & is_late)), "later case")
     return [Remark.of(f"The labels of {count} were set aside, as not all have arrived.")]

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from rejectcore.core.setting import NONE
 from rejectcore.io import names
 from rejectcore.io.formats.arrays import Cells, flags_of, from_texts, plain, values_of
 from rejectcore.io.formats.numbers import GAPS
-from rejectcore.io.formats.table import Table
+from rejectcore.io.formats.table import Table, joined
 from rejectcore.io.meaning import dates
 
 GAP = -1
@@ -65,9 +66,10 @@ def dates_in(table: Table, column: int, order: str | None) -> NDArray[np.datetim
     probed, _ = distinct(dates.without_times(from_texts(sample)), GAPS)
     if not dates.are_dates(probed.to_pylist(), title):
         return None
-    batches = list(table.batches(column))
-    if pa.types.is_date(batches[0].type) or pa.types.is_timestamp(batches[0].type):
-        return np.concatenate([*map(_in_seconds, batches)])
+    later = iter(table.batches(column))
+    batches = chain([first := next(later)], later)
+    if pa.types.is_date(first.type) or pa.types.is_timestamp(first.type):
+        return joined(map(_in_seconds, batches), table.rows)  # type: ignore[arg-type, return-value]
     cells = pc.utf8_trim_whitespace(
         pa.concat_arrays([pc.cast(plain(each), pa.large_string()) for each in batches])
     )
