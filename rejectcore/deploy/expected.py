@@ -171,6 +171,8 @@ def _group_products(analysis: Analysis) -> tuple[tuple[float, ...], ...] | None:
 def with_held_out(expected: Expected, analysis: Analysis, progress: Progress | None) -> Expected:
     """Adds what the adopted method does on cases that had no part in fitting it."""
     settings, kind, parts = analysis.settings, analysis.settings.kind, analysis.parts
+    if not settings.method.can_be_held_out:
+        return expected
     # Only the adopted rule is refitted, but a pair by amount is fitted with the table in view.
     results = analysis.results if settings.amount_costs else {kind: analysis.chosen}
     try:  # on the same folds, whatever the seed

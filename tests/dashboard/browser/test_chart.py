@@ -11,7 +11,7 @@ from tests.dashboard.browser.sliders import hold
 def zoom_in(page, key):
     chart(page, key).scroll_into_view_if_needed()
     box, whole = chart(page, key).bounding_box(), x_range(page, key)
-    page.mouse.move(box["x"] + 150, box["y"] + 70)
+    page.mouse.move(box["x"] + 70, box["y"] + 70)  # beside any handle
     page.mouse.down()
     page.mouse.move(box["x"] + 300, box["y"] + 200, steps=4)
     page.mouse.up()
