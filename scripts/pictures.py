@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import warnings
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -97,7 +98,7 @@ def check_picture(browser: Browser) -> bytes:
         command = [sys.executable, "-m", "rejectcore", *check]
         subprocess.run(command, cwd=folder, stdout=subprocess.DEVNULL, check=False)
         report = Path(folder, "check.html").read_text(encoding="utf-8")
-    with browser.new_page(viewport={"width": 900, "height": 720}) as page:
+    with browser.new_page(viewport={"width": 900, "height": 496}) as page:
         page.set_content(report)
         return page.screenshot()
 
@@ -105,7 +106,12 @@ def check_picture(browser: Browser) -> bytes:
 def save(name: str, picture: bytes) -> None:
     """With 256 colours, which makes the file about a third of the size."""
     image = Image.open(io.BytesIO(picture)).convert("RGB")
-    small = image.quantize(method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+    # The commonest colours stay as they are, or the zones' pale tints would merge.
+    commonest = Counter(zip(*(band.tobytes() for band in image.split()), strict=True))
+    kept = [level for colour, _ in commonest.most_common(64) for level in colour]
+    palette = image.quantize(192, method=Image.Quantize.MAXCOVERAGE)
+    palette.putpalette(kept + (palette.getpalette() or [])[: 3 * 192])
+    small = image.quantize(palette=palette, dither=Image.Dither.NONE)
     small.save(ROOT / "docs" / "images" / f"{name}.png", optimize=True)
 
 
