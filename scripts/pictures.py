@@ -33,7 +33,7 @@ def charts() -> dict[str, tuple[dict[str, Any], str, int]]:
     """For each picture: the options of `advise`, the chart's name and its height."""
     credit = {"data": DATA_FOLDER / "credit_scores.csv", "score": "logistic"}
     credit_costs = {"fp": 5, "fn": 20, "reject": 2}
-    marker = {"data": DATA_FOLDER / "marker_derivation.csv", "score": "marker"}
+    marker: dict[str, Any] = {"data": DATA_FOLDER / "marker_derivation.csv", "score": "marker"}
     second_cohort = {
         "data": DATA_FOLDER / "marker_validation.csv",
         "policy": rc.advise(**marker, sensitivity=0.9, specificity=0.9).policy,
@@ -80,7 +80,7 @@ def dashboard_picture(browser: Browser) -> bytes:
     with browser.new_page(viewport={"width": 1440, "height": 900}) as page:
         page.set_default_timeout(120_000)
         page.goto(advice.dashboard(port=PORT, open_browser=False))
-        settle(page)
+        settle(page)  # type: ignore[no-untyped-call]
         return page.screenshot()
 
 
