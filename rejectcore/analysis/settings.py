@@ -46,7 +46,7 @@ class Volume:
         _CASES, "volume", "Cases a period, for totals.", name="volume", label="Cases"
     )
     period: str = population(WORD, "period", "By default, month.", "month", label="Per")
-    currency: str = population(WORD, "currency of the costs", "Their unit, such as €.", "")
+    currency: str = population(WORD, "currency of the costs", "The costs' unit, such as €.", "")
 
     def __post_init__(self) -> None:
         setting.check_values(self)

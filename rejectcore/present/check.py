@@ -109,9 +109,8 @@ def next_step(check: Check) -> str:
         return f"Next: wait for more cases, and check again with about {check.cases_needed:,}."
     if check.step == "keep":
         return (
-            "Next: keep the rule, since a refit would gain nothing clear or large enough to "
-            "matter. "
-            "Find out what has changed, and plan with this file's figures."
+            "Next: find out what has changed, and plan with this file's figures. The thresholds "
+            "can stay, since a refit would gain nothing clear or large enough to matter."
         )
     if check.step == "source":
         return f"Next: look at the scores' source. {_what_to_look_for(check)}"

@@ -11,7 +11,7 @@ from rejectcore.core.errors import Notice
 from rejectcore.core.history import Drift
 from rejectcore.present.document import Block, Caution, Chart, Detail, Section, note
 from rejectcore.present.figures.history import labels_figure, timeline_figure
-from rejectcore.stats.plausibility import plausibility_of
+from rejectcore.stats.plausibility import OVERSAMPLED, plausibility_of
 from rejectcore.stats.selection import cases_to_label
 from rejectcore.wording import brief, counted, joined, percent, time_of
 
@@ -55,10 +55,13 @@ def start_of_latest(analysis: Analysis) -> str | None:
     return None if start is None else time_of(start, _has_dates(analysis))
 
 
-def cautions(analysis: Analysis) -> Iterator[Caution]:
-    """Each of these puts every figure in doubt, so they come before all others."""
+def cautions(analysis: Analysis, known_prior: float | None = None) -> Iterator[Caution]:
+    """Each of these puts every figure in doubt, so they come before all others.
+
+    A sample that has about the `known_prior` of an earlier policy was not rebalanced.
+    """
     if analysis.simulation is None and not analysis.settings.defer:
-        yield from _about_plausibility(analysis)
+        yield from _about_plausibility(analysis, known_prior or 0)
     if analysis.cases.blind is not None:
         yield Caution(about_blind_rows(analysis))
     if analysis.cases.drift:
@@ -114,7 +117,7 @@ def next_check(analysis: Analysis) -> str:
     return f"within {counted(round(days / length), unit)}"
 
 
-def _about_plausibility(analysis: Analysis) -> Iterator[Caution]:
+def _about_plausibility(analysis: Analysis, known_prior: float) -> Iterator[Caution]:
     cases = analysis.cases
     found = plausibility_of(cases.curve, cases.scale)
     if found.is_memorised:
@@ -123,7 +126,8 @@ def _about_plausibility(analysis: Analysis) -> Iterator[Caution]:
             "probabilities claim. If so, every figure is too good. Score cases that it has not "
             "seen, or use out-of-fold scores."
         )
-    elif found.mean_probability is not None and analysis.settings.prior is None:
+    is_as_known = cases.curve.prior < OVERSAMPLED * known_prior
+    if found.mean_probability is not None and analysis.settings.prior is None and not is_as_known:
         likely = percent(float(f"{found.likely_prior:.2g}"))
         yield Caution(
             Notice.of(

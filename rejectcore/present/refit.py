@@ -160,5 +160,7 @@ def notes(refit: Refit) -> list[str | None]:
 
 def cautions(refit: Refit) -> list[Caution]:
     """The new rule's cautions, without remedies that would change the policy's settings."""
-    notices = [*history.cautions(refit.analysis), *view_of(refit.analysis).cautions(refit.analysis)]
+    analysis = refit.analysis
+    about_file = history.cautions(analysis, known_prior=refit.old.expected.prior)
+    notices = [*about_file, *view_of(analysis).cautions(analysis)]
     return [Caution(each.text) for each in notices if each.text != headline(refit)]

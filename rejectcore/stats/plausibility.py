@@ -14,7 +14,7 @@ from rejectcore.stats.blend import fit_blend
 _FEWEST_OF_A_CLASS = 20
 _EDGE = 0.002  # a probability is held this far from 0 and 1
 _STEEP, _NEARLY_PERFECT = 2.0, 0.95  # a calibration slope, and an AUC
-_OVERSAMPLED = 1.5  # times the mean probability
+OVERSAMPLED = 1.5  # times the mean probability
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def plausibility_of(curve: Curve, scale: Scale | None) -> Plausibility:
     if curve.auc > _NEARLY_PERFECT and _is_steeper(odds, sizes, positives, seen[1] / prior):
         return Plausibility(is_memorised=True)
     mean = float(sizes @ stated)
-    if prior * (1 - 2 * math.sqrt((1 - prior) / seen[1])) <= _OVERSAMPLED * mean:
+    if prior * (1 - 2 * math.sqrt((1 - prior) / seen[1])) <= OVERSAMPLED * mean:
         return Plausibility()
     return Plausibility(False, mean, float(expit(logit(prior) - _intercept(odds, sizes, prior))))
 

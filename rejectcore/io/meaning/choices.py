@@ -122,8 +122,8 @@ class Choices:
     labelled_by: Column | None = _history(
         COLUMN,
         "chooser of the labels",
-        "What chose the cases that have a label: the score, or an older score or decision. none is "
-        "at random, and unknown is that.",
+        "What chose the cases that have a label: the score, or an older score or decision. Give "
+        "none if it was chance, and unknown if it is not in the file.",
         label="Labels were chosen by",
     )
     time: Column | None = _history(
