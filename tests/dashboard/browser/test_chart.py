@@ -76,5 +76,5 @@ def test_other_data_ends_a_zoom_and_a_reset_shows_that_datas_range(page, server)
     zoom_in(page, "scores")
     # On a clock that stands a minute later, the drag is no first click and the two are a pair.
     page.clock.set_fixed_time(page.evaluate("Date.now() / 1000 + 60"))
-    chart(page, "scores").dblclick(delay=30)
+    chart(page, "scores").dblclick(delay=30, position={"x": 75, "y": 70})
     await_range(page, "scores", margins)
