@@ -325,7 +325,7 @@ def held_out_losses(
     """
     numbered = _numbered(cases)
     plan, kept = kept_folds(numbered) if seed is None else (plan_for(numbered, seed), None)
-    affordable = max(_CASES_OVER_REPEATS // cases.count, 1)
+    affordable = 1 if cases.is_counted else max(_CASES_OVER_REPEATS // cases.count, 1)
     plan = replace(plan, repeats=min(plan.repeats, _MOST_REPEATS, affordable))
     total = plan.folds * plan.repeats
     folds = kept[:total] if kept else folds_of(numbered, plan)

@@ -12,7 +12,7 @@ from rejectcore.core import Cases, Costs, Rule, cases as core_cases, unsorted_cl
 from rejectcore.core.amount_costs import AmountCosts
 from rejectcore.core.amount_rule import AmountRule
 from rejectcore.io.formats.opening import read_table
-from rejectcore.io.meaning import counts, repeats, time_checks
+from rejectcore.io.meaning import counts, fallback_checks, repeats, time_checks
 from rejectcore.io.meaning.choices import Choices
 from rejectcore.io.meaning.reader import read_cases
 from rejectcore.io.questions import AmbiguousFile
@@ -166,7 +166,9 @@ def test_folds_test_each_case_once_and_never_train_on_it(as_long, roles, folds, 
 
 
 def test_a_fixed_rule_costs_the_same_held_out_on_counts_as_on_their_cases():
-    table, spelled = counted_and_spelled("amount")
+    rows = cases_with("amount").picked(lambda values: values[:300])  # few enough for repeats
+    table = replace(rows, columns={**rows.columns, "weight": np.full(300, 3.0)}, is_counted=True)
+    spelled = rows.picked(lambda values: values.repeat(3))
     table, spelled = (
         held_out_losses(each, {"": lambda _: RULES["table"]}, BY_AMOUNT, None).cost("")
         for each in (table, spelled)
@@ -254,6 +256,19 @@ def test_a_fit_is_the_same_on_counts_and_on_a_long_file(
         assert not differences()
     as_long()
     assert not differences()
+
+
+def test_a_row_that_counts_no_case_makes_no_group():
+    rows = Cases(np.array([True, False, True]), np.arange(3.0), {"group": np.arange(3)})
+    assert counts.counted(rows, np.array([1e6, 1e6, 0])).members.max() == 1
+
+
+def test_free_text_is_not_read_as_a_reviewers_decisions(tmp_path, monkeypatch):
+    read = []
+    monkeypatch.setattr(fallback_checks, "_errors", lambda _, column: read.append(column))
+    table = columns() | {"review": [f"Parcel {at} arrived late." for at in range(ROWS)]}
+    read_cases(written(tmp_path / "cases.parquet", table, "review"), Choices(can_route=True))
+    assert not read
 
 
 def test_billions_of_cases_need_no_rows(tmp_path, fitted):

@@ -7,6 +7,7 @@ rows, and `open_csv` with `include_columns` would parse the whole file again for
 import os
 import tempfile
 import weakref
+from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -40,6 +41,7 @@ from rejectcore.io.formats.totals import start_of_totals
 _LARGE_BYTES = 1 << 24
 _SAMPLE_BYTES = 4_000_000
 _BATCH_CELLS = 100_000
+_MOST_SAMPLES = 8  # that are kept apart. Each takes memory for every column, however few its rows.
 _BATCH_ROWS, _MOST_JOINED = 1 << 16, 32
 # What Arrow is told of each encoding that it streams. It passes over a byte-order mark itself.
 _ENCODINGS = {"ascii": "utf-8", "utf-8": "utf-8", "utf-8-sig": "utf-8", "cp1252": "cp1252"}
@@ -64,7 +66,9 @@ def read_if_large(source: Source, skip: int) -> Table | None:
             return None
         path, encoding = Path(source), _ENCODINGS[encoding]
         is_spaced = dialect.separator in (SPACES, WIDE_SPACES)
-        if not is_spaced and not may_end_in_open_quote(tail, dialect):
+        suits_arrow = not is_spaced and not may_end_in_open_quote(tail, dialect)
+        del head, tail
+        if suits_arrow:
             with suppress(IrregularText, pa.ArrowInvalid):
                 return _read(path, dialect, encoding, _arrow_batches(path, dialect, encoding))
         return _read(path, dialect, encoding, _csv_module_batches(path, dialect, encoding))
@@ -100,17 +104,18 @@ class _ColumnFile:
         self._file, self._lock = tempfile.TemporaryFile(), Lock()  # noqa: SIM115
         weakref.finalize(self, self._file.close)
         self._schema = pa.schema([("cells", pa.string())])
-        self._spans: list[list[tuple[int, int]]] = [[] for _ in range(width)]
+        self._spans = [array("q") for _ in range(width)]  # each message's start, then its size
 
     def add(self, columns: Sequence[Cells]) -> None:
         for spans, cells in zip(self._spans, columns, strict=True):
             message = pa.RecordBatch.from_arrays([cells], schema=self._schema).serialize()
-            spans.append((self._file.tell(), self._file.write(message)))
+            spans.extend((self._file.tell(), self._file.write(message)))
 
     def batches(self, column: int) -> Iterator[Cells]:
         """A wide table's messages hold few rows each, so several are joined."""
         joined, rows = [], 0
-        for start, size in self._spans[column]:
+        spans = self._spans[column]
+        for start, size in zip(spans[::2], spans[1::2], strict=True):
             with self._lock:
                 self._file.seek(start)
                 message = pa.py_buffer(self._file.read(size))
@@ -133,12 +138,15 @@ def _read(path: Path, dialect: Dialect, encoding: str, batches: Iterable[Any]) -
         stored.add(batch.columns)
         drawn = np.flatnonzero(generator.random(len(batch)) < share)
         samples.append(batch.take(from_numpy(drawn)))
+        if len(samples) > _MOST_SAMPLES:
+            samples = pa.Table.from_batches(samples).combine_chunks().to_batches() or samples[:1]
         drawn_rows.append(count + drawn)
         count += len(batch)
     if count == 0:
         return None
     sample = pa.Table.from_batches(samples).combine_chunks()
     sample_rows = np.concatenate(drawn_rows)
+    pa.default_memory_pool().release_unused()
 
     def take(column: int, rows: np.ndarray) -> list[str]:
         if rows[-1] < len(first):

@@ -6,10 +6,13 @@ _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "cp1252"),
     *("utf-16", "utf-16-le", "utf-16-be", "utf-32"),
 )
+_PLAIN = bytes(range(32, 127)) + b"\t\r\n"
 
 
 def detect_encoding(data: bytes) -> str:
     """Python's name for the encoding of a file, or of its beginning."""
+    if data and not data.translate(None, _PLAIN):  # which spares chardet's time and memory
+        return "ascii"
     import chardet
 
     if b"\0" not in data:  # in a short file, the old mark for its end looks like binary data

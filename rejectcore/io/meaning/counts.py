@@ -24,7 +24,10 @@ def counted(cases: Cases, counts: Floats) -> Cases:
     """Each row as that many cases. Some further columns need them spelled out, a row a case."""
     roles = _TAKE_COUNTS if counts.sum() > _FEW_CASES else {"labelled", "by"}
     if not cases.rivals and cases.columns.keys() <= roles:
-        return replace(cases, columns={**cases.columns, "weight": counts}, is_counted=True)
+        columns = {**cases.columns, "weight": counts}
+        if cases.groups is not None:  # a row that counts no case makes no group
+            columns["group"] = np.where(counts > 0, cases.groups, cases.groups[counts.argmax()])
+        return replace(cases, columns=columns, is_counted=True)
     return _repeated(cases, counts)
 
 

@@ -180,7 +180,9 @@ def _ask_about_likely_column(inspection: Inspection) -> None:
             {"is"} if verdicts.is_verdict(column) else set()
         ):
             continue
-        if column.is_fractional:
+        # Free text, such as a product's reviews, holds no decisions and is not read.
+        most = max(0.9 * len(column.cells), 2 * len(found.classes.keys), _FEWEST_ANSWERS)
+        if column.is_fractional or len(column.distinct) > most:
             continue
         try:
             errors = _errors(inspection, column.column)[found.classes.codes != MISSING]
