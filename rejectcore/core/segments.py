@@ -48,4 +48,4 @@ def periods_of(times: NDArray[np.datetime64]) -> tuple[Period, list[str], Intege
     of_offset[occurring] = places
     codes = of_offset[offsets]
     codes[is_missing] = len(periods)
-    return period, np.datetime_as_string(periods).tolist(), codes  # type: ignore[return-value]
+    return period, np.datetime_as_string(periods).tolist(), codes
