@@ -248,7 +248,9 @@ def _quantiles(side: SortedClass, pools: int) -> Scores:
         marks if side.running_mass is None else side.running_mass.searchsorted(marks, "right") - 1
     )
     # Adding the next distinct score keeps a run of ties in a pool of its own.
-    following = side.position(side.values[rows], "right")
+    following = rows + 1
+    is_tied = side.values.take(following, mode="clip") == side.values[rows]
+    following[is_tied] = side.position(side.values[rows[is_tied]], "right")
     return side.values.take(np.concatenate([rows, following]), mode="clip")
 
 
