@@ -96,18 +96,26 @@ def read_groups(table: Table, column: int, used: Flags) -> Read:
     """One code a group. Unlike labels, identifiers are compared letter for letter."""
     if table.rows > cases.MANY_ROWS and (numbers := _whole_numbers(table, column)) is not None:
         return Read(cases.numbered_from_0(numbers))
-    texts = [pc.cast(plain(cells), pa.large_string()) for cells in table.batches(column)]
-    coded = pc.dictionary_encode(
-        pc.utf8_trim_whitespace(pa.concat_arrays(texts)), null_encoding="encode"
-    )
-    # NA may well be North America, or somebody's initials.
-    gaps = pc.is_in(pc.utf8_lower(coded.dictionary), value_set=from_texts(sorted(GAPS - {"na"})))
-    codes = values_of(coded.indices).astype(np.int64)
-    is_gap = (flags_of(gaps) | flags_of(coded.dictionary.is_null()))[codes]
-    codes[is_gap] = len(coded.dictionary) + np.arange(np.count_nonzero(is_gap))
+    codes, is_gap = _coded_texts(table, column)
+    pa.default_memory_pool().release_unused()  # the texts are gone, and may have been many
     alone = np.count_nonzero(is_gap & used)
     notice = f"The {alone:,} rows without a {table.describe(column)} each count as a group."
     return Read(codes, notice=notice if alone else "")
+
+
+def _coded_texts(table: Table, column: int) -> tuple[Integers, Flags]:
+    """One code for each text, and one more for each gap; and which rows are gaps."""
+    texts = (pc.cast(plain(cells), pa.large_string()) for cells in table.batches(column))
+    parts = pc.dictionary_encode(
+        pa.chunked_array([*map(pc.utf8_trim_whitespace, texts)]), null_encoding="encode"
+    ).chunks
+    distinct = parts[-1].dictionary  # which all the parts share
+    # NA may well be North America, or somebody's initials.
+    gaps = pc.is_in(pc.utf8_lower(distinct), value_set=from_texts(sorted(GAPS - {"na"})))
+    codes = np.concatenate([values_of(part.indices) for part in parts], dtype=np.int64)
+    is_gap = (flags_of(gaps) | flags_of(distinct.is_null()))[codes]
+    codes[is_gap] = len(distinct) + np.arange(np.count_nonzero(is_gap))
+    return codes, is_gap
 
 
 def _whole_numbers(table: Table, column: int) -> Integers | None:
