@@ -57,7 +57,7 @@ def routing_pair(
     losses, sizes = _losses(cases, sums, costs, prior, is_smoothed=is_smoothed)
     steps, pools = losses[:-1, 0] - losses[1:, 0], _pools(cases)
     # A pool that no rule may route is larger than any cap.
-    room = 1.0 if cap is None else cap
+    room = 1.5 if cap is None or cap == 1 else cap
     band = cheapest_band(steps, sizes[0] + 2 * sums.is_unknown, room, starts_lowest=defers)
     return _pair(pools, *band, cases)
 

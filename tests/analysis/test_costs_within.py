@@ -173,10 +173,10 @@ def test_settings_that_are_no_valid_costs_are_left_out_and_said_to_be():
 
 
 def test_a_fallback_is_refused_since_the_curve_does_not_know_its_errors():
-    analysis = analyse(plain(simulated()), Settings.of(COSTS))
-    cases = replace(analysis.cases, columns={"fallback": analysis.cases.is_positive})
+    cases = plain(simulated())
+    cases = replace(cases, columns={"fallback": 1.0 * (np.arange(cases.count) % 9 == 0)})
     with pytest.raises(InputError, match="fallback"):
-        costs_within(replace(analysis, cases=cases), 2.0)
+        costs_within(analyse(cases, Settings.of(COSTS)), 2.0)
 
 
 def test_rows_that_no_label_stands_for_are_refused():
@@ -196,7 +196,7 @@ def test_the_page_starts_at_a_factor_of_two_and_has_a_control_for_it():
     app.query_params.update(data="overconfident", way="costs")
 
     def shown():
-        app.session_state[f"question-{costs_off.KEY}"] = True
+        app.session_state["explore-tab"] = "What if my costs are off?"
         assert not app.run().exception
         return "".join(part.proto.body for part in app.get("html"))
 

@@ -237,3 +237,14 @@ def test_on_real_scores_the_rule_is_near_the_best_and_its_claims_hold(shared):
     found = fallback_routing.with_promise(fallback_routing.routed(frame, "knn", defers=True), 200)
     assert found["promised"] > 0.5
     assert found["missed"] <= 0.06
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_everything_is_routed_where_even_the_surest_answers_are_worse(seed):
+    generator = np.random.default_rng(seed)
+    confidence = np.minimum(generator.uniform(0.5, 1.05, 700), 1)
+    frame = pd.DataFrame({"correct": generator.random(700) < 0.3, "confidence": confidence})
+    frame["large_correct"] = generator.random(700) < 0.95
+    options = {"label": "correct", "fallback": "large_correct", "direction": "higher"}
+    rule = rc.advise(frame, defer=True, error=1, reject=0.03, **options).rule
+    assert (rule.decide(confidence) == -1).all()

@@ -14,7 +14,7 @@ def flow_of(inspection: Inspection, read: Cases) -> Flow:
     is_counted = found.counts is not None or "count" in found.roles
     set_aside = _usable(read) - _usable(inspection.cases)
     if inspection.purpose == "fit":
-        is_blank = np.zeros(rows, np.bool_)
+        is_blank = np.broadcast_to(False, rows)
         if found.classes is not None and found.counts is None:
             is_blank = found.classes.codes == MISSING
         no_label, kept = int(is_blank.sum()), inspection.table_rows

@@ -33,6 +33,7 @@ from rejectcore.io.questions import AmbiguousFile
 # Past this many rows, scores go straight into the curve unless something needs them row by row.
 MOST_ROWS_KEPT = 20_000_000
 
+_STRAY_BLANKS = 100  # so few rows without a label change no share of such a file
 OnRows = Callable[[int], None]
 
 
@@ -83,8 +84,9 @@ def cases_of(
     if notation.confidence and notation.confidence.certain == 100:
         choices = replace(choices, scale="percent")
     is_long = table.rows > MOST_ROWS_KEPT and choices.by is None
-    # Rows without a label count for the zones' shares, so they are kept.
-    is_long = is_long and found.classes is not None and found.classes.codes.min() > MISSING
+    if is_long and found.classes is not None:  # rows without a label count for the shares
+        blanks = int(np.count_nonzero(found.classes.codes == MISSING))
+        is_long = blanks <= _STRAY_BLANKS
     if found.counts is not None:
         cases = _cases_from_counts(table, found, scores, choices, gaps)
     elif is_long and len(scores) == 1 and found.roles.keys() <= {"predicted"}:

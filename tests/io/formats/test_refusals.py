@@ -188,7 +188,7 @@ def test_skipped_lines_keep_their_numbers():
 
 def test_a_split_of_ids_is_told_what_parts_are():
     text = "row,y,s\n" + "".join(f"{at},{at % 2},0.{at}\n" for at in range(1500))
-    with pytest.raises(InputError, match="with the parts, 'validation' and 'test'"):
+    with pytest.raises(InputError, match="with the parts, such as 'train' and 'test'"):
         read(text, split="row")
 
 

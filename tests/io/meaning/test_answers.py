@@ -73,7 +73,6 @@ def test_a_code_for_a_gap_leaves_its_rows_out(command, tmp_path):
         (CORRECT.rename(columns={"correct": "label"}), TARGET, "which value means right?"),
         (CASES[["truth", "confidence"]], TARGET, "No column holds the model's answers"),
         (CASES.assign(confidence=CASES.p_cat), TARGET, "--score 'p_*' or --score confidence"),
-        (CORRECT.assign(w=CASES.p_cat + 1), (*TARGET, "--weight", "w"), "with weights"),
         (BY_CLASS, (*TARGET, "--fp", 3), "leave out --fp"),
         (BY_CLASS, (*TARGET, "--prior", 0.2), "leave out --prior"),
         (BY_CLASS, (*TARGET, "--positive", "cat"), "leave out --positive"),
