@@ -64,7 +64,7 @@ def winners(analysis: Analysis, progress: Progress | None = None) -> CostMap:
     sums = tally(
         cases, plan, fit, batch.table, settings.prior, searched=searched, progress=progress
     )
-    allowed = rules_within_cap(sums, methods, fit([cases]), cases, settings)
+    allowed = rules_within_cap(methods, fit([analysis.cases]), analysis.cases, settings)
     costs = np.array([sums.estimate(pick).value for pick in np.eye(len(kinds))]).T.tolist()
     cells = [
         Cell(*place, matrix, dict(zip(kinds, values, strict=True)), verdict)

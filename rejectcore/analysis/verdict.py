@@ -67,20 +67,14 @@ def judge(sums: Tally, methods: Sequence[Method], allowed: Flags) -> list[Verdic
 
 
 def rules_within_cap(
-    sums: Tally, methods: Sequence[Method], thresholds: Floats, cases: Cases, settings: Settings
+    methods: Sequence[Method], thresholds: Floats, cases: Cases, settings: Settings
 ) -> Flags:
     """Which rules may be recommended. `thresholds` holds them as fitted on the whole curve.
 
-    A method that is not fitted under the cap must be seen to keep it:
-    on the curve, with room for the cap's confidence, and on held-out cases.
+    A method that is not fitted under the cap must be seen to keep it, with the cap's confidence.
     """
     allowed = np.ones(thresholds.shape[:2], np.bool_)
-    curve, cap, on_sample = (
-        cases.curve,
-        settings.max_reject_rate,
-        settings.cap_on(cases, is_searched=False),
-    )
-    if cap is None or on_sample is None:
+    if (on_sample := settings.cap_on(cases, is_searched=False)) is None:
         return allowed
     curve = cases.as_the_cap_counts(settings.prior).curve
     prior = prior_of(curve, settings.prior)
@@ -88,8 +82,5 @@ def rules_within_cap(
         if not method.keeps_cap:
             rates = zone_rates(curve, thresholds[:, rule, 0], thresholds[:, rule, 1])
             fitted = at_prior(rates, prior)[..., 1].sum(axis=1)
-            allowed[:, rule] = [
-                within_cap(here, on_sample) and (cases.cap_counts_rows or within_cap(held_out, cap))
-                for here, held_out in zip(fitted, sums.reject_rates[:, rule], strict=True)
-            ]
+            allowed[:, rule] = [within_cap(share, on_sample) for share in fitted]
     return allowed

@@ -71,7 +71,9 @@ def test_its_own_reason_is_given_where_it_does_not_apply(command):
 def test_each_page_shows_it(page):
     app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=60)
     app.query_params.update(data="calibrated", rule="thirds")
-    app.run().switch_page(f"pages/{page}.py").run()
+    app.run().switch_page(f"pages/{page}.py")
+    app.session_state["section-rule"] = True
+    app.run()
     assert not app.exception
     assert "Middle third" in app.selectbox(key="widget-rule").options
     shown = "".join(part.proto.body for part in app.get("html"))

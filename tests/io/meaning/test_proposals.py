@@ -292,8 +292,8 @@ def test_more_scores_groups_and_a_split_line_up_with_the_rows_used():
     assert "training part" in dataset.notices[1]
 
 
-def test_a_split_with_unknown_parts_is_refused():
-    with pytest.raises(InputError, match="are 'a' and 'b'; call"):
+def test_a_split_with_unknown_parts_gets_a_question():
+    with pytest.raises(InputError, match=r"are 'a' and 'b'\. Which one is to test"):
         read("y,s,part\n0,.1,a\n1,.9,b\n", split="part")
     assert read("y,s,is_test\n0,.1,1\n1,.9,0\n", split=3).is_test.tolist() == [True, False]
 
