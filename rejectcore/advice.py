@@ -33,7 +33,14 @@ from rejectcore.io.formats.frames import table_of
 from rejectcore.io.formats.opening import read_table
 from rejectcore.io.formats.source import NamedBytes
 from rejectcore.io.formats.table import Table
-from rejectcore.io.meaning.choices import CHOICES, AmountUnit, Choices, DateOrder, NegativeAmounts
+from rejectcore.io.meaning.choices import (
+    CHOICES,
+    AmountUnit,
+    Choices,
+    DateOrder,
+    FallbackBlank,
+    NegativeAmounts,
+)
 from rejectcore.io.meaning.given_arrays import arrays_among, with_arrays
 from rejectcore.io.meaning.reader import cases_in
 from rejectcore.notebook_server import Handover, as_source, serve
@@ -303,6 +310,7 @@ def advise(
     mature_until: str | None = None,
     fallback: Values | None = None,
     fallback_threshold: float | None = None,
+    fallback_blank: FallbackBlank | None = None,
     sheet: str | None = None,
     skip: int | None = None,
     strict: bool = False,
@@ -453,10 +461,18 @@ def _spelled_out(costs: Costs | None, options: Mapping[str, Any]) -> dict[str, f
     return fields
 
 
+_OF_SCIKIT_LEARN = {
+    "pos_label": "positive",
+    "y_true": "label",
+    "y_score": "score",
+    "sample_weight": "weight",
+}
+
+
 def _refuse_unknown(options: Mapping[str, Any]) -> None:
     for name in options.keys() - _OPTIONS:
         if options[name] is not None or name not in _KEYWORDS:
-            likely = difflib.get_close_matches(name, _OPTIONS, 1)
+            likely = difflib.get_close_matches(_OF_SCIKIT_LEARN.get(name, name), _OPTIONS, 1)
             fix = f"try {likely[0]}" if likely else "use those of 'rejectcore fit'"
             raise InputError(f"There is no option {name}", fix)
 

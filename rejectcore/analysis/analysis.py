@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from typing import cast
 
 from rejectcore.analysis import what_if
-from rejectcore.analysis.breakdown import Breakdown
+from rejectcore.analysis.breakdown import Breakdown, breakdown_of
 from rejectcore.analysis.evidence import Evidence
 from rejectcore.analysis.menu import Offer, menu_of
 from rejectcore.analysis.on_all_rows import OnAllRows
@@ -300,16 +300,7 @@ class Analysis:
         cases, settings = self.source, self.settings
         if cases.segments is None or not self.has_rule:
             return None
-        if cases.blind is not None and cases.all_rows is not None:
-            rows, unknown = replace(cases.all_rows, segments=cases.segments), self.blind_zones
-            return Breakdown(
-                rule=self.rule,
-                cases=rows,
-                settings=settings,
-                is_fitted=False,
-                untrusted=(*unknown,),
-            )
-        return Breakdown(rule=self.rule, cases=cases, settings=settings, prior=settings.prior)
+        return breakdown_of(self.rule, cases, settings)
 
     def per_period(self, per_case: float) -> float | None:
         volume = self.settings.cases_a_period

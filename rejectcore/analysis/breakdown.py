@@ -55,6 +55,7 @@ class Breakdown:
     checks: int = 1  # the runs that share the risk of a false alarm
     is_fitted: bool = True  # whether the rule came from these very cases
     untrusted: tuple[int, ...] = ()  # the zones whose labels say nothing of their other cases
+    has_own_weights: bool = True  # false where any weights only correct for chosen labels
     like: Related | None = None  # how the rows are related, if the cases have no groups to tell
 
     @property
@@ -182,6 +183,40 @@ class Breakdown:
             return self.settings.amount_costs.at(filled_amounts(self.cases)).table
         costs = self.settings.costs
         return None if costs is None else CostBatch.of(costs).table[0]
+
+
+def breakdown_of(
+    rule: AnyRule, cases: Cases, settings: Settings, *, is_fitted: bool = True
+) -> Breakdown:
+    """Rows without a label count too, so that each segment's share in review is the file's own."""
+    if cases.all_rows is None or (settings.prior is not None and cases.blind is None):
+        return Breakdown(
+            rule=rule, cases=cases, settings=settings, prior=settings.prior, is_fitted=is_fitted
+        )
+    rows = replace(cases.all_rows, segments=cases.segments)
+    blind = cases.blind
+    blind_zones = () if blind is None else tuple(np.unique(zones_of_cases(rule, blind)).tolist())
+    return Breakdown(
+        rule=rule,
+        cases=_weighted_within_zones(rule, rows),
+        settings=settings,
+        is_fitted=is_fitted and cases.blind is None,
+        untrusted=blind_zones,
+        has_own_weights=rows.weights is not None,
+    )
+
+
+def _weighted_within_zones(rule: AnyRule, rows: Cases) -> Cases:
+    """Corrects for chosen labels inside each segment's zone, whose total weight stays as it is."""
+    if (factors := rows.columns.get("label_weight")) is None:
+        return rows
+    weights = np.ones(len(factors)) if rows.weights is None else rows.weights
+    cells = 4 * rows.columns["by"].astype(np.int64) + zones_of_cases(rule, rows)
+    labelled = weights * rows.is_labelled
+    corrected = np.bincount(cells, labelled * factors)
+    scale = np.bincount(cells, labelled) / np.where(corrected > 0, corrected, 1)
+    weights = np.where(rows.is_labelled, weights * factors * scale[cells], weights)
+    return replace(rows, columns={**rows.columns, "weight": weights}, known_curve=None)
 
 
 def _cells_of(rule: AnyRule, cases: Cases, rows: slice) -> Integers:

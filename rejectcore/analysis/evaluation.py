@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from rejectcore.analysis.breakdown import MOST_TESTED, Breakdown
+from rejectcore.analysis.breakdown import MOST_TESTED, Breakdown, breakdown_of
 from rejectcore.analysis.routing import routes_unknown, system_error
 from rejectcore.analysis.settings import CONFIDENCE, Settings
 from rejectcore.core import MEASURES, Cases, Floats, InputError, Rule, prior_of
@@ -368,21 +368,7 @@ class Evaluation:
     def breakdown(self) -> Breakdown | None:
         if self.rule is None or self.cases.segments is None:
             return None
-        if (blind := self.cases.blind) is not None and self.cases.all_rows is not None:
-            return Breakdown(
-                rule=self.rule,
-                cases=replace(self.cases.all_rows, segments=self.cases.segments),
-                settings=self.settings,
-                is_fitted=False,
-                untrusted=tuple(np.unique(zones_of_cases(self.rule, blind)).tolist()),
-            )
-        return Breakdown(
-            rule=self.rule,
-            cases=self.cases,
-            settings=self.settings,
-            prior=self.settings.prior,
-            is_fitted=self.is_fitted_here,
-        )
+        return breakdown_of(self.rule, self.cases, self.settings, is_fitted=self.is_fitted_here)
 
     @cached_property
     def auc_by_group(self) -> list[GroupFigures]:

@@ -51,6 +51,10 @@ def idle_options(settings: Settings, given: Mapping[str, Any]) -> dict[str, str]
             given.get("fallback") not in (None, NONE) and not settings.defer,
             "A fallback's threshold belongs to a column of its scores for two classes",
         ),
+        "fallback_blank": (
+            given.get("fallback") not in (None, NONE),
+            "A blank answer belongs to a column of a fallback's answers",
+        ),
         "test_part": (given.get("split") is not None, "A test part belongs to a split"),
         "also_positive": (not settings.defer, "Answering or deferring treats all classes alike"),
         "confidence": (

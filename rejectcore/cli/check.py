@@ -29,6 +29,7 @@ _FLAGS = (
     "amount_unit",
     "mature_until",
     "fallback_threshold",
+    "fallback_blank",
     "missing",
     "direction",
     "scale",

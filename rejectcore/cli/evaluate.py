@@ -80,6 +80,9 @@ def evaluate(
     settings = settings_for(given, loaded)
     has_limit = settings.targets is not None or settings.max_reject_rate is not None
     if require and not (has_limit and (loaded or "thresholds" in given)):
+        if loaded and loaded.settings.targets:
+            problem = "The policy could not promise its target, so there is nothing to confirm"
+            raise InputError(problem, "fit it on more cases, or with an easier target")
         limits = ["max_error"] if settings.defer else list(MEASURES)
         wanted = ["thresholds", "policy"] if has_limit else [*limits, "max_reject_rate"]
         raise InputError("There is nothing to confirm", ("add ", *controls(wanted, "or")))

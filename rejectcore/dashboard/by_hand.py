@@ -50,7 +50,7 @@ def _show_choice(analysis: Analysis) -> None:
     if state.uses_hand():
         st.html(paragraphs(["Every page now uses your own rule."], "note"), width="content")
     else:
-        _adopt_button("primary")
+        _adopt_button("secondary" if analysis.is_over_cap else "primary")
     advised = HandComparison(analysis, state.adopted()).advised
     label = f"Back to {advised.method.phrase}" if advised else "Back to the menu"
     st.button(label, key="drop-hand", icon=":material/undo:", on_click=state.drop_hand)

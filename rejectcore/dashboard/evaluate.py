@@ -69,9 +69,9 @@ class Inputs:
         return bool(self.policy.settings.defer if self.policy else self.options.get("defer"))
 
     def open(self, source: Source) -> None:
-        """What was said of another file's columns does not carry over."""
+        """What was said of another file's columns does not carry over, nor that it defers."""
         self.source, self._table, self._evaluation = source, None, None
-        self.options = {name: each for name, each in self.options.items() if name not in CHOICES}
+        self.clear(*(self.options if self.options.get("defer") else CHOICES))
 
     def load_policy(self, file: NamedBytes) -> None:
         try:
@@ -188,10 +188,10 @@ def _show_controls(inputs: Inputs) -> None:
         st.text(f"Judging {inputs.policy_name}")
         st.button("Remove the policy", on_click=lambda: setattr(inputs, "policy", None))
     else:
-        st.markdown(f"**{LABELS['thresholds']}**")
         if inputs.defers:
             _number_box(inputs, "current_upper", "Threshold")
         else:
+            st.markdown(f"**{LABELS['thresholds']}**")
             for place, name in zip(st.columns(2), _BOXES, strict=True):
                 with place:
                     _number_box(inputs, name, LABELS[name])

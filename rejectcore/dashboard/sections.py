@@ -37,7 +37,7 @@ def show(parts: list[Folded], more: str) -> None:
             _show(part)
     if waiting:
         st.button(
-            f"More: {more}",
+            f"More: {more}" if waiting[0] is parts[0] else "More settings…",
             key="show-more-settings",
             type="tertiary",
             icon=":material/tune:",

@@ -175,6 +175,7 @@ Document: type[BaseModel] = _section(
                     "time",
                     "fallback",
                     "fallback_threshold",
+                    "fallback_blank",
                 ],
                 str,
             ],

@@ -62,6 +62,14 @@ class Refit:
         return old.estimate, new.estimate
 
     @property
+    def system_errors(self) -> tuple[float, float] | None:
+        """Each rule's share of cases that end up wrong, with a fallback's answers."""
+        if not self.analysis.settings.has_fallback or not self.is_held_out:
+            return None
+        old, new = (self.evidence.system_error(key).estimate for key in (_OLD, self.kind))
+        return old, new
+
+    @property
     def intervals(self) -> tuple[Interval, Interval]:
         return self.evidence.cost(_OLD), self.evidence.cost(self.kind)
 

@@ -189,7 +189,9 @@ def _about_the_figures(breakdown: Breakdown) -> Iterator[str]:
         yield "These are the fitting data, which may flatter the rule."
     if breakdown.prior is not None:
         yield f"Shares are at a prevalence of {percent(breakdown.prior)} overall."
-    if breakdown.prior is not None or settings.cases_a_period:
+    if "label_weight" in breakdown.cases.columns:
+        yield "Errors are corrected for what chose the labels."
+    elif breakdown.prior is not None or settings.cases_a_period:
         yield "Counts are the file's own."
     if _is_weighted(breakdown):
         yield "All but the number of cases is by weight."
@@ -204,7 +206,8 @@ def _about_the_figures(breakdown: Breakdown) -> Iterator[str]:
 
 
 def _is_weighted(breakdown: Breakdown) -> bool:
-    return breakdown.cases.weights is not None and not breakdown.cases.is_counted
+    cases = breakdown.cases
+    return breakdown.has_own_weights and cases.weights is not None and not cases.is_counted
 
 
 def blocks(breakdown: Breakdown | None) -> list[Block]:

@@ -8,7 +8,7 @@ from rejectcore.analysis.settings import Settings
 from rejectcore.core import Control
 from rejectcore.core.curve import score_range
 from rejectcore.core.errors import Remark
-from rejectcore.methods import CAPACITY, CURRENT
+from rejectcore.methods import BY_HAND, CAPACITY, CURRENT
 from rejectcore.present import savings, units
 from rejectcore.present.document import Caution
 from rejectcore.present.explanation import about_large_cases
@@ -66,7 +66,8 @@ def about_cap(analysis: Analysis) -> Iterator[Caution]:
         else CAPACITY.key
     )
     can_switch = keeper in analysis.results and analysis.results[keeper].keeps_cap
-    remedy = adopting(settings, keeper) if advice or can_switch else {}
+    is_offered = (advice or can_switch) and settings.kind != BY_HAND.key
+    remedy = adopting(settings, keeper) if is_offered else {}
     yield Caution(f"{breach(capacity, settings)}, so it cannot become a policy.", remedy)
 
 

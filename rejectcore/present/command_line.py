@@ -15,7 +15,7 @@ from rejectcore.io.meaning.choices import DECLINABLE, Choices
 from rejectcore.present.flags import as_flag
 
 _WIDTH = 76
-_ANSWERS = ("labelled_by", "mature_until", "test_part", "fallback_threshold")
+_ANSWERS = ("labelled_by", "mature_until", "test_part", "fallback_threshold", "fallback_blank")
 
 
 @dataclass(frozen=True)

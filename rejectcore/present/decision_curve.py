@@ -60,7 +60,7 @@ def decision_blocks(curve: DecisionCurve, remark: str = "") -> list[Block]:
 
 
 def _benefit(value: float) -> str:
-    return f"{value + 0.0:.4f}".replace("-", "−")
+    return f"{value:z.4f}".replace("-", "−")
 
 
 def _lines(curve: DecisionCurve) -> dict[str, Floats]:

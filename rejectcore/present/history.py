@@ -40,10 +40,10 @@ def about_parts(analysis: Analysis) -> str:
         )
     latest = f"the latest {tested}, from {start_of_latest(analysis)}"
     if parts.is_recent:
-        why = ", since recent cases did better there than all" if _was_tried(analysis) else ""
+        why = ", because older cases make it worse" if _was_tried(analysis) else ""
         return (
-            f"The rule is fitted on {latest}{why}. Held-out figures are theirs too, under a rule "
-            "from the cases just before."
+            f"The rule is fitted on {latest}{why}. For the held-out figures, these cases test a "
+            "rule from those just before."
         )
     why = "did as well as the recent ones" if _was_tried(analysis) else "all serve"
     why = f"which {why}" if analysis.cases.drift else "which show no drift"

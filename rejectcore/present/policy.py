@@ -288,9 +288,10 @@ def _assumptions(policy: Policy) -> Iterator[tuple[str, str]]:
     yield "Score", f"{_score(policy)}, where {policy.rule.direction} means positive"
     weights = expected.fitted.counts.sum(axis=1)
     given = f"given; the data has {percent(weights[1] / weights.sum())}"
-    prevalence = (
-        f"{percent(expected.prior)}, {'as in the data' if settings.prior is None else given}"
+    found = (
+        "corrected for what chose the labels" if expected.history.labelled_by else "as in the data"
     )
+    prevalence = f"{percent(expected.prior)}, {found if settings.prior is None else given}"
     yield "Prevalence", "not known" if expected.history.blind_zones else prevalence
     if settings.score_prior is not None:
         yield "The scores assume", f"{percent(settings.score_prior)} positives"
@@ -389,7 +390,8 @@ def _answering_assumptions(policy: Policy) -> Iterator[tuple[str, str]]:
     )
     yield "Confidence", f"{_confidence(policy)}, where {policy.rule.direction} is surer"
     if settings.max_error is not None:
-        yield "Largest error", f"{percent(settings.max_error)}, {_how_sure(policy, 'ppv')}"
+        scope = " of all cases, with the fallback" if policy.promises_on_system else ""
+        yield "Largest error", f"{percent(settings.max_error)}{scope}, {_how_sure(policy, 'ppv')}"
     if costs := settings.costs:
         yield f"Cost of a wrong answer{_in_currency(policy)}", exact(costs.fp)
         yield f"Cost of a deferral{_in_currency(policy)}", exact(costs.reject)

@@ -90,6 +90,8 @@ def old_and_new(refit: Refit) -> Table:
     if not settings.defer:
         old, new = (_with_mistakes(analysis, table) for table in tables)
     rows += [[title, old[title], new[title]] for title in old]
+    if refit.system_errors is not None:
+        rows.append(["Wrong in the end, with the fallback", *map(percent, refit.system_errors)])
     if refit.costs is not None:
         costs = [units.total(analysis, cost) for cost in refit.costs]
         if refit.evidence.has_bounds:

@@ -39,6 +39,7 @@ def titles_of_mistakes(analysis: Analysis) -> tuple[str, str, str]:
 
 def _of_answers(analysis: Analysis, table: Floats, held_out: bool) -> dict[str, str]:
     wrong = "Wrong" if analysis.cases.blind is None else "Known wrong"
+    wrong += " among the model's answers" * analysis.settings.has_fallback
     return {"Answered": percent(float(table[:, 2].sum())), wrong: share_wrong(table)}
 
 

@@ -223,7 +223,10 @@ def _switching(analysis: Analysis) -> str:
 def _tables(analysis: Analysis) -> list[Block]:
     evidence = analysis.hold_out()
     assert evidence.plan is not None
-    table = rules.rules_table(analysis, evidence, tested_rules(analysis), with_intervals=True)
+    if own_table := view_of(analysis).tested_table:
+        table = own_table(analysis)
+    else:
+        table = rules.rules_table(analysis, evidence, tested_rules(analysis), with_intervals=True)
     return [
         targets_table(analysis),
         _with_menu(analysis, table) if analysis.menu else table,

@@ -8,6 +8,7 @@ from scipy.stats import binomtest
 
 import rejectcore as rc
 from rejectcore.present import breakdown
+from tests.cli.safety.support import simulated
 from tests.samples.breakdown import (
     COLUMNS,
     COSTS,
@@ -18,6 +19,7 @@ from tests.samples.breakdown import (
     written,
     zones_of,
 )
+from tests.samples.history import thinned
 
 PRICES = rc.Costs(fp=5, fn=20, reject=1)
 
@@ -157,7 +159,7 @@ def test_a_capacity_alone_says_that_a_rule_must_be_adopted(fit, frame):
     assert "by" not in advice.figures
 
 
-def test_rows_without_a_score_or_a_label_are_in_no_group(fit, frame):
+def test_rows_without_a_score_are_in_no_group_and_those_without_a_label_count(fit, frame):
     cases = frame.assign(p=frame.p.mask(frame.index < 20, -999), y=frame.y.mask(frame.index > 590))
     found = json_of(fit(*COSTS, "--missing", -999, "--by", "country", "--json", cases=cases))
     kept, rule = frame[20:591], adopted(found)
@@ -187,3 +189,16 @@ def test_advise_shows_it_as_text_as_html_and_as_a_figure(frame, by):
     assert "\x1b" not in text
     assert "<img" not in html + str(figure.to_dict())
     assert advice.rule == advised(cases, by=None).rule
+
+
+def test_with_chosen_labels_each_groups_share_in_review_is_that_of_all_its_rows():
+    cases = simulated(40_000)
+    cases["site"] = np.where(cases.index % 3, "A", "B")
+    advice = rc.advise(thinned(cases), fp=5, fn=20, reject=1, labelled_by="score", by="site")
+    decided = advice.rule.decide(cases.score)
+    for found in advice._analysis.breakdown.segments:
+        here = (cases.site == found.values[0]).to_numpy()
+        assert found.cases == here.sum()
+        assert found.shares["reviewed"].value == pytest.approx((decided[here] == -1).mean())
+        alarms = (decided[here & (cases.label == 0)] == 1).mean()
+        assert found.interval("false_alarms").low < alarms < found.interval("false_alarms").high

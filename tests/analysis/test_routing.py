@@ -1,6 +1,7 @@
 """A fallback whose answers are in the file, against brute force and the losses case by case."""
 
 import itertools
+import re
 
 import numpy as np
 import pandas as pd
@@ -198,6 +199,19 @@ def test_a_reviewers_column_and_one_of_probabilities_get_a_question(run):
     assert rc.advise(words, fallback="reviewer", positive="fraud", **costs).rule == rule
 
 
+def test_blanks_among_a_fallbacks_answers_may_be_its_failures(run):
+    frame = reviewed(2_000)
+    has_failed = (frame.reviewer != frame.label) & (frame.index % 2 == 0)
+    blank = frame.assign(reviewer=frame.reviewer.mask(has_failed).astype("Int64"))
+    asked = run("fit", frame=blank, **COSTS)
+    assert offers(asked, "--fallback-blank wrong", "--fallback-blank unseen")
+    counted = rc.advise(blank, fallback_blank="wrong", **COSTS)
+    whole = rc.advise(frame, **COSTS)
+    assert counted.to_dict()["fallback"] == whole.to_dict()["fallback"]
+    later = rc.advise(blank, policy=counted.policy).to_dict()
+    assert later["cost"] == rc.advise(frame, policy=whole.policy).to_dict()["cost"]
+
+
 def test_check_uses_a_fallback_where_the_file_has_one(run):
     policy = rc.advise(reviewed(4000), **COSTS).policy
     policy.save("policy.json")
@@ -253,3 +267,22 @@ def test_everything_is_routed_where_even_the_surest_answers_are_worse(seed):
     options = {"label": "correct", "fallback": "large_correct", "direction": "higher"}
     rule = rc.advise(frame, defer=True, error=1, reject=0.03, **options).rule
     assert (rule.decide(confidence) == -1).all()
+
+
+def test_held_out_tables_have_the_error_of_the_whole_system(run):
+    options = DIGITS | {"max_error": 0.03, "label": "label", "predicted": "predicted"}
+    printed = run("compare", frame=digits(), score="confidence", **options).out
+    (in_verdict,) = re.findall(r"([\d.]+%) of all cases end up wrong", " ".join(printed.split()))
+    (row,) = (line for line in printed.splitlines() if "(in use)" in line)
+    assert row.split()[-1] == in_verdict
+
+
+def test_a_refit_sets_the_systems_errors_side_by_side(run):
+    frame = reviewed(1_000)
+    assert run("fit", frame=frame, save="policy.json", **COSTS).code == 0
+    later = reviewed(1_000, seed=1)
+    printed = run("refit", "policy.json", frame=later, save="new.json").out
+    (row,) = (line for line in printed.splitlines() if "Wrong in the end" in line)
+    decided = rc.Policy.load("policy.json").rule.decide(later.score)
+    wrong = (np.where(decided == -1, later.reviewer, decided) != later.label).mean()
+    assert float(row.split()[-2].rstrip("%")) == pytest.approx(100 * wrong, abs=0.051)

@@ -73,7 +73,7 @@ class Truth:
     def check(self, text, *, is_whole=True):
         text, given = " ".join(text.split()), self.given
         reviewed, cap = self.table[:, 1].sum(), given.get("max_reject_rate", 1)
-        assert not re.search(r"\b(inf|nan)\b", text, re.IGNORECASE)
+        assert not re.search(r"\b(inf(?! Theory)|nan)\b", text, re.IGNORECASE)
         promised = re.findall(
             r"(Sensitivity|Specificity|NPV|PPV):? (?:is )?at least ([\d.]+)%", text
         )

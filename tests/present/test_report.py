@@ -142,7 +142,7 @@ def test_the_command_makes_the_same_page_whatever_the_options(frame, report, rep
     past.assign(site=np.where(frame.index % 3, "A", "B")).to_csv("past.csv", index=False)
     history = ["past.csv", "--score", "score", *COSTS, "--labelled-by", "score", "--time", "week"]
     history += ["--mature-until", "27", "--fallback", "big", "--fallback-threshold", "0.5"]
-    history += ["--split", "site", "--test-part", "B"]
+    history += ["--fallback-blank", "wrong", "--split", "site", "--test-part", "B"]
     by_hand = ["cases.csv", *COSTS, "--by-hand", "0.2", "0.6"]
     flags = {f"--{name}" for name in CHOICES | SETTINGS}
     assert {flag.replace("_", "-") for flag in flags} - {

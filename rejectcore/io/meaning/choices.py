@@ -20,6 +20,7 @@ _COLUMNS, _WAY, _SCALE = (
 _CODES, _LINES = Unit("CODE", list[str]), Unit("N", int)
 DateOrder = Literal["day-first", "month-first", "year-first", "none"]
 NegativeAmounts = Literal["leave-out", "size"]
+FallbackBlank = Literal["wrong", "unseen"]
 AmountUnit = Literal["same", "cents", "hundreds"]
 _history = panel("History that is no random sample")
 _breakdown = panel("By group and by month")
@@ -101,6 +102,12 @@ class Choices:
         Unit("SCORE", float),
         "fallback's threshold",
         "Where the fallback's column holds scores, the one from which it decides positive.",
+    )
+    fallback_blank: FallbackBlank | None = _file(
+        Unit("wrong|unseen", FallbackBlank),
+        "meaning of a blank answer",
+        "Whether a blank among the fallback's answers is a failure, or a case that it never got.",
+        label="A blank answer is",
     )
     group: Column | None = _fold(
         COLUMN,
@@ -191,7 +198,7 @@ class Choices:
             inputs.one_of(way, "The direction", get_args(Direction))
         if self.dates is not None:
             inputs.one_of(self.dates, "The order of dates", get_args(DateOrder))
-        for name in ("cap_counts", "amount_unit", "negative_amounts"):
+        for name in ("cap_counts", "amount_unit", "negative_amounts", "fallback_blank"):
             if (value := getattr(self, name)) is not None:
                 inputs.one_of(value, f"The {CHOICES[name].noun}", get_args(CHOICES[name].unit.type))
 
@@ -246,7 +253,8 @@ class Choices:
         }
         if self.fallback_threshold is not None:
             answers["fallback_threshold"] = repr(float(self.fallback_threshold))
-        return answers | ({"cap_counts": self.cap_counts} if self.cap_counts else {})
+        stated = {"cap_counts": self.cap_counts, "fallback_blank": self.fallback_blank}
+        return answers | {name: value for name, value in stated.items() if value}
 
     @property
     def score_scale(self) -> Scale | None:

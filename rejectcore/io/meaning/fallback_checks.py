@@ -25,7 +25,7 @@ _WHO = {
     *("clinician", "underwriter", "manual", "second", "big", "bigger", "large", "larger", "strong"),
 }
 _NO_DECISION = {"id", "name", "time", "date", "cost", "seconds", "needs", "sent", "is", "flag"}
-_FEWEST_ANSWERS, _MOST_COLUMNS = 20, 60
+_FEWEST_ANSWERS, _FEWEST_BLANKS, _MOST_COLUMNS = 20, 5, 60
 _MOST_WRONG = 0.45  # a column that disagrees with the labels more often is taken for no reviewer's
 
 
@@ -49,8 +49,13 @@ def fallback_answers(inspection: Inspection) -> list[str]:
             return []
         problem = f"{described} has the fallback's answer for {counted(known, 'labelled case')}"
         raise InputError(problem, f"give at least {_FEWEST_ANSWERS}", "fallback")
-    columns = {**rows.columns, "fallback": (is_known & (errors == 1)).astype(np.float32)}
-    missing = int(np.count_nonzero(counts)) - known
+    is_wrong, notices = is_known & (errors == 1), list[str]()
+    if (is_failure := _failures(inspection, column, counts, is_known)).any():
+        failures = counted(int(is_failure.sum()), "labelled case")
+        notices.append(f"{described} is blank in {failures}, which count as the fallback's errors.")
+        is_wrong, is_known = is_wrong | is_failure, is_known | is_failure
+    columns = {**rows.columns, "fallback": is_wrong.astype(np.float32)}
+    missing = int(np.count_nonzero(counts & ~is_known))
     if missing:
         strata = _strata(inspection, rows.take(counts), is_known[counts]) - selection.BLIND
         answers = np.bincount(strata, is_known[counts])
@@ -64,7 +69,40 @@ def fallback_answers(inspection: Inspection) -> list[str]:
     inspection.replace_rows(replace(rows, columns=columns))
     inspection.cases = replace(inspection.cases, known_curve=curve)
     remark = f"{described} has no answer in {counted(missing, 'labelled case')}."
-    return [Remark.of(remark)] if missing else []
+    return [*notices, Remark.of(remark)] if missing else notices
+
+
+def _failures(
+    inspection: Inspection, column: int, counts: NDArray[np.bool_], is_known: NDArray[np.bool_]
+) -> NDArray[np.bool_]:
+    """The rows that the fallback got and failed to answer, as with a time-out.
+
+    Only the user can tell those from rows that it never got. A fallback fails on the hard cases,
+    so to let its answers stand for them would flatter it.
+    """
+    meaning: str | None = inspection.choices.fallback_blank
+    is_failure = np.zeros_like(counts)
+    if meaning is None and inspection.fitted is not None:
+        meaning = inspection.fitted.answers.get("fallback_blank")
+    if meaning == "unseen" or is_known[counts].all():
+        return is_failure
+    has_answer = is_known[counts]
+    strata = _strata(inspection, inspection.rows.take(counts), has_answer) - selection.BLIND
+    share = (np.bincount(strata, has_answer) / np.maximum(np.bincount(strata), 1))[strata]
+    was_sent = (share > 0.5) | ((share > 0) & (has_answer.mean() > 0.5))
+    blanks = int(np.count_nonzero(was_sent & ~has_answer))
+    if meaning == "wrong":
+        is_failure[counts] = was_sent & ~has_answer
+    elif inspection.purpose != "check" and blanks >= max(_FEWEST_BLANKS, 0.01 * was_sent.sum()):
+        raise asking(
+            f"{inspection.table.describe(column)} is blank in {counted(blanks, 'labelled case')} "
+            "among those that it mostly answered. Did the fallback fail on them?",
+            Answer("fallback_blank", "wrong", "it gave no usable answer", "Yes, count them wrong"),
+            Answer(
+                "fallback_blank", "unseen", "they were never sent to it", "No, it never saw them"
+            ),
+        )
+    return is_failure
 
 
 def _strata(inspection: Inspection, rows: Cases, is_known: NDArray[np.bool_]) -> NDArray[np.int64]:

@@ -78,6 +78,9 @@ def _heading(number: int) -> None:
                 for other in TITLES:
                     name = f"{other}\\. {TITLES[other]}"
                     _link(other, f"**{name}**" if other == number else name, width="stretch")
+                # The browser's own address also holds the teacher's settings on the other pages.
+                st.caption("A link to this lesson, for a class")
+                st.code(f"{st.context.url or '/learn'}?lesson={number}", None)
             _link(number + 1, "Next", icon=":material/chevron_right:", icon_position="right")
 
 

@@ -55,7 +55,7 @@ def _bound(analysis: Analysis) -> list[style.Trace]:
         return []
     top, name = interval.high, "95% interval"
     bottom = interval.low
-    if chosen.guarantee:
+    if chosen.guarantee and not analysis.settings.has_fallback:
         bottom, top, name = interval.estimate, analysis.settings.max_error or 0, "Its bound"
     ends = {"symbol": "line-ew-open", "size": 14, "color": chosen.method.colour}
     bar = [chosen.zone_shares[2]] * 2, [bottom, top]
@@ -66,7 +66,7 @@ def _bound(analysis: Analysis) -> list[style.Trace]:
 def _framed(traces: list[style.Trace], shown: list[Analysis]) -> Figure:
     limit, cap = shown[0].settings.max_error, shown[0].settings.max_reject_rate
     shapes = []
-    if limit is not None:
+    if limit is not None and not shown[0].settings.has_fallback:  # whose limit is on all cases
         name = f"Limit of {percent(limit)}"
         shapes.append(style.level(limit, width=1, dash="dash") | {"name": name, "showlegend": True})
     if cap is not None:

@@ -7,7 +7,7 @@ from rejectcore.analysis.analysis import Analysis
 from rejectcore.analysis.rate_axis import RateAxis, rate_axis
 from rejectcore.analysis.result import Result
 from rejectcore.core import Curve, Floats
-from rejectcore.methods import ROC
+from rejectcore.methods import BY_HAND, ROC
 from rejectcore.present.figures import Figure, Trace, style
 from rejectcore.wording import amount, brief
 
@@ -111,6 +111,8 @@ def roc_figure(analysis: Analysis) -> Figure:
         if result.method.reviews and result is not chosen
         if lines or not result.method.follows_costs
     ]
+    if analysis.settings.kind == BY_HAND.key:  # so that no other rule changes its mark in a drag
+        others.sort(key=lambda each: each.method.key == analysis.settings.methods.recommended)
     traces += [rule_points(each, curve.direction, axis, ring=at) for at, each in enumerate(others)]
     traces += [rule_points(chosen, curve.direction, axis)] if chosen else []
     return roc_plane(traces, axis, legend=_LEGEND_INSIDE, annotations=_line_labels(axis, lines))

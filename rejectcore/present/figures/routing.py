@@ -5,7 +5,7 @@ from typing import Any
 from rejectcore.analysis.analysis import Analysis
 from rejectcore.analysis.routing_plot_data import errors_along_score, routing_curve
 from rejectcore.present.figures import Figure, style
-from rejectcore.wording import brief
+from rejectcore.wording import brief, percent
 
 _HOVER = "%{x:.1%} routed, %{y:.1%} wrong<extra></extra>"
 
@@ -29,11 +29,16 @@ def routing_figure(analysis: Analysis) -> Figure:
         style.points(x, y, "", style.INK, size=8, showlegend=False, hovertemplate=_HOVER) | named,
         style.points([routed], [errors], "In use", method.colour, size=14, hovertemplate=_HOVER),
     ]
-    top = 1.15 * max(float(curve.errors.max()), errors)
+    limit, shapes = analysis.settings.max_error, []
+    if limit is not None:
+        named_line = {"name": f"Limit of {percent(limit)}", "showlegend": True}
+        shapes.append(style.level(limit, width=1, dash="dash") | named_line)
+    top = 1.15 * max(float(curve.errors.max()), errors, limit or 0)
     return style.figure(
         traces,
         xaxis=style.axis("Share routed", tickformat=".0%", range=[-0.02, 1.02]),
         yaxis=style.axis("Wrong in the end", tickformat=".1~%", range=[0, top or 1]),
+        shapes=shapes,
     )
 
 

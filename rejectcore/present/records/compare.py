@@ -17,6 +17,7 @@ from rejectcore.analysis.validation import (
     target_checks,
     tested_rules,
 )
+from rejectcore.core import prior_of
 from rejectcore.methods import METHODS
 from rejectcore.present import validation
 from rejectcore.present.document import Headline, Section
@@ -99,6 +100,7 @@ def _of_two_classes(analysis: Analysis, models: ModelComparison | None) -> Recor
         record
         | about_classes(analysis)
         | {
+            "prior": prior_of(analysis.source.curve, analysis.settings.prior),  # as `rows` is
             "costs": costs and asdict(costs),
             "rules": dict.fromkeys(method.key for method in METHODS.from_costs) | record["rules"],
             "miscalibration": priced and interval_as("cost", priced[1]),

@@ -10,6 +10,7 @@ from rejectcore.analysis.analysis import Analysis
 from rejectcore.analysis.evidence import MATERIAL_GAIN
 from rejectcore.analysis.routing import never_routing
 from rejectcore.analysis.tasks import REVIEW_ALL
+from rejectcore.analysis.validation import tested_rules
 from rejectcore.core import Control
 from rejectcore.core.errors import Notice
 from rejectcore.present import cautions as shared, promises, rules, savings, units
@@ -36,6 +37,7 @@ def with_fallback(plain: View) -> View:
         about_promise=lambda analysis: (
             [] if _is_on_system(analysis) else plain.about_promise(analysis)
         ),
+        tested_table=partial(rules_table, with_intervals=True),
         questions=lambda analysis: {},
     )
 
@@ -169,14 +171,15 @@ def body(analysis: Analysis) -> list[Block]:
     ]
 
 
-def rules_table(analysis: Analysis) -> Table:
+def rules_table(analysis: Analysis, *, with_intervals: bool = False) -> Table:
     """The rules between the two baselines."""
     evidence, settings, never = (
         analysis.evidence,
         analysis.settings,
         never_routing(analysis.settings),
     )
-    listed = rules.listed_rules(analysis)
+    listed = tested_rules(analysis) if with_intervals else rules.listed_rules(analysis)
+    has_ends = with_intervals and not evidence.dominant_cases
     keys = [key for key in dict.fromkeys([*listed, never, REVIEW_ALL]) if key in evidence]
     header = [
         capitalised(units.basis(analysis, evidence)),
@@ -195,13 +198,18 @@ def rules_table(analysis: Analysis) -> Table:
         is_over = (
             not result.keeps_cap if result else routed > (settings.max_reject_rate or 1) + 1e-9
         )
-        cells = [rules.thresholds(result.rule, result.method) if result else "", percent(routed)]
+        cells = [rules.thresholds(listed[key], result.method) if result else "", percent(routed)]
         cells.append(percent(evidence.system_error(key).estimate))
         if settings.has_costs:
-            cells.append(units.total(analysis, evidence.cost(key).estimate))
+            cost = evidence.cost(key)
+            cells.append(
+                units.with_ends(analysis, cost)
+                if has_ends
+                else units.total(analysis, cost.estimate)
+            )
         rows.append([name + (rules.OVER_CAP if is_over else ""), *cells])
     if settings.has_costs:
-        header.append(f"Cost {units.period(analysis)}")
+        header.append(f"Cost {units.period(analysis)}" + " (95% interval)" * has_ends)
     return Table(header, rows, [key if key in listed else None for key in keys], settings.kind)
 
 

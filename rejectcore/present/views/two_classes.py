@@ -7,6 +7,7 @@ from typing import Literal
 
 from rejectcore.analysis.analysis import Analysis
 from rejectcore.analysis.models.two_classes import compare_models
+from rejectcore.analysis.tasks import REVIEW_ALL
 from rejectcore.analysis.validation import target_checks
 from rejectcore.analysis.what_if import EXTRA_CAPACITY
 from rejectcore.core import MEASURES, Control
@@ -164,11 +165,23 @@ def source(analysis: Analysis) -> list[str | None]:
     is_one = chosen.guarantee and chosen.guarantee.crossed and holding > 1
     return [
         empty_band(analysis),
+        _beyond_cap(analysis),
         "One threshold meets the targets, so nothing needs review." if is_one else None,
         f"The targets hold together with {percent(targets.confidence)} confidence."
         if holding > 1 and targets and targets.joint
         else None,
     ]
+
+
+def _beyond_cap(analysis: Analysis) -> str | None:
+    """Under a cap the baseline is one that keeps it, which must not make the cap look a gain."""
+    evidence, settings = analysis.evidence, analysis.settings
+    if not settings.has_costs or settings.max_reject_rate is None or REVIEW_ALL not in evidence:
+        return None
+    if analysis.is_over_cap or not evidence.is_worth_changing(REVIEW_ALL, settings.kind):
+        return None
+    cost = units.worth(analysis, evidence.cost(REVIEW_ALL).estimate)
+    return f"But for the cap, reviewing everything would cost only {cost}."
 
 
 def explain(analysis: Analysis) -> list[str | None]:

@@ -7,7 +7,7 @@ from typing import Any
 from rejectcore.analysis.analysis import Analysis
 from rejectcore.core import Progress
 from rejectcore.deploy.names import Names
-from rejectcore.present.document import Block, Caution, Chart, Metric
+from rejectcore.present.document import Block, Caution, Chart, Metric, Table
 
 Sentences = Callable[[Analysis], Sequence[str | None]]
 Blocks = Callable[[Analysis], Sequence[Block | None]]
@@ -30,6 +30,7 @@ class View:
     about_promise: Sentences  # what a guaranteed rule cannot promise, and how it meets the cap
     compare_models: Callable[[Analysis, Progress | None], Any]  # gives a `Ranked`
     model_blocks: Callable[[Analysis, Any], Sequence[Block | None]]
+    tested_table: Callable[[Analysis], Table] | None = None  # in place of the usual table of rules
     # Slow questions about the rules, by their title.
     questions: Callable[
         [Analysis], Mapping[str, Callable[[Analysis, Progress], Sequence[Block]]]
