@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 import rejectcore as rc
 from tests.dashboard.browser.driver import settle, type_number, upload
 from tests.dashboard.browser.sliders import PARTS, SHOWS, hold, parts_at
+from tests.dashboard.browser.test_upload import choose
 from tests.deploy.support import run
 
 SCORE = "<b>risk</b> *1*"
@@ -137,10 +138,10 @@ def test_a_file_with_other_names_is_asked_about_and_outlives_its_tab(page, serve
     page.get_by_role("button", name="Try it with simulated data").click()
     claims.with_name("new.csv").write_bytes(NEW_CASES.replace("id;", "Decision;").encode())
     decide(page, claims.with_name("new.csv"))
+    expect(page.get_by_role("alert")).to_contain_text("The policy takes its scores from 'score'")
+    choose(page, "Score column", SCORE)
     page.get_by_role("textbox", name="Name of the new column").fill("route")
     page.keyboard.press("Enter")
-    page.get_by_role("combobox", name="Score column").click()
-    page.get_by_role("option", name=SCORE).click()
     expect(page.get_by_text("Decided 3 rows: 1 negative, 1 review, 1 positive.")).to_be_visible()
     for tab, content in (
         ("Python", "def decide(score):"),

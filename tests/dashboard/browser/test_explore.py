@@ -102,13 +102,14 @@ def test_the_page_follows_a_held_slider_and_keeps_its_zoom(page, server):
     page.wait_for_function("plot => plot.layout.xaxis.range[0] > 0", arg=plot.element_handle())
     zoom, element = plot.evaluate("plot => plot.layout.xaxis.range"), plot.element_handle()
 
+    traces = "plot => JSON.stringify(plot.data)"  # the lines and their names leave a zoomed view
     hold(page, "False negative cost", 0.4)
     for position in (0.5, 0.25):
-        before = answer.inner_text(), plot.evaluate("plot => plot.textContent")
+        before = answer.inner_text(), plot.evaluate(traces)
         page.mouse.move(*point_on(page, "False negative cost", position))
         expect(answer).not_to_have_text(before[0], use_inner_text=True)
         page.wait_for_function(
-            "([plot, old]) => plot.textContent !== old", arg=[element, before[1]]
+            f"([plot, old]) => ({traces})(plot) !== old", arg=[element, before[1]]
         )
     assert "fn=" not in page.url
     page.mouse.up()

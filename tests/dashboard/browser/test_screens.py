@@ -11,6 +11,7 @@ PAGES = {
     "Explore": "",
     "Validate": "validate",
     "Deploy": "deploy",
+    "Evaluate": "evaluate",
     "Learn": "learn?lesson=4",
     "Paper": "paper",
 }
