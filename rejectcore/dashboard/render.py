@@ -46,17 +46,17 @@ class Extras:
     on_pick: Mapping[str, Callable[[dict[str, Any]], None]] = field(default_factory=dict)
 
 
-def show_blocks(blocks: Iterable[Block | None], view: object = None) -> None:
+def show_blocks(
+    blocks: Iterable[Block | None], view: object = None, extras: Extras | None = None
+) -> None:
     """Blocks that no slider moves. A chart's zoom lasts until the `view` changes."""
-    _Page(None, Extras(), view).draw(filled(blocks), ())
+    _Page(None, extras or Extras(), view).draw(filled(blocks), ())
 
 
 def show_document(
     build: Callable[[Analysis], Document],
     analysis: Analysis,
     extras: Extras | None = None,
-    *,
-    is_live: bool = True,
 ) -> None:
     last: list[tuple[Analysis, Document]] = []
 
@@ -66,7 +66,7 @@ def show_document(
             last[:] = [(moved, build(moved))]
         return last[0][1]
 
-    page = _Page(rebuilt if is_live else None, extras or Extras(), live.view_of(analysis.cases))
+    page = _Page(rebuilt, extras or Extras(), live.view_of(analysis.cases))
     page.draw(build(analysis), ())
 
 

@@ -1,8 +1,9 @@
 """Validate: which rule and which model to trust. Slow answers are kept until something changes."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from itertools import takewhile
 from typing import NamedTuple
@@ -16,7 +17,7 @@ from rejectcore.dashboard.kept import SEED_LABEL, kept, seed
 from rejectcore.dashboard.menu import show_choices
 from rejectcore.dashboard.render import Extras, open_tab, show_blocks, show_document
 from rejectcore.dashboard.text import literal
-from rejectcore.present.document import Block, Headline, Text, filled
+from rejectcore.present.document import Block, Chart, Headline, Row, Section, Text, filled
 from rejectcore.present.validation import validation_document
 from rejectcore.present.views import view_of
 from rejectcore.stats.folds import TooFewCases
@@ -52,15 +53,7 @@ def show_validate(analysis: Analysis, cases: Cases) -> None:
 
 
 def _show_rules(analysis: Analysis) -> None:
-    # On the folds that are kept with the cases, a held slider can have each step tested.
-    is_live = analysis.seed == 0 and analysis.cases.is_test is None
-    with st.spinner("Testing on held-out cases"), suppress(TooFewCases):
-        analysis.hold_out()
-    extras = Extras(after={"verdict": partial(_choose_rule, analysis)}, captioned=["differences"])
-    with st.container(key="validate-verdict"):
-        show_document(validation_document, analysis, extras, is_live=is_live)
-        if not analysis.has_rule:
-            show_choices(analysis)
+    _show_verdict(analysis)
     questions = {
         title: partial(_show_answer, analysis, title, work)
         for title, work in view_of(analysis).questions(analysis).items()
@@ -81,8 +74,63 @@ def _show_rules(analysis: Analysis) -> None:
         )
 
 
-def _choose_rule(analysis: Analysis) -> None:
-    methods, advice = analysis.settings.methods, analysis.recommendation
+def _show_verdict(analysis: Analysis) -> None:
+    """On the folds that are kept with the cases, a held slider has each of its steps tested.
+
+    Any other test is too slow for that, and waits for the release.
+    """
+
+    def hold_out(progress: Progress | None = None) -> None:
+        with suppress(TooFewCases):
+            analysis.hold_out(progress=progress)
+
+    def work(progress: Progress) -> tuple[list[Block], str | None]:
+        hold_out(progress)
+        return _built(validation_document(analysis)), _better_rule(analysis)
+
+    doing = "Testing on held-out cases"
+    if analysis.seed == 0 and analysis.cases.is_test is None:
+        with st.spinner(doing):
+            hold_out()
+        blocks, better = None, _better_rule(analysis)
+    else:
+        blocks, better = kept("verdict", analysis, doing, work, analysis.settings.kind)
+    choose = partial(_choose_rule, analysis, better)
+    extras = Extras(after={"verdict": choose}, captioned=["differences"])
+    with st.container(key="validate-verdict"):
+        if blocks is None:
+            show_document(validation_document, analysis, extras)
+        else:
+            show_blocks(blocks, live.view_of(analysis.cases), extras)
+        if not analysis.has_rule:
+            show_choices(analysis)
+
+
+def _built(blocks: Iterable[Block]) -> list[Block]:
+    """The same blocks with every section built and every chart drawn, so they hold no cases."""
+
+    def built(block: Block) -> Block:
+        match block:
+            case Section():
+                return replace(block, build=partial(list, _built(block.blocks)))
+            case Row():
+                return replace(block, columns=[*map(_built, block.columns)])
+            case Chart():
+                figure = block.draw()
+                return replace(block, draw=lambda: figure)
+        return block
+
+    return [*map(built, blocks)]
+
+
+def _better_rule(analysis: Analysis) -> str | None:
+    """The key of the rule that held-out cases advise, if that is not the one in use."""
+    advice = analysis.recommendation
+    return advice.use if advice and advice.instead_of else None
+
+
+def _choose_rule(analysis: Analysis, better: str | None) -> None:
+    methods = analysis.settings.methods
     kinds = [method.key for method in methods.usable(analysis.cases, analysis.settings)]
     if not analysis.has_rule or len(kinds) < 2:
         return
@@ -97,9 +145,9 @@ def _choose_rule(analysis: Analysis) -> None:
             key="validate-rule",
             on_change=lambda: state.adopt(st.session_state["validate-rule"]),
         )
-        if advice and advice.instead_of:
-            label = f"Use {methods[advice.use].phrase}"
-            st.button(label, type="primary", on_click=state.adopt, args=(advice.use,))
+        if better:
+            label = f"Use {methods[better].phrase}"
+            st.button(label, type="primary", on_click=state.adopt, args=(better,))
 
 
 def _show_answer(
