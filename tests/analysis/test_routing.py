@@ -275,6 +275,7 @@ def test_held_out_tables_have_the_error_of_the_whole_system(run):
     (in_verdict,) = re.findall(r"([\d.]+%) of all cases end up wrong", " ".join(printed.split()))
     (row,) = (line for line in printed.splitlines() if "(in use)" in line)
     assert row.split()[-1] == in_verdict
+    assert "On the fitting data" not in printed
 
 
 def test_a_refit_sets_the_systems_errors_side_by_side(run):

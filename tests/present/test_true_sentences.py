@@ -163,3 +163,11 @@ def test_a_promise_stands_once_and_a_log_gets_no_progress(command, tmp_path):
     assert " ".join(result.out.split()).count("at least 95%") == 1
     assert "Holding" not in result.err
     assert json.loads((tmp_path / "policy.json").read_text())["version"] == 3
+
+
+@pytest.mark.parametrize(("review", "is_said"), [(0.3, True), (3, False)])
+def test_a_cap_that_costs_more_than_reviewing_everything_is_not_taken_for_a_gain(review, is_said):
+    analysis = analysed(simulated(3_000), fp=5, fn=20, reject=review, max_reject_rate=0.1)
+    text = " ".join(text_of(answer.answer_document(analysis)).split())
+    assert ("reviewing everything would cost only 0.3" in text) == is_said
+    assert (analysis.chosen.cost > review) == is_said

@@ -37,7 +37,7 @@ def with_fallback(plain: View) -> View:
         about_promise=lambda analysis: (
             [] if _is_on_system(analysis) else plain.about_promise(analysis)
         ),
-        tested_table=partial(rules_table, with_intervals=True),
+        tested_table=partial(rules_table, as_tested=True),
         questions=lambda analysis: {},
     )
 
@@ -171,15 +171,12 @@ def body(analysis: Analysis) -> list[Block]:
     ]
 
 
-def rules_table(analysis: Analysis, *, with_intervals: bool = False) -> Table:
-    """The rules between the two baselines."""
-    evidence, settings, never = (
-        analysis.evidence,
-        analysis.settings,
-        never_routing(analysis.settings),
-    )
-    listed = tested_rules(analysis) if with_intervals else rules.listed_rules(analysis)
-    has_ends = with_intervals and not evidence.dominant_cases
+def rules_table(analysis: Analysis, *, as_tested: bool = False) -> Table:
+    """The rules between the two baselines. `as_tested` gives held-out figures, with intervals."""
+    evidence = analysis.hold_out() if as_tested else analysis.evidence
+    settings, never = analysis.settings, never_routing(analysis.settings)
+    listed = tested_rules(analysis) if as_tested else rules.listed_rules(analysis)
+    has_ends = as_tested and not evidence.dominant_cases
     keys = [key for key in dict.fromkeys([*listed, never, REVIEW_ALL]) if key in evidence]
     header = [
         capitalised(units.basis(analysis, evidence)),
