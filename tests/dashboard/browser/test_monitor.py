@@ -32,14 +32,22 @@ def test_the_report_draws_offline_keeps_text_as_text_and_prints(page, tmp_path):
     page.context.set_offline(True)
     page.goto(path.as_uri())
 
-    expect(page.locator(".chart:has(.scatterlayer .trace)")).to_have_count(3)
+    titles = ["Extra cost a case", "False positive rate", "Share of the class", "Net benefit"]
+    expect(page.locator(".chart:has(.scatterlayer .trace)")).to_contain_text(titles)
+    expect(page.locator(".chart")).to_have_count(len(titles))
     expect(page.locator("#cases .xtitle")).to_contain_text(ODD[:12])  # long ones are cut
     expect(page.locator("header")).to_contain_text(ODD)
     assert (asked, complaints, page.locator("img").count()) == ([path.as_uri()], [], 0)
     for width in (1440, 400):
         page.set_viewport_size({"width": width, "height": 900})
         expect(page.locator("html")).to_have_js_property("scrollWidth", width)
-    assert len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) <= 4
+    assert printed_pages(page) <= 5
+    page.locator(".evidence").evaluate("evidence => evidence.remove()")
+    assert printed_pages(page) == 1  # all that is signed
+
+
+def printed_pages(page):
+    return len(re.findall(rb"/Type /Page\b", page.pdf(format="A4")))
 
 
 def open_tab(page, name):
