@@ -381,6 +381,9 @@ def _with_refit(check: Check, cases: Cases, progress: Progress | None) -> Check:
         refit.require_refittable(policy, cases, check.sample, is_whole=check.is_whole)
     except InputError as error:
         check = replace(check, cannot_refit=str(error))
+    if policy.promised and not check.cannot_refit and check.sample.completed() is None:
+        reason = "A refit could not keep the promises until a sample of every zone has labels."
+        check = replace(check, cannot_refit=reason)
     is_about_costs = policy.settings.has_costs and policy.settings.method.needs != "targets"
     if not (is_about_costs and check.is_whole and check.sample.completed()):
         return check

@@ -4,11 +4,13 @@ from rejectcore.analysis.analysis import Analysis
 from rejectcore.analysis.result import Result
 from rejectcore.core import MEASURES
 from rejectcore.present.units import share_of
+from rejectcore.stats import weighted_test
 from rejectcore.stats.attainable import POWER, AttainableTarget
 from rejectcore.stats.guarantee import Promise
 from rejectcore.wording import capitalised, counted, joined, percent
 
 _FARTHEST = 100  # times the cases at hand
+_UNEVEN = "The weights are uneven, which makes these cases worth fewer; more of them would help."
 
 
 def kept(analysis: Analysis) -> list[str]:
@@ -68,6 +70,8 @@ def shortfall(analysis: Analysis, result: Result, name: str) -> str:
     if measure.is_predictive:
         surest = f"even the surest scores seem to reach only {percent(reach.assumed)}"
         return f"{opening}. {cases_needed(analysis, reach, surest)}"
+    if weighted_test.is_needed(analysis.cases, measure):
+        return f"{opening}. {_UNEVEN}"
     assert reach.cases_for_power is not None
     noun = measure.among if promise.groups is None else f"independent {measure.among}"
     return (
@@ -83,6 +87,8 @@ def cases_needed(analysis: Analysis, reach: AttainableTarget, why_never: str) ->
     noun = "case" if analysis.cases.groups is None else "independent case"
     if least is None:
         return f"More cases are unlikely to help: {why_never}."
+    if weighted_test.is_needed(analysis.cases, MEASURES["ppv"]):
+        return _UNEVEN
     if likely is None or likely > _FARTHEST * analysis.cases.count:
         return f"These cases are too few to tell how many it would take: at least {least:,}."
     chance = f"would give an {percent(POWER)} chance, if these are typical"

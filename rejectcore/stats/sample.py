@@ -60,7 +60,7 @@ class Sample:
     def completed(self) -> "Sample | None":
         """Each zone's labelled cases standing for all of it. None if a zone has no label."""
         labelled, every = self.weights[:2].sum(axis=0), self.weights.sum(axis=0)
-        if ((labelled == 0) & (every > 0))[:3].any():
+        if not self.table.any() or ((labelled == 0) & (every > 0))[:3].any():
             return None
         return self.scaled(np.outer([1, 1, 0], every / np.where(labelled > 0, labelled, np.inf)))
 

@@ -28,15 +28,18 @@ def chances_of_so_few(cases: Cases, measure: Measure, target: float, cuts: Float
 
     The errors and the right cases are each taken as a Poisson count times a weight, with the mean
     and variance that their weights give. The errors get one more, of the zone's largest weight,
-    and every blind row in the zone counts among them.
+    and every blind row in the zone counts among them. The user's own weights need not go with the
+    score, so that error is then as heavy as any case of its class.
     """
     wrong, right = (cases.curve.sides[label] for label in (measure.label, 1 - measure.label))
     errors, error_squares, largest = _in_zone(wrong, cuts, measure.zone)
     rights, right_squares, also_largest = _in_zone(right, cuts, measure.zone)
+    total, squares, largest_anywhere = _in_zone(wrong, np.array([np.inf]), 0)
     if not measure.is_predictive:
-        total, squares, _ = _in_zone(wrong, np.array([np.inf]), 0)
         rights, right_squares = total - errors, squares - error_squares
     largest = np.maximum(largest, also_largest)
+    if cases.selection is None or "weight" in cases.column_names:
+        largest = np.maximum(largest, largest_anywhere)
     if (blind := cases.blind) is not None:
         rows, row_squares, heaviest = _in_zone(_sorted(blind), cuts, measure.zone)
         errors, error_squares = errors + rows, error_squares + row_squares

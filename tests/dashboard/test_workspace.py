@@ -177,7 +177,7 @@ def test_a_reload_asks_for_a_loaded_policy_and_exports_no_other_in_its_place(tmp
 
 def test_a_column_chosen_on_deploy_ends_with_its_model():
     tab, new = at_work().go("deploy"), FILES["b.csv"].rename(columns={"score": "first"})
-    tab.upload("new.csv", new, "New cases with scores").choose("Score column", "first")
+    tab.upload("new.csv", new, "New cases with scores").choose("Scores", "first")
     assert "from 'first'" in tab.text
     tab.set("deploy-use-tab", "SQL")
     next(each for each in tab.app.text_input if each.label.startswith("Score col")).set_value("x")

@@ -267,7 +267,7 @@ def test_the_refit_measures_the_old_rule_as_the_rows_do_and_never_overwrites_it(
     refused = desk.command("refit", *files, "--save", "policy.json")
     assert (refused.code, "never overwritten" in refused.err) == (2, True)
     desk.file(new.assign(outcome=new.outcome.where(old.decide(new.m) != 0)))
-    assert "A refit needs labels for all" in desk.command("refit", *files).err
+    assert "Without more labels, the new rule's cost" in desk.command("refit", *files).out
     desk.file(new.assign(outcome=new.outcome.where(new.index % 2 == 0)))
     assert "the same 500 labelled cases" in desk.command("refit", *files).out
 

@@ -171,3 +171,11 @@ def test_a_cap_that_costs_more_than_reviewing_everything_is_not_taken_for_a_gain
     text = " ".join(text_of(answer.answer_document(analysis)).split())
     assert ("reviewing everything would cost only 0.3" in text) == is_said
     assert (analysis.chosen.cost > review) == is_said
+
+
+def test_uneven_weights_are_named_as_the_reason_for_no_promise():
+    frame = simulated(1_500)
+    frame["loss"] = np.where(frame.index % 100, 1, 500) ** frame.label
+    notes = " ".join(rc.advise(frame, weight="loss", sensitivity=0.9).to_dict()["notes"])
+    assert "The weights are uneven" in notes
+    assert "would give an 80% chance" not in notes

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 from scipy.special import ndtr
-from scipy.stats import binom
+from scipy.stats import binom, norm
 
 import rejectcore as rc
 from rejectcore.stats.capacity import most_events
@@ -77,7 +77,7 @@ def test_crossed_thresholds_become_one_that_meets_both_targets():
         assert round((1 - promise.observed) * 500) <= promise.errors_allowed
 
 
-def test_counts_are_cases_and_unequal_weights_are_refused():
+def test_counts_are_cases_and_unequal_weights_widen_the_band():
     labels, scores = study(np.random.default_rng(4), 300, 300, grade=0.1)
     grades, ranks = np.unique(scores, return_inverse=True)
     counts = [np.bincount(ranks, labels == each) for each in (1, 0)]
@@ -86,8 +86,9 @@ def test_counts_are_cases_and_unequal_weights_are_refused():
     by_class = rc.roc(labels, scores, sample_weight=np.where(labels, 1, 7.3))
     for curve in (rc.roc_from_counts(grades, *counts), by_class):
         assert rc.guaranteed_rule(curve, **targets).rule == expected
-    with pytest.raises(rc.InputError, match="weights differ among the positives"):
-        rc.guaranteed_rule(rc.roc(labels, scores, sample_weight=np.arange(600) + 1), **targets)
+    # Ten cases carry nearly all of each class's weight, and ten cannot show either target.
+    uneven = rc.roc(labels, scores, sample_weight=np.where(np.arange(600) % 30, 1, 1e4))
+    assert rc.guaranteed_rule(uneven, **targets).rule == rc.Rule(-np.inf, np.inf)
 
 
 def true_reject_rates(rules, prior, grade=None):
@@ -137,3 +138,15 @@ def test_on_a_down_sampled_file_a_confident_cap_holds(cap):
         rc.Costs(fp=10, fn=300, reject=1), 0.02, max_reject_rate=cap, cap_confidence=0.9
     )
     assert np.mean(true_reject_rates(capped_rules(problem, 400), 0.02) > cap) <= 0.1
+
+
+@pytest.mark.parametrize("spread", ["few heavy", "lognormal"])
+def test_a_promise_by_weight_allows_for_a_heavy_case_that_was_not_yet_missed(spread):
+    generator, missed = np.random.default_rng(0), 0
+    for _ in range(200):
+        labels = generator.random(600) < 0.3
+        heavy = np.where(generator.random(600) < 0.03, 100, 1)
+        weights = heavy if spread == "few heavy" else generator.lognormal(0, 1.5, 600)
+        curve = rc.roc(labels, generator.normal(2 * labels), sample_weight=weights**labels)
+        missed += rc.guaranteed_rule(curve, sensitivity=0.9).rule.lower > 2 + norm.ppf(0.1)
+    assert missed <= 10

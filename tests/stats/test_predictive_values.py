@@ -91,10 +91,14 @@ def test_any_mix_of_targets_is_met_on_the_sample_by_the_one_rule(seed):
             assert not wrong[name].any()
 
 
-def test_weights_void_it():
+def test_it_is_promised_by_weight():
     labels, scores = sample()
-    with pytest.raises(rc.InputError, match="NPV cannot be guaranteed with weights"):
-        rc.guaranteed_rule(rc.roc(labels, scores, sample_weight=1 + labels), npv=0.9)
+    weights = 1 + 2 * labels
+    plain = rc.guaranteed_rule(rc.roc(labels, scores), npv=0.9).rule
+    rule = rc.guaranteed_rule(rc.roc(labels, scores, sample_weight=weights), npv=0.9).rule
+    is_negative = scores < rule.lower
+    assert rule.lower < plain.lower
+    assert np.average(labels[is_negative], weights=weights[is_negative]) < 0.1
 
 
 def test_the_cases_that_a_sensitivity_needs_have_the_stated_power():

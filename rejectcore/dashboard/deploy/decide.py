@@ -183,7 +183,7 @@ def _choices(file: _File) -> None:
     """Only the questions that this file has raised."""
     labels = {
         "sheet": "Sheet",
-        "score": "Score column",
+        "score": CHOICES["score"].label,
         "amount": "Amount column",
         "predicted": CHOICES["predicted"].label,
     }

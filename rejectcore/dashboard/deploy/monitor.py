@@ -256,7 +256,7 @@ def _options(file: _NewFile, policy: Policy) -> None:
         return
     usual, columns = "As in the policy", file.table.names
     row = st.container(horizontal=True)
-    row.selectbox("Score column", columns, None, placeholder=usual, **bound("score"))
+    row.selectbox(CHOICES["score"].label, columns, None, placeholder=usual, **bound("score"))
     for role in ("label", *REMEMBERED):
         if role == "amount" and policy.settings.amount_costs is None:
             continue

@@ -139,7 +139,7 @@ def test_a_file_with_other_names_is_asked_about_and_outlives_its_tab(page, serve
     claims.with_name("new.csv").write_bytes(NEW_CASES.replace("id;", "Decision;").encode())
     decide(page, claims.with_name("new.csv"))
     expect(page.get_by_role("alert")).to_contain_text("The policy takes its scores from 'score'")
-    choose(page, "Score column", SCORE)
+    choose(page, "Scores", SCORE)
     page.get_by_role("textbox", name="Name of the new column").fill("route")
     page.keyboard.press("Enter")
     expect(page.get_by_text("Decided 3 rows: 1 negative, 1 review, 1 positive.")).to_be_visible()

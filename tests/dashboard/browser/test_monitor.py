@@ -79,7 +79,7 @@ def test_a_returning_user_checks_and_refits_with_only_a_policy(page, server, tmp
     expect(verdict).to_contain_text(re.compile("Too few cases.*Next: wait"))
 
     send("moved.csv", same.assign(score=100 * same.score**3).rename(columns={"score": ODD}))
-    main.get_by_role("combobox", name="Score column").click()
+    main.get_by_role("combobox", name="Scores", exact=True).click()
     page.get_by_role("option", name=ODD).click()
     main.get_by_role("button", name="In percent").click()
     expect(verdict).to_contain_text(re.compile("The rule has drifted.*Next: refit"))
