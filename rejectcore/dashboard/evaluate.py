@@ -15,7 +15,7 @@ from rejectcore.analysis.evaluation_options import EVALUATION_SETTINGS, OWN
 from rejectcore.core import MEASURES, InputError
 from rejectcore.core.amount_costs import PER_AMOUNT
 from rejectcore.core.setting import NONE
-from rejectcore.dashboard import asking, downloads, state, text, typed
+from rejectcore.dashboard import asking, downloads, evaluate_link, link, state, text, typed
 from rejectcore.dashboard.deploy.new_file import uploader
 from rejectcore.dashboard.handed_over import FROM_NOTEBOOK
 from rejectcore.dashboard.naming import LABELS
@@ -55,6 +55,7 @@ class Inputs:
     policy: Policy | None = None
     policy_name: str = ""
     policy_problem: str = ""
+    fingerprint: str = ""  # of the upload; before there is one, of the file that a link is about
     _table: tuple[object, Table] | None = None
     _evaluation: tuple[object, Evaluation] | None = None
 
@@ -70,8 +71,12 @@ class Inputs:
 
     def open(self, source: Source) -> None:
         """What was said of another file's columns does not carry over, nor that it defers."""
-        self.source, self._table, self._evaluation = source, None, None
-        self.clear(*(self.options if self.options.get("defer") else CHOICES))
+        fingerprint = link.fingerprint(source.data) if isinstance(source, NamedBytes) else ""
+        if fingerprint != self.fingerprint or not fingerprint:
+            is_afresh = self.source is None or self.options.get("defer")
+            self.clear(*(self.options if is_afresh else CHOICES))
+        self.source, self.fingerprint = source, fingerprint
+        self._table, self._evaluation = None, None
 
     def load_policy(self, file: NamedBytes) -> None:
         try:
@@ -128,9 +133,11 @@ def _first_inputs() -> Inputs:
             cuts.pop("current_lower", None)
         return Inputs(given.source, options | cuts, given.policy, "the policy from Python")
     if (file := state.own_file()) is None:
-        return Inputs()
+        fingerprint, options = evaluate_link.read()
+        return Inputs(options=options, fingerprint=fingerprint)
     columns = {name: each for name, each in file.options().items() if name not in ("amount", "by")}
-    return Inputs(file.source, columns | ({"defer": True} if file.choices.defer else {}))
+    columns |= {"defer": True} if file.choices.defer else {}
+    return Inputs(file.source, columns, fingerprint=state.workspace().fingerprint)
 
 
 def show_evaluate() -> None:
@@ -142,12 +149,16 @@ def show_evaluate() -> None:
         _show_results(inputs)
     with controls:
         _show_controls(inputs)
+    if inputs.fingerprint:
+        evaluate_link.write(inputs.fingerprint, inputs.options)
 
 
 def _show_results(inputs: Inputs) -> None:
     if inputs.source is None:
         st.html('<div class="rc-question"><h2>Judge thresholds that you already have.</h2></div>')
         st.html(text.paragraphs([_PURPOSE]))
+        if inputs.fingerprint:
+            st.info("This link has the settings for a file. Upload that file again to use them.")
         st.button("Try it on a simulated cohort", on_click=_open_example, args=(inputs,))
         return
     try:
@@ -198,11 +209,27 @@ def _show_controls(inputs: Inputs) -> None:
         uploader(LABELS["policy"], "evaluate-policy-file", inputs.load_policy)
     if inputs.policy_problem:
         text.error(inputs.policy_problem)
-    for title, show in (("Targets, a cap or costs", _show_limits), ("Columns", _show_columns)):
-        section = st.expander(title, key=f"evaluate-{show.__name__}", on_change="rerun")
+    for title, show, summary in (
+        ("Targets, a cap or costs", _show_limits, _limits_given(inputs)),
+        ("Columns", _show_columns, ""),  # the answer's first line names them
+    ):
+        key = f"evaluate-{show.__name__}"
+        # A new label makes a new widget, which has to be told whether it is open.
+        is_open = st.session_state[key] = st.session_state.get(key, False)
+        label = f"{title}: **{text.literal(summary)}**" if summary and not is_open else title
+        section = st.expander(label, key=key, on_change="rerun")
         if section.open:
             with section:
                 show(inputs)
+
+
+def _limits_given(inputs: Inputs) -> str:
+    return ", ".join(
+        f"{LABELS[name]} "
+        f"{typed.shown(name, value)}{'%' * (typed.is_percent(name) and value != NONE)}"
+        for name, value in inputs.options.items()
+        if name in EVALUATION_SETTINGS and name not in _NO_NUMBERS
+    )
 
 
 def _show_limits(inputs: Inputs) -> None:

@@ -1,5 +1,6 @@
 """The address of a view: how each parameter is read and written, and what a link leaves unsaid."""
 
+import hashlib
 import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, get_args, get_origin
@@ -20,7 +21,14 @@ SIMULATION = ("distance", "sim_prior", "size", "noise", "level", "seed")
 BY_HAND = ("hand_lower", "hand_upper", "hand_in_use")
 FILE, POLICY = "file", "policy"  # these two name what a link cannot hold
 
+_FINGERPRINT_LETTERS = 10
+
 Query = dict[str, str | list[str] | None]  # None takes a parameter out of the address
+
+
+def fingerprint(content: bytes) -> str:
+    """Stands for a file in a link, and tells nothing of its rows."""
+    return hashlib.sha256(content).hexdigest()[:_FINGERPRINT_LETTERS]
 
 
 def _choice(*options: str) -> Callable[[str], str]:

@@ -1,6 +1,5 @@
 """The user's own file: an upload, pasted cells, or the one given to `rejectcore app`."""
 
-import hashlib
 import io
 import os
 import sys
@@ -12,7 +11,7 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from rejectcore.core import Cases
-from rejectcore.dashboard import file_controls, state, text
+from rejectcore.dashboard import file_controls, link, state, text
 from rejectcore.dashboard.handed_over import FROM_NOTEBOOK
 from rejectcore.dashboard.open_file import OpenFile, Reading
 from rejectcore.dashboard.workspace import Loaded
@@ -24,7 +23,6 @@ from rejectcore.notebook_server import Handover
 from rejectcore.wording import counted
 
 _PANEL = "file-panel"
-_FINGERPRINT_LETTERS = 10
 
 
 def _copy_sharing_bytes(file: UploadedFile, _memo: Any) -> UploadedFile:
@@ -158,7 +156,7 @@ def _panel(file: OpenFile, reading: Reading) -> None:
 
 def _open(name: str, source: Source, content: bytes, *, go: bool = True) -> OpenFile:
     file = OpenFile(uuid.uuid4().hex, name, source)
-    state.desk().open(file, hashlib.sha256(content).hexdigest()[:_FINGERPRINT_LETTERS], go=go)
+    state.desk().open(file, link.fingerprint(content), go=go)
     st.session_state[_PANEL] = False
     return file
 

@@ -4,7 +4,7 @@ import json
 
 import streamlit as st
 
-from rejectcore.dashboard import state
+from rejectcore.dashboard import downloads, state
 from rejectcore.dashboard.text import paragraphs
 from rejectcore.deploy import exports
 from rejectcore.deploy.names import Names
@@ -45,6 +45,7 @@ def show_sql(policy: Policy, names: Names) -> None:
             policy = with_amount(policy, amount or None)
     expression = policy_expression(policy, column or None, dialect=dialect, names=names)
     st.code(expression, "sql", wrap_lines=True)
+    downloads.button("Download the SQL", lambda: f"{expression}\n", "decision.sql")
     _note(
         "Use it as SELECT *, CASE … END AS decision. Paste it whole: E0 makes a threshold a "
         "double, so a score exactly on it is decided as it is here."
