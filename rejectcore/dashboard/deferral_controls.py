@@ -28,7 +28,7 @@ def way_controls(cases: Cases | None) -> None:
     ]
     if way == link.TARGETS:
         parts.append(shared.costs_section(_costs, "error", "reject"))
-    sections.show([*parts, *shared.rule_section()], "capacity, today's threshold…")
+    sections.show([*parts, *shared.rule_section()])
 
 
 def _error() -> None:

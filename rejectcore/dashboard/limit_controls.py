@@ -67,7 +67,7 @@ def way_controls(cases: Cases | None) -> None:
         errors = (f"{summary(name)} {noun}" for name, noun in _REVIEWERS.items() if summary(name))
         parts.append(Folded("reviewers", "Reviewers who err", _reviewers, ", ".join(errors)))
     parts += [*rule_section(), *data_controls.further_scenario_section()]
-    sections.show(parts, "capacity, today's thresholds…")
+    sections.show(parts)
 
 
 def capacity_section(way: str) -> Folded:

@@ -9,6 +9,7 @@ from rejectcore.dashboard import state, typed
 from rejectcore.dashboard.text import literal
 
 _SHOWS_ALL, _SEEN = "more-settings", "sections-seen"
+_NAMED = {"max_reject_rate": "capacity", "current": "today's rule", "volume": "volume"}
 
 
 class Folded(NamedTuple):
@@ -27,8 +28,8 @@ def summary(*names: str, between: str = " and ") -> str:
     )
 
 
-def show(parts: list[Folded], more: str) -> None:
-    """Those without a value wait behind one button, which `more` names."""
+def show(parts: list[Folded]) -> None:
+    """Those without a value wait behind one button, which names the usual ones."""
     seen: set[str] = st.session_state.setdefault(_SEEN, set())
     seen.update(part.key for part in parts if part.summary)
     waiting = [] if st.session_state.get(_SHOWS_ALL) else [p for p in parts if p.key not in seen]
@@ -36,8 +37,9 @@ def show(parts: list[Folded], more: str) -> None:
         if part not in waiting:
             _show(part)
     if waiting:
+        named = [_NAMED[part.key] for part in waiting if part.key in _NAMED][:2]
         st.button(
-            f"More: {more}" if waiting[0] is parts[0] else "More settings…",
+            f"More: {', '.join(named)}…" if named else "More settings…",
             key="show-more-settings",
             type="tertiary",
             icon=":material/tune:",

@@ -74,7 +74,7 @@ def _heading(number: int) -> None:
         with st.container(horizontal=True, vertical_alignment="center", width="content"):
             _link(number - 1, "Previous", icon=":material/chevron_left:")
             contents = st.popover("All lessons", key=f"contents-{number}")
-            with contents.container(key="lesson-list", gap="small"):
+            with contents.container(key="lesson-list", gap="xsmall"):
                 for other in TITLES:
                     name = f"{other}\\. {TITLES[other]}"
                     _link(other, f"**{name}**" if other == number else name, width="stretch")

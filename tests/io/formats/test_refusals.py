@@ -60,6 +60,7 @@ def test_many_gaps_are_counted_and_the_first_few_named():
     dataset = read(GOOD + "".join(f"{gap},0.5\n" for gap in ["", "NA", "null", "?"]) + "1,\n" * 4)
     assert dataset.notices == (
         "Left out 8 rows with a missing score or label: lines 5, 6, 7, 8, 9 and 3 more.",
+        "Rows with a score and no label still count for the shares and the cap.",
     )
 
 
