@@ -12,6 +12,11 @@ def last_line(results):
     skips = (each for case in cases for each in case.iter("skipped"))
     texts = (f"{each.get('message')} {each.text}" for each in skips)
     reasons = Counter(re.search(r"needs .*?(?= /|'\)|\"\)|$)|$", text)[0] for text in texts)
+    if any(each.get("message") == "collection failure" for case in cases for each in case):
+        return (
+            "Not run: the tests of a file that could not be imported, and perhaps others; see "
+            "above."
+        )
     if not reasons:
         return f"All {len(cases):,} tests ran."
     parts = (

@@ -22,3 +22,10 @@ def test_the_last_line_names_what_was_not_run_and_how_to_get_it(tmp_path):
     subprocess.run(command, cwd=tmp_path, capture_output=True, check=True)
     line = last_line([tmp_path / "results.xml"])
     assert line == "Not run: 2 that need a kite: fly one; 1 that need it: get it."
+
+
+def test_a_file_that_cannot_be_imported_is_not_taken_to_have_run(tmp_path):
+    (tmp_path / "test_broken.py").write_text("import no_such_module\n")
+    command = [sys.executable, "-m", "pytest", "--junitxml", "results.xml"]
+    subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
+    assert "could not be imported" in last_line([tmp_path / "results.xml"])
