@@ -11,7 +11,8 @@ from tests.dashboard.browser.sliders import hold
 def zoom_in(page, key):
     chart(page, key).scroll_into_view_if_needed()
     box, whole = chart(page, key).bounding_box(), x_range(page, key)
-    page.mouse.move(box["x"] + 70, box["y"] + 70)  # beside any handle
+    start = 70 if key == "scores" else 150  # left of any handle; right of the ROC axis's 0
+    page.mouse.move(box["x"] + start, box["y"] + 70)
     page.mouse.down()
     page.mouse.move(box["x"] + 300, box["y"] + 200, steps=4)
     page.mouse.up()
