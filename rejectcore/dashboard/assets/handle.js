@@ -28,10 +28,11 @@ function connect(grip, { key, side, chart }) {
   const plot = () => document.querySelector(`.st-key-chart-${chart} .rc-chart`);
   const axis = () => plot()?._fullLayout?.xaxis;
   const line = (name) => plot()?.layout?.shapes?.find((shape) => shape.name === name);
-  // How much the score changes over this share of the axis, around the handle.
+  // How much the score changes over this share of the axis, around the handle. Plotly rounds its
+  // pixels, so a step that was measured in them would vary from one press to the next.
   const stepOver = (share, around) => {
-    const at = axis().c2p(around);
-    return roundStep(Math.abs(axis().p2c(at + share * axis()._length) - around));
+    const [start, end] = axis().range;
+    return roundStep(Math.abs(axis().l2c(axis().c2l(around) + share * (end - start)) - around));
   };
   const limits = () => {
     const ends = [axis().p2c(0), axis().p2c(axis()._length)].map((end) => Number(end.toPrecision(4)));
@@ -51,9 +52,12 @@ function connect(grip, { key, side, chart }) {
     const values = { now: value, text, min: Math.min(least, value), max: Math.max(most, value) };
     for (const [name, each] of Object.entries(values)) grip.setAttribute(`aria-value${name}`, each);
   };
-  const moveTo = (wanted) => {
+  const within = (wanted) => {
     const [least, most] = limits();
-    const next = Math.min(Math.max(tidy(wanted), least), most);
+    return Math.min(Math.max(wanted, least), most);
+  };
+  const moveTo = (wanted) => {
+    const next = within(tidy(wanted));
     if (!Number.isFinite(next) || next === value) return;
     value = next;
     place(value);
@@ -100,7 +104,7 @@ function connect(grip, { key, side, chart }) {
     if (steps === undefined && end === undefined) return;
     event.preventDefault();
     if (end !== undefined) return moveTo(limits()[end]);
-    const from = axis().p2c(onScreen()), step = stepOver(1 / STEPS_ACROSS, from);
+    const from = within(value), step = stepOver(1 / STEPS_ACROSS, from);
     moveTo(((steps > 0 ? Math.floor : Math.ceil)(tidy(from / step)) + steps) * step);
   };
   return handle;

@@ -128,3 +128,14 @@ def test_a_point_of_the_trade_off_adopts_its_row(page, server):
     page.mouse.up()
     expect(page.get_by_role("row", name="in use").get_by_role("rowheader")).to_have_text("B")
     expect(answer).to_contain_text("The capacity rule")
+
+
+@pytest.mark.parametrize(("key", "sign"), [("ArrowRight", 1), ("ArrowLeft", -1)])
+def test_every_press_of_an_arrow_key_moves_a_handle_by_the_same_step(page, server, key, sign):
+    visit(page, server)
+    upper, values = slider(page, "Upper threshold"), []
+    for _ in range(20):
+        upper.press(key)
+        values.append(float(upper.get_attribute("aria-valuenow")))
+    assert np.diff(values) == pytest.approx(sign * 0.002)  # the scores span a little less than 1
+    settle(page)
