@@ -1,6 +1,8 @@
 """The `rejectcore` command's start and end. It imports little, so that Ctrl+C is clean at once."""
 
+import atexit
 import errno
+import gc
 import io
 import os
 import signal
@@ -22,6 +24,8 @@ _FIXES = {
 
 
 def main() -> None:
+    # On its way out, Python would spend a tenth of a second looking for garbage among the modules.
+    atexit.register(gc.freeze)
     try:
         _prepare_streams()
         with _exiting_on_signals():
