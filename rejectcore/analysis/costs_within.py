@@ -6,6 +6,7 @@ from itertools import product
 from typing import TypeVar
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from rejectcore.analysis.analysis import Analysis
 from rejectcore.analysis.settings import Settings
@@ -154,7 +155,8 @@ def _by_amount(analysis: Analysis, tried: list[dict[str, float]]) -> tuple[list[
     )
     kept = [expected.zones(result.rule) for result in (analysis.chosen, analysis.today) if result]
     columns = []
-    for costs in valid.values():
-        refit = TABLE.fit(cases, replace(settings, amount_costs=costs), shortened=False)
-        columns.append(expected.cost([expected.zones(refit), *kept], costs))
+    with threadpool_limits(1, "blas"):  # on matrices of a few rows, more threads only spin
+        for costs in valid.values():
+            refit = TABLE.fit(cases, replace(settings, amount_costs=costs), shortened=False)
+            columns.append(expected.cost([expected.zones(refit), *kept], costs))
     return [*valid], np.array(columns).T

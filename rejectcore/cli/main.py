@@ -26,6 +26,8 @@ _FIXES = {
 def main() -> None:
     # On its way out, Python would spend a tenth of a second looking for garbage among the modules.
     atexit.register(gc.freeze)
+    # Our matrices have few rows, so NumPy's further threads would only spin. It reads this once.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         _prepare_streams()
         with _exiting_on_signals():

@@ -9,6 +9,7 @@ import tempfile
 import weakref
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -97,6 +98,15 @@ def _checked_line(line: str) -> str:
     return line.removesuffix(END_OF_FILE)
 
 
+def _prefetched(batches: Iterator[Any]) -> Iterator[Any]:
+    """The same batches. A second thread fetches each one while the one before it is in use."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(next, batches, None)
+        while (batch := coming.result()) is not None:
+            coming = thread.submit(next, batches, None)
+            yield batch
+
+
 class _ColumnFile:
     """Record batches on disk. Each column is a message of its own, so it is read back alone."""
 
@@ -132,7 +142,7 @@ def _read(path: Path, dialect: Dialect, encoding: str, batches: Iterable[Any]) -
     stored, count = _ColumnFile(len(dialect.names)), 0
     samples, drawn_rows = [], []
     generator, share = np.random.default_rng(0), _SAMPLE_BYTES / path.stat().st_size
-    for batch in filter(len, batches):
+    for batch in _prefetched(filter(len, batches)):
         if count == 0:
             first = batch
         stored.add(batch.columns)

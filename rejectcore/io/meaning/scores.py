@@ -1,6 +1,7 @@
 """A column of scores as a rule takes them, whatever its notation. Errors name the line."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -108,14 +109,22 @@ def by_class(
     """Each row's score from its column for each class, and the class that the score is of."""
     columns, each = ScoreColumn(0, notation).columns(table), replace(notation, classes=())
     furthest = 0
+    started: dict[int, Future[Scores]] = {}
+    # Where every class is wanted in turn, the next one's column is parsed meanwhile. A list in a
+    # cell is parsed once for all of its classes, so that would only do the work twice.
+    at_once = 2 if notation.scored_place is None and not table.outer else 1
 
     def read(at: int) -> Scores:
         nonlocal furthest
         furthest = max(furthest, at)
         progress(furthest / len(columns))
-        return ScoreColumn(columns[at], each).read(table)
+        for place in range(at, min(at + at_once, len(columns))):
+            if place not in started:
+                started[place] = threads.submit(ScoreColumn(columns[place], each).read, table)
+        return started.pop(at).result()
 
-    return notation.of_classes(read, direction)
+    with ThreadPoolExecutor(at_once) as threads:
+        return notation.of_classes(read, direction)
 
 
 def without_prediction(table: Table, column: int, notation: Notation) -> Flags:
