@@ -245,8 +245,8 @@ class Dialect:
     between: str = "LEAST(GREATEST({0}, {1}), {2})"  # a number, kept between two others
     # In these, {0} is a value. Where a cast of text fails by itself, `is_no_number` is empty.
     is_no_number: str = ""
-    is_text: str = ""
-    failing: str = ""  # ends the query, with {message} in its error where that can be done
+    is_text: str
+    failing: str  # ends the query, with {message} in its error where that can be done
     get: sql_paths.Getter | None = None
     nests_json: bool = False  # whether a nested cell may be a text
     is_no_json: str = ""  # where such a text would otherwise give NULL
@@ -279,7 +279,7 @@ class Dialect:
         """Ends the query at a text that the database would misread, such as 75.7% or $33.90."""
         if self.is_no_number:
             yield self.is_no_number.format(value), self.error(value, f"{title} is no plain number")
-        if has_comma and self.is_text:  # where 12.500 is twelve thousand five hundred
+        if has_comma:  # where 12.500 is twelve thousand five hundred
             text = f"TRIM(CAST({value} AS {self.text}))"
             test = f"{self.is_text.format(value)} AND {text} LIKE '%.___'"
             size = f"ABS({self.double.format(value)})"
@@ -322,6 +322,8 @@ DIALECTS = {
         is_lenient=True,
         between="CASE WHEN {0} < {1} THEN {1} WHEN {0} > {2} THEN {2} ELSE {0} END",
         is_no_number="CAST({0} AS DOUBLE PRECISION) <> {0}",
+        # Others refuse to add to a text. SQLite adds, and after COALESCE no text equals a number.
+        is_text="COALESCE({0}, {0}) <> {0} + 0",
         failing=(
             "CAST(ABS(-9223372036854775807 - CASE WHEN {0} IS NULL THEN 0 ELSE 1 END) "
             "AS VARCHAR(99)) /* overflows on purpose: the value is no plain number */"
@@ -418,6 +420,8 @@ DIALECTS = {
         identifier=_as_stored,
         number=lambda value: f"{_double(value)}d",
         has_empty_text=False,
+        is_text="(DUMP({0}) LIKE 'Typ=1 %' OR DUMP({0}) LIKE 'Typ=96 %')",  # VARCHAR2 or CHAR
+        failing="TO_CHAR(TO_NUMBER({message} || {0}))",
         get=sql_paths.in_oracle,
     ),
 }

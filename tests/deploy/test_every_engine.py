@@ -108,7 +108,7 @@ def test_nested_scores_are_reached(fitted, engine, name):
 def test_text_is_decided_alike_or_not_at_all(fitted, engine, name):
     (policy, due), form = fitted(name), FORMS[name]
     # Without the one comma, no cell of the last form fails a cast.
-    start = int(name == "points for thousands" and not is_standard(engine))
+    start = int(name == "points for thousands")
     try:
         found = engine(policy, form.table[start:])
     except Loud:
@@ -118,6 +118,14 @@ def test_text_is_decided_alike_or_not_at_all(fitted, engine, name):
     if policy.notation.paths and (is_standard(engine) or "spark" in repr(engine)):
         return  # which take a plain column in the place of a list only if it is named
     assert engine(policy, with_gap(form.plain)) == due
+
+
+def test_a_number_with_three_decimals_is_not_taken_for_thousands(fitted, engine):
+    policy, _ = fitted("points for thousands")
+    table = pa.table({"score": [0.125] * 3, "amount": [1.125, 12.345, 12345.0]})
+    due = decided(policy, table)
+    assert due[1] != due[2]
+    assert engine(policy, table) == due
 
 
 @pytest.mark.parametrize(
