@@ -128,8 +128,10 @@ def require_refittable(policy: Policy, cases: Cases, sample: Sample, *, is_whole
         name = policy.column_names["fallback"]
         fix = ("name their column with ", Control("fallback"), ", or give none")
         raise InputError(f"A refit needs the answers of the fallback, {shown(name)}", fix)
-    if not is_whole or not sample.table.any():
-        raise InputError("A refit needs the cases of every zone, and labels for some of them")
+    if not is_whole:
+        raise InputError("A refit needs the cases of every zone", "give a file that has them")
+    if not sample.table.any():
+        raise InputError("A refit needs cases with both a score and a label", "add some")
     try:
         if not sample.table.sum(axis=1).all():
             raise TooFewCases("The file has only one class", "add cases of the other")

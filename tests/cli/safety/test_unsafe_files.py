@@ -242,6 +242,13 @@ def test_partial_labels_do_not_hide_a_dead_model(summary):
     assert part["refit_command"] is None
 
 
+def test_a_refit_without_scores_names_the_cause_and_the_fix(command):
+    pd.read_csv("plain.csv").assign(score=np.nan).to_csv("empty.csv", index=False)
+    refused = command("refit", "plain.json", "empty.csv")
+    assert refused.code == 2
+    assert "A refit needs cases with both a score and a label; add some." in refused.err
+
+
 def test_apply_keeps_the_limits_of_fit(command, monkeypatch):
     columns = limits.COLUMNS + 1
     header = "label,score," + ",".join(f"c{at}" for at in range(columns))
