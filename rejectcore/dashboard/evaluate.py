@@ -15,7 +15,16 @@ from rejectcore.analysis.evaluation_options import EVALUATION_SETTINGS, OWN
 from rejectcore.core import MEASURES, InputError
 from rejectcore.core.amount_costs import PER_AMOUNT
 from rejectcore.core.setting import NONE
-from rejectcore.dashboard import asking, downloads, evaluate_link, link, state, text, typed
+from rejectcore.dashboard import (
+    asking,
+    downloads,
+    evaluate_link,
+    link,
+    sections,
+    state,
+    text,
+    typed,
+)
 from rejectcore.dashboard.deploy.new_file import uploader
 from rejectcore.dashboard.handed_over import FROM_NOTEBOOK
 from rejectcore.dashboard.naming import LABELS
@@ -214,10 +223,7 @@ def _show_controls(inputs: Inputs) -> None:
         ("Columns", _show_columns, ""),  # the answer's first line names them
     ):
         key = f"evaluate-{show.__name__}"
-        # A new label makes a new widget, which has to be told whether it is open.
-        is_open = st.session_state[key] = st.session_state.get(key, False)
-        label = f"{title}: **{text.literal(summary)}**" if summary and not is_open else title
-        section = st.expander(label, key=key, on_change="rerun")
+        section = sections.expander(title, summary, key=key, is_compact=False)
         if section.open:
             with section:
                 show(inputs)
@@ -225,8 +231,7 @@ def _show_controls(inputs: Inputs) -> None:
 
 def _limits_given(inputs: Inputs) -> str:
     return ", ".join(
-        f"{LABELS[name]} "
-        f"{typed.shown(name, value)}{'%' * (typed.is_percent(name) and value != NONE)}"
+        f"{LABELS[name]} {typed.shown_with_percent(name, value)}"
         for name, value in inputs.options.items()
         if name in EVALUATION_SETTINGS and name not in _NO_NUMBERS
     )

@@ -10,9 +10,8 @@ import streamlit as st
 from rejectcore.core import InputError
 from rejectcore.core.history import UNKNOWN
 from rejectcore.core.setting import NONE
-from rejectcore.dashboard import asking, state, text, typed
+from rejectcore.dashboard import asking, sections, state, text, typed
 from rejectcore.dashboard.open_file import COLUMN_CHOICES, OpenFile, Reading
-from rejectcore.dashboard.text import literal
 from rejectcore.io.formats.table import Table
 from rejectcore.io.meaning.answer_forms import confidences_in, is_pattern
 from rejectcore.io.meaning.choices import CHOICES, COUNTS, DECLINABLE, REPEATABLE, ROLES
@@ -121,12 +120,7 @@ def _further_choices(file: OpenFile, table: Table, proposal: Proposal) -> None:
         for name in names
         if name in values
     )
-    key = f"file-{file.id}-further"
-    is_open = st.session_state[key] = st.session_state.get(key, False)
-    label = "More columns and answers" + (
-        f": **{literal(given)}**" if given and not is_open else ""
-    )
-    place = st.expander(label, key=key, on_change="rerun", type="compact")
+    place = sections.expander("More columns and answers", given, key=f"file-{file.id}-further")
     if not place.open:
         return
     with place:

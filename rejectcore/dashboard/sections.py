@@ -1,7 +1,7 @@
 """The settings that few need. Each shows its value while it is closed, so none counts unseen."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import streamlit as st
 
@@ -22,7 +22,7 @@ class Folded(NamedTuple):
 def summary(*names: str, between: str = " and ") -> str:
     """The values of those settings that the user has changed, as they stand in their boxes."""
     return between.join(
-        typed.shown(name, value) + ("%" if typed.is_percent(name) and value != "none" else "")
+        typed.shown_with_percent(name, value)
         for name in names
         if state.is_set(name) and (value := state.get(name)) is not None
     )
@@ -47,14 +47,17 @@ def show(parts: list[Folded]) -> None:
         )
 
 
-def _show(part: Folded) -> None:
-    key = f"section-{part.key}"
+def expander(title: str, values: str, *, key: str, is_compact: bool = True) -> Any:
+    """One that shows `values` after its title while it is closed."""
     # A new label makes a new widget, which has to be told whether it is open.
     is_open = st.session_state[key] = st.session_state.get(key, False)
-    label = part.title
-    if part.summary and not is_open:
-        label += f": **{literal(part.summary)}**"
-    place = st.expander(label, key=key, on_change="rerun", type="compact")
+    label = f"{title}: **{literal(values)}**" if values and not is_open else title
+    kind: Literal["compact", "default"] = "compact" if is_compact else "default"
+    return st.expander(label, key=key, on_change="rerun", type=kind)
+
+
+def _show(part: Folded) -> None:
+    place = expander(part.title, part.summary, key=f"section-{part.key}")
     if place.open:  # every widget that is drawn slows a rerun
         with place:
             part.draw()

@@ -102,6 +102,11 @@ def shown(name: str, value: float | str | None) -> str:
     return exact(as_percent(value) if is_percent(name) else value)
 
 
+def shown_with_percent(name: str, value: float | str | None) -> str:
+    """For a place outside its box, where no label says that it is in percent."""
+    return shown(name, value) + ("%" if is_percent(name) and value != NONE else "")
+
+
 def as_percent(share: float) -> float:
     return float(Decimal(repr(share)).scaleb(2))  # 0.07 * 100 is not 7
 
