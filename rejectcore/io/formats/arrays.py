@@ -48,6 +48,19 @@ def from_texts(texts: Sequence[str]) -> Cells:
     return pa.Array.from_buffers(pa.large_string(), len(encoded), buffers)
 
 
+def from_cp1252(cells: Cells) -> Cells:
+    """Texts without nulls whose bytes are in Windows-1252, as the UTF-8 that Arrow expects."""
+    _, offsets, data = cells.buffers()
+    if (content := data.to_pybytes()).isascii():
+        return cells
+    utf8 = np.frombuffer(content.decode("cp1252").encode(), np.uint8)
+    # Each byte was one letter. In UTF-8, a letter's further bytes start with the bits 10.
+    letter_starts = np.append(np.flatnonzero(utf8 >> 6 != 0b10), len(utf8))
+    starts = letter_starts[np.frombuffer(offsets, np.int32, len(cells) + 1, cells.offset * 4)]
+    buffers = [None, pa.py_buffer(starts.astype(np.int32)), pa.py_buffer(utf8)]
+    return pa.Array.from_buffers(pa.string(), len(cells), buffers)
+
+
 def is_text(cells: Cells) -> bool:
     return bool(pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type))
 

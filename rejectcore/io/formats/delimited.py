@@ -70,8 +70,7 @@ def _header_notices(dialect: Dialect) -> tuple[str, ...]:
 def parsed_by_arrow(text: bytes, dialect: Dialect) -> Columns | None:
     """Every cell as text, or None if the `csv` module must read the rows or name a fault."""
     source = pa.BufferReader(squeezed(text, dialect.separator))
-    # A worker that is still letting go of a short text as Python exits aborts the process.
-    options = arrow_options(dialect, use_threads=len(text) > _BLOCK_BYTES * _BLOCKS_A_BATCH)
+    options = arrow_options(dialect)
     try:
         batches = list(checked_cases(arrow_csv.read_csv(source, *options).to_batches(), dialect))
     except (pa.ArrowInvalid, IrregularText):
@@ -85,10 +84,8 @@ class IrregularText(Exception):
     """Text that Arrow parses without complaint, but may have parsed wrongly."""
 
 
-def arrow_options(
-    dialect: Dialect, encoding: str = "utf-8", *, use_threads: bool = False
-) -> tuple[Any, Any, Any]:
-    """The options with which `pyarrow.csv` reads every cell as text."""
+def arrow_options(dialect: Dialect, *, is_utf8: bool = True) -> tuple[Any, Any, Any]:
+    """The options with which `pyarrow.csv` reads every cell as text, without decoding it."""
     titles = [str(at) for at in range(len(dialect.names))]
 
     def on_wrong_width(row: Any) -> str:
@@ -97,20 +94,24 @@ def arrow_options(
 
     return (
         arrow_csv.ReadOptions(
-            use_threads=use_threads,
+            # After a faulty row, Arrow's workers outlive the call. Before version 23 they can
+            # deadlock, and in any version one that is still at work aborts Python as it exits.
+            use_threads=False,
             block_size=_BLOCK_BYTES,
             skip_rows=dialect.skipped_lines,
             column_names=titles,
-            encoding=encoding,
         ),
         arrow_csv.ParseOptions(
             delimiter=dialect.delimiter,
             quote_char=dialect.quote,
             escape_char=dialect.is_arff and "\\",
             newlines_in_values=True,
-            invalid_row_handler=on_wrong_width,
+            # Arrow prints a traceback if it cannot hand a row over as UTF-8.
+            invalid_row_handler=on_wrong_width if is_utf8 else None,
         ),
-        arrow_csv.ConvertOptions(column_types=dict.fromkeys(titles, pa.string())),
+        arrow_csv.ConvertOptions(
+            column_types=dict.fromkeys(titles, pa.string()), check_utf8=is_utf8
+        ),
     )
 
 

@@ -4,6 +4,7 @@ So it takes no more memory than the columns in use. Those are only chosen from a
 rows, and `open_csv` with `include_columns` would parse the whole file again for each of them.
 """
 
+import codecs
 import os
 import tempfile
 import weakref
@@ -22,7 +23,7 @@ import pyarrow.csv as arrow_csv
 
 from rejectcore.core import InputError
 from rejectcore.io.formats import limits
-from rejectcore.io.formats.arrays import Cells, from_numpy, from_texts
+from rejectcore.io.formats.arrays import Cells, from_cp1252, from_numpy, from_texts
 from rejectcore.io.formats.delimited import (
     IrregularText,
     arrow_options,
@@ -44,7 +45,7 @@ _SAMPLE_BYTES = 4_000_000
 _BATCH_CELLS = 100_000
 _MOST_SAMPLES = 8  # that are kept apart. Each takes memory for every column, however few its rows.
 _BATCH_ROWS, _MOST_JOINED = 1 << 16, 32
-# What Arrow is told of each encoding that it streams. It passes over a byte-order mark itself.
+# How each encoding is streamed. Arrow passes over a byte-order mark itself.
 _ENCODINGS = {"ascii": "utf-8", "utf-8": "utf-8", "utf-8-sig": "utf-8", "cp1252": "cp1252"}
 
 
@@ -77,9 +78,25 @@ def read_if_large(source: Source, skip: int) -> Table | None:
 
 
 def _arrow_batches(path: Path, dialect: Dialect, encoding: str) -> Iterator[Any]:
+    if is_utf8 := encoding == "utf-8":
+        _check_utf8(path)
     source = pa.OSFile(os.fsencode(path))
-    with arrow_csv.open_csv(source, *arrow_options(dialect, encoding)) as reader:
-        yield from checked_cases(reader, dialect)
+    with arrow_csv.open_csv(source, *arrow_options(dialect, is_utf8=is_utf8)) as reader:
+        yield from checked_cases(reader if is_utf8 else map(_decoded, reader), dialect)
+
+
+def _check_utf8(path: Path) -> None:
+    """Raises `UnicodeError` unless the whole file is in UTF-8, as its head is."""
+    decoder = codecs.getincrementaldecoder("utf-8")()
+    with path.open("rb") as file:
+        while block := file.read(1 << 16):
+            decoder.decode(block)
+    decoder.decode(b"", final=True)
+
+
+def _decoded(batch: Any) -> Any:
+    # Arrow would run Python's codec on a thread of its own, which Ctrl+C can hang or abort.
+    return pa.RecordBatch.from_arrays([*map(from_cp1252, batch.columns)], schema=batch.schema)
 
 
 def _csv_module_batches(path: Path, dialect: Dialect, encoding: str) -> Iterator[Any]:

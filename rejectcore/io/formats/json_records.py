@@ -309,7 +309,8 @@ def _parsed_by_arrow(data: bytes, head: list[Any]) -> tuple[list[str], Columns] 
         schema = pa.schema([(key, kinds[kind]) for key, kind in fields.items()])
         table = arrow_json.read_json(
             pa.BufferReader(b'{"all":%b}' % data if in_list else data),
-            arrow_json.ReadOptions(use_threads=len(data) > block, block_size=block),
+            # A worker that outlives a faulty record would abort Python as it exits.
+            arrow_json.ReadOptions(use_threads=False, block_size=block),
             arrow_json.ParseOptions(
                 pa.schema([("all", pa.list_(pa.struct(schema)))]) if in_list else schema,
                 newlines_in_values=in_list,

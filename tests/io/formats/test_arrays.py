@@ -1,7 +1,7 @@
 import pyarrow as pa
 import pytest
 
-from rejectcore.io.formats.arrays import first_bytes
+from rejectcore.io.formats.arrays import first_bytes, from_cp1252
 from rejectcore.io.meaning.classes import encoded
 
 TEXT_TYPES = [pa.string(), pa.large_string()]
@@ -29,3 +29,11 @@ def test_labels_of_one_letter_are_encoded_like_any_others(kind, cells):
     places, texts = encoded(pa.array(["skipped", *cells], kind).slice(1), most=10)
     assert [texts[place] for place in places] == [cell or "" for cell in cells]
     assert len(texts) == len(set(cells))
+
+
+def test_every_letter_of_windows_1252_is_decoded_as_python_does():
+    letters = bytes(range(256)).decode("cp1252", "ignore")
+    texts = ["é", "", letters, "plain", *letters, "5 €", ""]
+    cells = pa.array([text.encode("cp1252") for text in texts]).view(pa.string())
+    for start in (0, 3):
+        assert from_cp1252(cells[start:]).to_pylist() == texts[start:]

@@ -97,3 +97,13 @@ def test_a_sample_of_late_rows_holds_no_early_one(assert_streamed_as_whole, monk
     rows = "".join(f"{at},{at % 2},{at / 2000}\n" for at in range(2000))
     table = assert_streamed_as_whole(f"id,label,score\n{rows}".encode())
     assert 1000 <= min(map(int, table.take(0, np.arange(1000, 2000)))) < 1100
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+@pytest.mark.parametrize("note", ["plain", "café"])
+@pytest.mark.parametrize("line", ["# créé le 3 mai", "1,0.5,café,crème", "1,0.5,5 €"])
+def test_a_late_line_in_windows_1252_is_read_as_in_a_short_text(
+    assert_streamed_as_whole, line, note
+):
+    text = scores_file(row="{label},{score}," + note, extra=[line]).decode()
+    assert_streamed_as_whole(text.encode("cp1252"))
