@@ -158,17 +158,26 @@ def type_number(page, label, value):
     settle(page)
 
 
+def click_on(target):
+    """Waits for a still page, since a click is lost if its target moves while the button is down.
+
+    Playwright's own `click` is for tests that act before the page has answered.
+    """
+    target.wait_for()
+    settle(target.page)
+    target.click()
+    settle(target.page)
+
+
 def click(page, name, role="button"):
-    page.get_by_role(role, name=name, exact=True).first.click()
-    settle(page)
+    click_on(page.get_by_role(role, name=name, exact=True).first)
 
 
 def open_section(page, title):
-    if (more := page.locator(".st-key-show-more-settings button")).count():
-        more.click()
-        settle(page)
-    page.get_by_test_id("stSidebar").locator("summary").filter(has_text=title).click()
     settle(page)
+    if (more := page.locator(".st-key-show-more-settings button")).count():
+        click_on(more)
+    click_on(page.get_by_test_id("stSidebar").locator("summary").filter(has_text=title))
 
 
 def link_with(**settings):

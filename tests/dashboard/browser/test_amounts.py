@@ -2,7 +2,15 @@ import json
 
 from playwright.sync_api import expect
 
-from tests.dashboard.browser.driver import chart, click, open_section, settle, upload, visit
+from tests.dashboard.browser.driver import (
+    chart,
+    click,
+    click_on,
+    open_section,
+    settle,
+    upload,
+    visit,
+)
 from tests.dashboard.browser.sliders import hold
 from tests.samples.amounts import fitted, payments, written
 
@@ -15,10 +23,9 @@ def test_a_file_of_payments_leads_to_a_table_and_its_sql(page, server, command, 
     due, main = fitted(command, path, **starting), page.get_by_test_id("stMain")
     visit(page, server)
     upload(page, path)
-    main.get_by_role("button", name="Costs", exact=True).click()
-    settle(page)
+    click_on(main.get_by_role("button", name="Costs", exact=True))
     open_section(page, "Costs by amount")
-    page.get_by_role("combobox", name="Amount column").click()
+    click_on(page.get_by_role("combobox", name="Amount column"))
     click(page, "<b>eur", "option")
     expect(main).to_contain_text(due["headline"])
     settle(page)
@@ -38,12 +45,12 @@ def test_a_file_of_payments_leads_to_a_table_and_its_sql(page, server, command, 
     due = fitted(command, path, **starting, fn_per_amount=float(rate))
     expect(main).to_contain_text(due["headline"])
 
-    page.get_by_role("link", name="Validate").click()
+    click_on(page.get_by_role("link", name="Validate"))
     expect(main).to_contain_text("Keep the table by amount")
 
-    page.get_by_role("link", name="Deploy").click()
+    click_on(page.get_by_role("link", name="Deploy"))
     with page.expect_download() as download:
-        main.get_by_role("button", name="Download the policy").click()
+        click_on(main.get_by_role("button", name="Download the policy"))
     saved = json.loads(download.value.path().read_text())["rule"]["bands"]
     assert [
         {name: band[name] for name in saved[0]} for band in due["rules"]["blended"]["bands"]

@@ -3,7 +3,7 @@
 import pandas as pd
 from playwright.sync_api import expect
 
-from tests.dashboard.browser.driver import chart, click, settle, type_number, upload
+from tests.dashboard.browser.driver import chart, click, click_on, settle, type_number, upload
 from tests.dashboard.browser.test_monitor import open_tab
 from tests.dashboard.browser.test_screens import PHONE, serious_faults
 from tests.dashboard.browser.test_upload import choose, start
@@ -34,7 +34,7 @@ def test_a_risk_lead_sees_each_country_and_month_and_checks_them(page, server, t
     assert main.locator("img[src=x]").count() == 0
     with page.expect_download() as download:
         main.locator(".rc-by").hover()
-        main.locator(".rc-by").locator("..").get_by_label("Download the table as CSV").click()
+        click_on(main.locator(".rc-by").locator("..").get_by_label("Download the table as CSV"))
     table = pd.read_csv(download.value.path())
     assert table.Cases.tolist()[-1] == table.Cases[:-1].sum() == 2000
     assert (table["Reviewed, low"] < table.Reviewed).all()
@@ -49,7 +49,7 @@ def test_a_risk_lead_sees_each_country_and_month_and_checks_them(page, server, t
     expect(main).to_contain_text("allowing for 6 months")
     expect(chart(page, "by")).to_contain_text("Jun")
 
-    page.get_by_test_id("stTopNavLink").filter(has_text="Deploy").click()
+    click_on(page.get_by_test_id("stTopNavLink").filter(has_text="Deploy"))
     open_tab(page, "Check new cases")
     page.locator(".st-key-check-upload input[type=file]").set_input_files(file)
     expect(main.locator(".rc-verdict")).to_be_visible()

@@ -8,7 +8,16 @@ import pytest
 from playwright.sync_api import expect
 
 import rejectcore as rc
-from tests.dashboard.browser.driver import chart, click, link_with, settle, slider, upload, visit
+from tests.dashboard.browser.driver import (
+    chart,
+    click,
+    click_on,
+    link_with,
+    settle,
+    slider,
+    upload,
+    visit,
+)
 from tests.dashboard.browser.sliders import PARTS, SHOWS, Gate, drag, hold, parts_at
 from tests.dashboard.test_workspace import FILES
 
@@ -31,7 +40,7 @@ def test_a_new_user_uploads_drags_sees_the_errors_reloads_and_exports(page, serv
     frame.to_csv(path := tmp_path / "mine.csv", index=False)
     answer = visit(page, server)
     upload(page, path)
-    page.get_by_test_id("stMain").get_by_role("button", name="Costs", exact=True).click()
+    click_on(page.get_by_test_id("stMain").get_by_role("button", name="Costs", exact=True))
     expect(answer).to_contain_text("The blended rule")
     settle(page)
 
@@ -48,12 +57,12 @@ def test_a_new_user_uploads_drags_sees_the_errors_reloads_and_exports(page, serv
     settle(page)
     assert across(page, "Lower threshold") == pytest.approx(lower, abs=0.005)
 
-    page.get_by_role("button", name="Show the cases of the zone Negative").click()
+    click_on(page.get_by_role("button", name="Show the cases of the zone Negative"))
     expect(page.get_by_role("dialog")).to_contain_text(f"It has {len(missed)} errors")
     with page.expect_download() as download:
-        page.get_by_role("dialog").get_by_role(
-            "button", name=re.compile("Download .* rows")
-        ).click()
+        click_on(
+            page.get_by_role("dialog").get_by_role("button", name=re.compile("Download .* rows"))
+        )
     rows = pd.read_csv(download.value.path())
     assert len(rows) == np.count_nonzero(frame.score < lower)
     assert rows.who[: len(missed)].tolist() == ("'" + missed.who).tolist()
@@ -68,7 +77,7 @@ def test_a_new_user_uploads_drags_sees_the_errors_reloads_and_exports(page, serv
     assert page.evaluate("JSON.stringify([localStorage, sessionStorage])").count("=c") == 0
     click(page, "Deploy", "link")
     with page.expect_download() as download:
-        page.get_by_role("button", name="Download the policy").click()
+        click_on(page.get_by_role("button", name="Download the policy"))
     policy = rc.Policy.load(download.value.path())
     assert (policy.rule.lower, policy.expected.held_out) == (lower, None)
 
@@ -84,8 +93,7 @@ def test_the_keys_move_a_handle_up_to_the_other_and_one_click_goes_back(page, se
     settle(page)
     assert float(drag(page, "Lower threshold", -30)) < 0.1  # each can be taken where they meet
     page.mouse.up()
-    settle(page)
-    page.get_by_role("button", name="Back to the ROC rule").click()
+    click_on(page.get_by_role("button", name="Back to the ROC rule"))
     expect(answer).to_have_text(first, use_inner_text=True)
     expect(upper).to_have_attribute("aria-valuenow", "0.821")
 

@@ -4,12 +4,13 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.dashboard.browser.driver import chart, settle, type_number, visit
+from tests.dashboard.browser.driver import chart, click_on, settle, type_number, visit
 from tests.dashboard.browser.sliders import hold
 
 
 def zoom_in(page, key):
     chart(page, key).scroll_into_view_if_needed()
+    settle(page)
     box, whole = chart(page, key).bounding_box(), x_range(page, key)
     start = 70 if key == "scores" else 150  # left of any handle; right of the ROC axis's 0
     page.mouse.move(box["x"] + start, box["y"] + 70)
@@ -42,7 +43,7 @@ def test_choices_outlast_a_new_sample_and_an_error(page, server):
     visit(page, server)
     zooms = {key: zoom_in(page, key) for key in ("roc", "scores")}
     hull = chart(page, "roc").locator(".legend .traces", has_text="Convex hull")
-    hull.locator(".legendtoggle").click()
+    click_on(hull.locator(".legendtoggle"))
     expect(hull).to_have_css("opacity", "0.5")
 
     def assert_kept():
@@ -58,7 +59,7 @@ def test_choices_outlast_a_new_sample_and_an_error(page, server):
     expect(hull).to_be_visible()
     settle(page)
     assert_kept()
-    hull.locator(".legendtoggle").click()
+    click_on(hull.locator(".legendtoggle"))
     expect(hull).to_have_css("opacity", "1")
 
 
@@ -67,12 +68,12 @@ def test_other_data_ends_a_zoom_and_a_reset_shows_that_datas_range(page, server)
     margins = x_range(page, "scores")
     visit(page, server)
     zoom_in(page, "scores")
-    page.get_by_role("combobox", name="Data").click()
-    page.get_by_role("option", name="SVM margin").click()
+    click_on(page.get_by_role("combobox", name="Data"))
+    click_on(page.get_by_role("option", name="SVM margin"))
     await_range(page, "scores", margins)
 
     zoom_in(page, "scores")
-    chart(page, "scores").locator("[data-title='Reset axes']").click()
+    click_on(chart(page, "scores").locator("[data-title='Reset axes']"))
     await_range(page, "scores", margins)
     zoom_in(page, "scores")
     # On a clock that stands a minute later, the drag is no first click and the two are a pair.

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import rejectcore as rc
-from tests.dashboard.browser.driver import settle, type_number, upload
+from tests.dashboard.browser.driver import click_on, settle, type_number, upload
 from tests.dashboard.browser.sliders import PARTS, SHOWS, hold, parts_at
 from tests.dashboard.browser.test_upload import choose
 from tests.deploy.support import run
@@ -35,9 +35,8 @@ def headline(page):
 
 
 def downloaded(page, button):
-    settle(page)
     with page.expect_download() as download:
-        page.get_by_role("button", name=button).click()
+        click_on(page.get_by_role("button", name=button))
     return download.value.path().read_bytes()
 
 
@@ -46,8 +45,7 @@ def decide(page, path):
 
 
 def load(page, path):
-    settle(page)
-    page.get_by_role("button", name="Load a policy").click()
+    click_on(page.get_by_role("button", name="Load a policy"))
     page.get_by_test_id("stPopoverBody").locator("input[type=file]").set_input_files(path)
 
 
@@ -56,7 +54,7 @@ def test_the_command_line_reproduces_the_policy_and_the_decided_file(page, serve
     open_with(page, server, claims)
     type_number(page, "Review cost", 3)
     expect(page.locator(".rc-answer")).to_contain_text("and 3 a review")
-    page.get_by_role("button", name="Name the decisions").click()
+    click_on(page.get_by_role("button", name="Name the decisions"))
     page.get_by_placeholder("approve, review, decline").fill("pay, ask, refuse")
     page.keyboard.press("Enter")
     page.keyboard.press("Escape")
@@ -68,7 +66,7 @@ def test_the_command_line_reproduces_the_policy_and_the_decided_file(page, serve
     policy = downloaded(page, "Download the policy")
     decided = downloaded(page, "Download the decided file")
     command = page.get_by_role("tabpanel").locator("code").inner_text().split()
-    page.get_by_role("tab", name="SQL").click()
+    click_on(page.get_by_role("tab", name="SQL"))
     expect(page.get_by_role("tabpanel").locator("code")).to_contain_text("CASE")
     expression = page.get_by_role("tabpanel").locator("code").inner_text()
 
@@ -94,7 +92,7 @@ def test_the_command_line_reproduces_the_policy_and_the_decided_file(page, serve
 
 def test_a_download_holds_a_cost_that_was_typed_and_not_confirmed(page, server, claims):
     open_with(page, server, claims)
-    page.get_by_role("tab", name="Report").click()
+    click_on(page.get_by_role("tab", name="Report"))
     for cost, button in ((3, "the policy"), (4, "the policy"), (6, "the report")):
         settle(page)
         page.get_by_role("textbox", name="Review cost", exact=True).fill(str(cost))
@@ -122,20 +120,20 @@ def test_a_loaded_policy_restores_its_settings_and_can_stand_against_a_refit(pag
     expect(page.get_by_text("The settings now differ")).to_be_visible()
     expect(headline(page)).to_contain_text(band)
     assert downloaded(page, "Download the policy") == saved.read_bytes()
-    page.get_by_role("button", name="the file now open").click()
+    click_on(page.get_by_role("button", name="the file now open"))
     expect(page.get_by_text("Decided 300 rows")).not_to_contain_text(re.compile(r"\b0 review"))
     with page.expect_download() as download:
-        page.get_by_role("button", name="Download the policy").click()
+        click_on(page.get_by_role("button", name="Download the policy"))
     assert download.value.suggested_filename == "saved.json"  # as the command beside it says
     expect(page.get_by_role("radiogroup").last).to_contain_text("saved.json")
-    page.get_by_text("with these settings").click()
+    click_on(page.get_by_text("with these settings"))
     expect(headline(page)).to_contain_text("with no review")
     expect(page.get_by_text("Decided 300 rows")).to_contain_text(re.compile(r"\b0 review"))
 
 
 def test_a_file_with_other_names_is_asked_about_and_outlives_its_tab(page, server, claims):
     page.goto(f"{server}/deploy")
-    page.get_by_role("button", name="Try it with simulated data").click()
+    click_on(page.get_by_role("button", name="Try it with simulated data"))
     claims.with_name("new.csv").write_bytes(NEW_CASES.replace("id;", "Decision;").encode())
     decide(page, claims.with_name("new.csv"))
     expect(page.get_by_role("alert")).to_contain_text("The policy takes its scores from 'score'")
@@ -150,7 +148,7 @@ def test_a_file_with_other_names_is_asked_about_and_outlives_its_tab(page, serve
         ("Report", "Download the report"),
         ("Decide a file", "Decided 3 rows"),
     ):
-        page.get_by_role("tab", name=tab).click()
+        click_on(page.get_by_role("tab", name=tab))
         expect(page.get_by_role("tabpanel")).to_contain_text(content)
 
 

@@ -14,7 +14,7 @@ import pytest
 from playwright.sync_api import expect
 
 import rejectcore as rc
-from tests.dashboard.browser.driver import chart, click, settle, type_number, visit
+from tests.dashboard.browser.driver import chart, click, click_on, settle, type_number, visit
 from tests.support import ROOT
 
 FIRST, SECOND = (ROOT / "data" / f"marker_{name}.csv" for name in ("derivation", "validation"))
@@ -55,7 +55,7 @@ def test_a_file_then_thresholds_then_a_policy_get_the_commands_answers(page, ser
     )
     assert "Treat none" in chart(page, "decision-curve").evaluate("c => c.data.map(t => t.name)")
 
-    page.locator("summary").filter(has_text="Targets, a cap or costs").click()
+    click_on(page.locator("summary").filter(has_text="Targets, a cap or costs"))
     type_number(page, "Sensitivity, %", 90)
     expect(headline(page)).to_have_text("These 1,200 cases confirm the sensitivity of 90%.")
 
@@ -67,7 +67,7 @@ def test_a_file_then_thresholds_then_a_policy_get_the_commands_answers(page, ser
     expect(headline(page)).to_have_text(rc.advise(SECOND, policy=policy).to_dict()["headline"])
     settle(page)
     with page.expect_download() as download:
-        page.get_by_role("button", name="Download the report").click()
+        click_on(page.get_by_role("button", name="Download the report"))
     assert "The flow of cases" in download.value.path().read_text(encoding="utf-8")
 
 

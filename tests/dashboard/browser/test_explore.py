@@ -9,6 +9,7 @@ from tests.dashboard.browser.driver import (
     STREAMLIT_RUN,
     chart,
     click,
+    click_on,
     link_with,
     open_section,
     serve,
@@ -146,7 +147,7 @@ def test_a_link_restores_the_view(page, server):
 def test_settings_follow_to_the_next_page_and_back_returns(page, server):
     answer = visit(page, server + LECTURE)
     type_number(page, "Review cost", 4)
-    page.get_by_role("link", name="Deploy").click()
+    click_on(page.get_by_role("link", name="Deploy"))
     expect(page).to_have_url(re.compile(r"/deploy\?.*reject=4"))
     expect(page.get_by_role("button", name="Download the policy")).to_be_visible()
     page.go_back()

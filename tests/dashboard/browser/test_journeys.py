@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 import rejectcore as rc
-from tests.dashboard.browser.driver import click, open_section, settle, type_number, upload, visit
+from tests.dashboard.browser.driver import click, click_on, open_section, type_number, upload, visit
 from tests.present.test_claims import plain
 
 MONEY = re.compile(r"cost|saving|saves|cheap", re.IGNORECASE)
@@ -17,21 +17,20 @@ MONEY = re.compile(r"cost|saving|saves|cheap", re.IGNORECASE)
 def open_file(page, path, *answers):
     upload(page, path)
     for answer in answers:
-        page.get_by_test_id("stMain").get_by_role(
-            "button", name=re.compile(f"(^| ){answer}$")
-        ).click()
-        settle(page)
+        click_on(
+            page.get_by_test_id("stMain").get_by_role("button", name=re.compile(f"(^| ){answer}$"))
+        )
 
 
 def downloads(page):
     """The policy, and the report's text."""
     click(page, "Deploy", "link")
     with page.expect_download() as policy:
-        page.get_by_role("button", name="Download the policy").click()
+        click_on(page.get_by_role("button", name="Download the policy"))
     deploy = page.get_by_test_id("stMain").inner_text()
     click(page, "Report", "tab")
     with page.expect_download() as report:
-        page.get_by_role("button", name="Download the report").click()
+        click_on(page.get_by_role("button", name="Download the report"))
     return (
         rc.Policy.load(policy.value.path()),
         deploy,
@@ -77,7 +76,7 @@ def test_an_operations_lead_with_a_capacity_a_volume_and_todays_thresholds(page,
     type_number(page, "Lower threshold", 0.05)
     type_number(page, "Upper threshold", 0.3)
     expect(answer).to_contain_text("choose between misses and false alarms")
-    page.get_by_role("button", name="Use", exact=True).nth(2).click()
+    click_on(page.get_by_role("button", name="Use", exact=True).nth(2))
     expect(answer).to_contain_text("Switching from today's thresholds gives")
     headline = answer.locator("h2").inner_text()
     policy, _, report = downloads(page)
@@ -113,7 +112,7 @@ def test_the_best_of_several_models_is_a_click_from_being_in_use(page, server, s
     answer = visit(page, server + "/?fp=1&fn=5&reject=0.4&current_lower=0.2&current_upper=0.6")
     open_file(page, shared / "scores" / "phoneme.parquet", "naive_bayes")
     click(page, "Compare models")  # which must keep the answer about the score column
-    page.get_by_role("button", name="Compare with all").click()
+    click_on(page.get_by_role("button", name="Compare with all"))
     expect(answer).to_contain_text("rows that all of them scored")
     winner = page.get_by_role("rowheader").first.inner_text()
     click(page, f"Use “{winner}”")
@@ -146,5 +145,5 @@ def test_costs_and_a_cap_give_the_thresholds_of_the_command(
     expect(answer).to_contain_text(f"from {rule.lower} to below {rule.upper}")
     click(page, "Deploy", "link")
     with page.expect_download() as policy:
-        page.get_by_role("button", name="Download the policy").click()
+        click_on(page.get_by_role("button", name="Download the policy"))
     assert rc.Policy.load(policy.value.path()).rule == rule

@@ -6,7 +6,15 @@ from playwright.sync_api import expect
 from rejectcore.learn import exercise
 from rejectcore.learn.page.course import LESSONS
 from rejectcore.present.syllabus import TITLES
-from tests.dashboard.browser.driver import chart, link_with, serve, settle, type_number, upload
+from tests.dashboard.browser.driver import (
+    chart,
+    click_on,
+    link_with,
+    serve,
+    settle,
+    type_number,
+    upload,
+)
 from tests.dashboard.browser.sliders import PARTS, SHOWS, Gate, hold
 from tests.support import ROOT
 
@@ -79,7 +87,7 @@ def test_a_lesson_opens_from_its_link_fits_a_projector_and_follows_its_slider(
     settle(page)
     assert pictures(page) != picture
 
-    button(page, "Reset").click()
+    click_on(button(page, "Reset"))
     expect(reading(page)).to_have_text(words)
     page.set_viewport_size({"width": 800, "height": 900})
     settle(page)
@@ -109,7 +117,7 @@ def test_a_held_slider_moves_the_charts_and_the_words_without_a_rerun(page, serv
 def test_on_a_phone_the_slider_stays_in_view_with_its_chart(page, server):
     page.set_viewport_size({"width": 390, "height": 800})
     open_lesson(page, server, 9)
-    page.get_by_text("3 ROC").click()
+    click_on(page.get_by_text("3 ROC"))
     plot = chart(page, "lesson-9-lines")
     expect(plot).to_contain_text("lines on the hull")
     settle(page)
@@ -136,12 +144,12 @@ def test_right_wrong_and_unreadable_answers_get_different_feedback(page, server)
     reply(f"{fp}/{fp + tn}")
     expect(feedback).to_contain_text("Right.")
 
-    button(card, "Another one").click()
+    click_on(button(card, "Another one"))
     expect(question).not_to_have_text(asked)
     expect(feedback).to_have_count(0)
     expect(card.get_by_role("textbox")).to_have_value("")
     _, fp, _, tn = map(int, re.findall(r"\d+", question.inner_text()))
-    button(card, "Show the working").click()
+    click_on(button(card, "Show the working"))
     expect(feedback).to_contain_text(f"{fp} / {fp + tn}")
 
 
@@ -154,30 +162,29 @@ def test_moving_between_lessons_keeps_the_upload_the_settings_and_each_lessons_p
     settle(page)
     upload(page, file)
     expect(page.locator(".rc-answer")).to_contain_text("my_score")
-    settle(page)
-    button(page, "Details").click()
-    link(page, "Lesson 9").click()
+    click_on(button(page, "Details"))
+    click_on(link(page, "Lesson 9"))
     arrive(page, 9)
-    page.get_by_text("3 ROC").click()
+    click_on(page.get_by_text("3 ROC"))
     type_number(page, "Cost of a review", "4,0")
     expect(reading(page)).to_contain_text("reviews 7 cases")
 
-    link(page, "On to lesson 10").click()
+    click_on(link(page, "On to lesson 10"))
     arrive(page, 10)
     expect(page.get_by_role("heading", level=1)).to_be_in_viewport()
-    link(page, "Previous").click()
+    click_on(link(page, "Previous"))
     arrive(page, 9)
     expect(reading(page)).to_contain_text("reviews 7 cases")
-    button(page, "All lessons").click()
-    link(page, TITLES[2]).click()
+    click_on(button(page, "All lessons"))
+    click_on(link(page, TITLES[2]))
     arrive(page, 2)
-    link(page, "Next").click()
+    click_on(link(page, "Next"))
     arrive(page, 3)
     assert "lesson=3" in page.url
     page.go_back()
     arrive(page, 2)
 
-    link(page, "Explore").click()
+    click_on(link(page, "Explore"))
     expect(page.locator(".rc-answer")).to_contain_text("my_score")
     expect(page.get_by_role("textbox", name="Review cost", exact=True)).to_have_value("7")
     assert "lesson" not in page.url
@@ -185,17 +192,16 @@ def test_moving_between_lessons_keeps_the_upload_the_settings_and_each_lessons_p
 
 def test_explore_finds_the_same_rule_as_the_lesson(page, server):
     open_lesson(page, server, 9)
-    button(page, "Open in Explore").click()
+    click_on(button(page, "Open in Explore"))
     expect(page.locator(".rc-answer")).to_contain_text("from 0.2 to below 0.535")
-    settle(page)
-    link(page, "Back to lesson 9").click()
+    click_on(link(page, "Back to lesson 9"))
     arrive(page, 9)
 
 
 @pytest.mark.parametrize("number", [3, 9])
 def test_a_lessons_example_opens_on_its_rule(page, server, number):
     open_lesson(page, server, number)
-    button(page, "Open in Explore").click()
+    click_on(button(page, "Open in Explore"))
     expect(page.locator(".rc-answer h2")).to_contain_text("on these 20 cases, the rule costs")
     expect(page.get_by_test_id("stMain")).not_to_contain_text("earn nothing")
 
@@ -212,30 +218,30 @@ def test_an_example_leaves_the_users_work_as_it_was_and_has_two_ways_back(page, 
     own = answer.inner_text()
 
     def open_example():
-        button(page, "Open in Explore").click()
+        click_on(button(page, "Open in Explore"))
         expect(answer).to_contain_text("Send nothing to review")
         expect(page).to_have_url(link_with(example=7, data="file", **work))
         settle(page)
 
-    button(page, "Details").click()
-    link(page, "Lesson 7").click()
+    click_on(button(page, "Details"))
+    click_on(link(page, "Lesson 7"))
     arrive(page, 7)
     open_example()
     expect(page.get_by_role("textbox", name="False negative cost")).to_have_value("4")
     page.go_back()
     arrive(page, 7)
     open_example()
-    button(page, "Back to my work").click()
+    click_on(button(page, "Back to my work"))
     expect(answer).to_have_text(own, use_inner_text=True)
     expect(page).not_to_have_url(re.compile("example|prior|lesson"))
 
-    link(page, "Learn").click()
+    click_on(link(page, "Learn"))
     arrive(page, 7)
     open_example()
     page.reload()
     expect(page.get_by_text("cannot hold the example from lesson 7")).to_be_visible()
     expect(page.get_by_text("Upload scores and true labels")).to_be_visible()
-    link(page, "Back to lesson 7").click()
+    click_on(link(page, "Back to lesson 7"))
     arrive(page, 7)
     expect(page).to_have_url(link_with(lesson=7, **work))
 
@@ -244,11 +250,11 @@ def test_the_cases_can_be_edited_tied_and_picked_on_the_curve(page, server):
     open_lesson(page, server, 3)
     click_point(page, "lesson-3-curve", 0.5, 0.8)
     expect(page.locator(".rc-latest td").first).to_have_text("13")
-    button(page, "Give cases").click()
+    click_on(button(page, "Give cases"))
     expect(reading(page)).to_contain_text("3 steps up and 2 to the right")
     expect(page.locator(".rc-latest")).to_have_count(5)
 
-    page.get_by_text("Edit the cases", exact=True).click()
+    click_on(page.get_by_text("Edit the cases", exact=True))
     grid = page.get_by_test_id("data-grid-canvas")
     expect(grid).to_be_visible()
     settle(page)
@@ -258,16 +264,16 @@ def test_the_cases_can_be_edited_tied_and_picked_on_the_curve(page, server):
     cell.fill("0,95")
     cell.press("Enter")
     expect(reading(page)).to_contain_text("(0.4,")  # the last negative now comes first
-    page.get_by_text("Edit the cases", exact=True).click()
+    click_on(page.get_by_text("Edit the cases", exact=True))
     expect(page.locator(".rc-walk tbody td").first).to_have_text("20")
-    button(page, "Reset").click()
+    click_on(button(page, "Reset"))
     expect(page.locator(".rc-walk tbody td").first).to_have_text("1")
 
 
 def test_a_click_places_the_classifier_and_more_cases_rule_out_luck(page, server):
     open_lesson(page, server, 2)
     expect(reading(page)).to_contain_text("could be luck")
-    page.get_by_text("500", exact=True).click()
+    click_on(page.get_by_text("500", exact=True))
     expect(reading(page)).to_contain_text("Better than guessing")
     settle(page)
     click_point(page, "lesson-2-space", 0.6, 0.15)
@@ -282,7 +288,7 @@ def test_the_glaucoma_example_takes_four_steps(page, server):
         ("3 Trace", "point", 2),
         ("4 Ch", "slope", 2),
     ):
-        page.get_by_text(step).click()
+        click_on(page.get_by_text(step))
         expect(reading(page)).to_contain_text(words)
         expect(page.locator(".rc-chart .main-svg:first-child")).to_have_count(charts)
 
@@ -302,6 +308,6 @@ def test_a_chart_downloads_for_slides(page, server, kind, start):
     plot = chart(page, "lesson-5-pairs")
     plot.hover()
     with page.expect_download() as download:
-        plot.get_by_label(f"Download as {kind.upper()}").click()
+        click_on(plot.get_by_label(f"Download as {kind.upper()}"))
     assert download.value.suggested_filename == f"lesson-5-pairs.{kind}"
     assert download.value.path().read_bytes().startswith(start)

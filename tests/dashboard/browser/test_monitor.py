@@ -10,7 +10,7 @@ from rejectcore.analysis.analysis import analyse
 from rejectcore.analysis.settings import Settings
 from rejectcore.present.command_line import Origin
 from rejectcore.present.report import report_html
-from tests.dashboard.browser.driver import settle
+from tests.dashboard.browser.driver import click_on, settle
 from tests.dashboard.browser.test_deploy import downloaded
 from tests.dashboard.browser.test_screens import PHONE, serious_faults
 from tests.deploy.support import run
@@ -51,8 +51,7 @@ def printed_pages(page):
 
 
 def open_tab(page, name):
-    page.get_by_role("tab", name=name).click()
-    settle(page)
+    click_on(page.get_by_role("tab", name=name))
 
 
 def test_a_returning_user_checks_and_refits_with_only_a_policy(page, server, tmp_path):
@@ -79,9 +78,9 @@ def test_a_returning_user_checks_and_refits_with_only_a_policy(page, server, tmp
     expect(verdict).to_contain_text(re.compile("Too few cases.*Next: wait"))
 
     send("moved.csv", same.assign(score=100 * same.score**3).rename(columns={"score": ODD}))
-    main.get_by_role("combobox", name="Scores", exact=True).click()
-    page.get_by_role("option", name=ODD).click()
-    main.get_by_role("button", name="In percent").click()
+    click_on(main.get_by_role("combobox", name="Scores", exact=True))
+    click_on(page.get_by_role("option", name=ODD))
+    click_on(main.get_by_role("button", name="In percent"))
     expect(verdict).to_contain_text(re.compile("The rule has drifted.*Next: refit"))
     assert main.locator("img[src=x]").count() == 0
 
@@ -90,7 +89,7 @@ def test_a_returning_user_checks_and_refits_with_only_a_policy(page, server, tmp
     # The file and the answers outlast a visit to another tab.
     open_tab(page, "Check new cases")
     assert b"Next: refit" in downloaded(page, "Download the check's report")
-    main.get_by_role("button", name="Refit on this file").click()
+    click_on(main.get_by_role("button", name="Refit on this file"))
     expect(main).to_contain_text("Old rule")
     (tmp_path / "new.json").write_bytes(downloaded(page, "Download the new policy"))
     run("apply", "new.json", "moved.csv", "-o", "decided.csv", cwd=tmp_path)
@@ -100,6 +99,6 @@ def test_a_returning_user_checks_and_refits_with_only_a_policy(page, server, tmp
     settle(page)
     assert serious_faults(page) == []
 
-    main.get_by_role("button", name="Use it on this page").click()
+    click_on(main.get_by_role("button", name="Use it on this page"))
     expect(main).to_contain_text("-refit.json")
     assert downloaded(page, "Download the policy") == (tmp_path / "new.json").read_bytes()

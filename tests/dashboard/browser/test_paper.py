@@ -9,14 +9,14 @@ from rejectcore.paper.blended_findings import on_map, on_real, on_synthetic
 from rejectcore.paper.claims import claims
 from rejectcore.paper.figures.files import write_real
 from rejectcore.paper.synthetic import SyntheticSettings, run_synthetic
-from tests.dashboard.browser.driver import chart, click, link_with, settle
+from tests.dashboard.browser.driver import chart, click, click_on, link_with, settle
 
 
 def visit(page, server, part=None):
     page.goto(f"{server}/paper")
     settle(page)
     if part:
-        page.get_by_role("tab", name=part).click()
+        click_on(page.get_by_role("tab", name=part))
         page.wait_for_selector(".rc-chart .main-svg")
         settle(page)
 
@@ -37,10 +37,10 @@ def click_at(page, plot, x, y, tip):
 
 
 def rerun(page, **numbers):
-    page.get_by_text("Rerun with other settings").click()
+    click_on(page.get_by_text("Rerun with other settings"))
     for name, value in numbers.items():
         page.get_by_role("textbox", name=name).fill(str(value))
-    page.get_by_role("button", name="Run", exact=True).click()
+    click_on(page.get_by_role("button", name="Run", exact=True))
 
 
 def test_it_opens_on_every_claim_with_its_verdict(page, server):
@@ -54,15 +54,15 @@ def test_it_opens_on_every_claim_with_its_verdict(page, server):
 
 def test_a_clicked_cell_opens_in_explore(page, server):
     visit(page, server, "Simulated data")
-    page.get_by_text("1.5 (figure 6)").click()
-    page.get_by_text("Uniform noise", exact=True).click()
+    click_on(page.get_by_text("1.5 (figure 6)"))
+    click_on(page.get_by_text("Uniform noise", exact=True))
     expect(chart(page, "simulated")).to_contain_text("Width of the noise")
     settle(page)
     cell = "distance == 1.5 and noise == 'uniform' and level == 0.8 and rule == 'roc'"
     cost = storage.load_synthetic().costs.query(cell)["mean_cost"].item()
     click_at(page, chart(page, "simulated"), 0.8, 3, tip=f"{cost:.3f}")
     expect(page.get_by_role("row", name="ROC rule")).to_contain_text(f"{cost:.2f}")
-    page.get_by_role("button", name="Open this cell in Explore").click()
+    click_on(page.get_by_role("button", name="Open this cell in Explore"))
     expect(chart(page, "roc")).to_be_visible()
     expect(page).to_have_url(link_with(distance=1.5, noise="uniform", level=0.8))
 
@@ -92,9 +92,9 @@ def test_a_rerun_shows_what_the_library_gives_and_survives_a_visit_to_explore(pa
     expected = run_synthetic(settings).costs.query("rule == 'chow'")["mean_cost"].tolist()
     assert chart(page, "simulated").evaluate("plot => plot.data[0].y") == pytest.approx(expected)
 
-    page.get_by_role("button", name="Open this cell in Explore").click()
+    click_on(page.get_by_role("button", name="Open this cell in Explore"))
     expect(page).to_have_url(link_with(size=200, level=0.5, seed=7))
-    page.get_by_role("link", name="Back to the paper").click()
+    click_on(page.get_by_role("link", name="Back to the paper"))
     expect(page.get_by_text("1 data set of 200 cases")).to_be_visible()
 
 
@@ -110,7 +110,7 @@ def test_the_real_data_shows_four_figures_and_what_made_them(page, server):
     for dataset in ("Pima", "German", "CMC", "Heart"):
         expect(chart(page, f"real-{dataset}").locator(".scatterlayer .point")).to_have_count(48)
     expect(page.get_by_role("row", name="Platt scaling")).to_be_visible()
-    page.get_by_text("How the shipped results were made").click()
+    click_on(page.get_by_text("How the shipped results were made"))
     expect(page.get_by_text(storage.load_provenance("real").command)).to_be_visible()
 
 
@@ -129,7 +129,7 @@ def test_a_click_on_the_map_shows_its_row(page, server):
 
 def test_the_blended_rules_losses_stand_beside_its_wins(page, server):
     visit(page, server)
-    page.get_by_role("tab", name="The blended rule").click()
+    click_on(page.get_by_role("tab", name="The blended rule"))
     for contest in (
         on_synthetic(storage.load_synthetic()),
         on_real(storage.load_real()),

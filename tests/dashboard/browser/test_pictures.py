@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tests.dashboard.browser.driver import chart, settle, visit
+from tests.dashboard.browser.driver import chart, click_on, settle, visit
 from tests.dashboard.browser.sliders import hold, point_on
 from tests.dashboard.browser.test_chart import zoom_in
 
@@ -22,7 +22,7 @@ _CLIPPED = """() => {
 def saved(page, key, kind, folder):
     chart(page, key).hover()
     with page.expect_download() as download:
-        chart(page, key).get_by_label(f"Download as {kind.upper()}").click()
+        click_on(chart(page, key).get_by_label(f"Download as {kind.upper()}"))
     download.value.save_as(path := folder / f"{key}.{kind}")
     return path
 

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from tests.dashboard.browser.driver import (
     chart,
+    click_on,
     link_with,
     open_section,
     settle,
@@ -121,6 +122,7 @@ def test_a_name_stays_text_in_a_preview(page, server):
     rows = b"label,<b>risk</b>\n0,0.1\n1,0.3\n0,0.4\n0,0.5\n1,0.6\n1,0.9\n"
     upload(page, {"name": "scores.csv", "mimeType": "text/csv", "buffer": rows})
     expect(answer).to_contain_text("<b>risk</b>")
+    settle(page)
     hold(page, "Review cost", 0.9)
     expect(answer).to_contain_text("The costs rule out review")
     expect(answer).to_contain_text("<b>risk</b>")
@@ -146,7 +148,7 @@ def test_the_route_answers_only_its_own_tab_and_changes_no_setting(page, server)
     type_number(page, "False positive cost", 30)
     expect(page).to_have_url(link_with(fp=30, reject=5))
     expect(answer).to_contain_text("cases to review: that saves")
-    page.get_by_role("link", name="Paper").click()
+    click_on(page.get_by_role("link", name="Paper"))
     expect(page.get_by_role("tab", name="Claims")).to_be_visible()
     settle(page)
     assert ask(dear_review).status == 404

@@ -4,7 +4,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.dashboard.browser.driver import chart, settle, slider, upload, visit
+from tests.dashboard.browser.driver import chart, click_on, settle, slider, upload, visit
 from tests.support import ROOT
 
 PAGES = {
@@ -57,7 +57,7 @@ def test_a_page_fits_narrow_screens_and_is_accessible(page, server, name):
     visit(page, f"{server}/{PAGES[name]}")
     if name == "Explore":  # a file adds its own panel
         upload(page, ROOT / "data" / "lecture_cases.csv")
-        page.get_by_test_id("stMain").get_by_role("button", name="Costs").click()
+        click_on(page.get_by_test_id("stMain").get_by_role("button", name="Costs"))
         expect(chart(page, "roc")).to_contain_text("AUC 0.68")
     if name == "Deploy":
         policy = ROOT / "tests" / "deploy" / "policy_version_1.json"
@@ -70,7 +70,7 @@ def test_a_page_fits_narrow_screens_and_is_accessible(page, server, name):
         assert page.evaluate(_CUT_OFF) == []
         assert page.evaluate(_COVERED) == []
         assert serious_faults(page) == []
-    page.get_by_test_id("stExpandSidebarButton").click()
+    click_on(page.get_by_test_id("stExpandSidebarButton"))
     for other in PAGES:
         link = page.get_by_test_id("stSidebarNav").get_by_role("link", name=other)
         expect(link).to_be_in_viewport(ratio=1)

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 import rejectcore as rc
-from tests.dashboard.browser.driver import chart, settle, type_number
+from tests.dashboard.browser.driver import chart, click_on, settle, type_number
 from tests.dashboard.browser.sliders import PARTS, SHOWS, hold, parts_at
 
 
@@ -23,9 +23,8 @@ def test_the_verdict_comes_first_and_the_figures_are_the_librarys(page, server):
 
 def test_an_adopted_rule_follows_to_explore(page, server):
     visit(page, server)
-    page.get_by_role("radio", name="Calibrated Chow").click()
-    settle(page)
-    page.get_by_role("link", name="Explore").click()
+    click_on(page.get_by_role("radio", name="Calibrated Chow"))
+    click_on(page.get_by_role("link", name="Explore"))
     expect(chart(page, "roc")).to_be_visible()
     expect(page.get_by_role("rowheader", name="Calibrated Chow (in use)")).to_be_visible()
 
@@ -38,7 +37,7 @@ def test_every_question_is_answered(page, server):
         ("Where does each rule win?", "where-1", "settings of the costs"),
         ("Which model?", "models-2", "the 1,000 rows that all of them scored"),
     ):
-        page.get_by_role("tab", name=tab).click()
+        click_on(page.get_by_role("tab", name=tab))
         expect(page.get_by_text(words)).to_be_visible()
         expect(chart(page, key).locator(".main-svg").first).to_be_visible()
 
@@ -61,7 +60,7 @@ def test_the_verdict_follows_a_held_slider_and_the_evidence_fades(page, server):
 def test_on_other_folds_a_held_slider_waits_and_its_release_updates(page, server):
     visit(page, server)
     answer = page.locator(".st-key-validate-verdict .rc-table").first
-    page.get_by_text("The seed", exact=True).click()
+    click_on(page.get_by_text("The seed", exact=True))
     type_number(page, "Seed of the folds and the refits", 1)
     before = answer.inner_text()
     hold(page, "Review cost", 0.15)
@@ -81,5 +80,5 @@ def test_too_few_cases_are_said_to_be(page, server):
     answer = visit(page, server, "size=100")
     type_number(page, "Prevalence (%)", 3)
     expect(answer).to_contain_text("Too few cases to hold any out")
-    page.get_by_role("tab", name="Where does each rule win?").click()
+    click_on(page.get_by_role("tab", name="Where does each rule win?"))
     expect(page.get_by_role("tabpanel").get_by_text("Too few cases")).to_be_visible()
